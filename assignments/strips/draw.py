@@ -1,0 +1,74 @@
+"""Draws the search tree, with a right visit order beside the student's."""
+
+import judge
+
+from grader import Edge, Picture, Vertex
+
+MAX_STATES = 16
+
+
+def bfs(case, output):
+    return search_tree(case, output, "depth")
+
+
+def ucs(case, output):
+    return search_tree(case, output, "cost")
+
+
+def dfs(case, output):
+    return search_tree(case, output, None)
+
+
+def search_tree(case, output, measure):
+    states = case.table
+    if len(states) > MAX_STATES or max(map(len, states)) > 12:
+        return None
+    right = case.expected["visited"]
+    yours = [name for name in output["visited"] if name in states] if output else []
+    if measure:
+        position = judge.best_first_departure(states, yours, measure)
+    else:
+        position = judge.dfs_departure(states, yours)
+    departure = None if position is None else yours[position]
+
+    def rank(order, name):
+        return order.index(name) + 1 if name in order else "-"
+
+    vertices = [
+        Vertex(
+            name,
+            name + " (goal)" * state["goal"],
+            f"expected {rank(right, name)}" + (f"\nyours {rank(yours, name)}" if output else ""),
+            "bad" if name == departure else "plain" if name in right + yours else "faded",
+        )
+        for name, state in states.items()
+    ]
+    best, taken = steps(states, case.expected["plan"]), steps(states, output and output["plan"])
+    edges = [
+        Edge(
+            name,
+            to,
+            f"{action}: cost {cost}" if measure == "cost" else f"{action}",
+            "good"
+            if (name, action) in best
+            else "bad"
+            if measure and (name, action) in taken
+            else "plain",
+        )
+        for name, state in states.items()
+        for action, cost, to in state["moves"]
+    ]
+    caption = (
+        "Each state shows its place in one right visit order and in yours; ties may go either way. "
+        "Arrows carry action numbers, and the thick ones are a right plan."
+    )
+    return Picture(caption, vertices, edges)
+
+
+def steps(states, plan):
+    """The (state, action) pairs of a plan, as far as it is valid."""
+    here, pairs = next(iter(states)), set()
+    for number in plan or ():
+        pairs.add((here, number))
+        here = next((to for action, _, to in states[here]["moves"] if action == number), here)
+    return pairs

@@ -1,0 +1,6 @@
+"""What assignment authors import. Every other module of this package is private."""
+
+from grader.authoring import Case, Edge, Picture, Vertex, WrongAnswer, WrongMethod
+
+__version__ = "0.1.0"
+__all__ = ["Case", "Edge", "Picture", "Vertex", "WrongAnswer", "WrongMethod"]

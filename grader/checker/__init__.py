@@ -1,0 +1,1 @@
+"""What runs on students' machines and on Gradescope. Standard library only."""

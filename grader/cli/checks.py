@@ -1,0 +1,73 @@
+"""build and verify: the commands that an author runs."""
+
+from textwrap import indent
+
+import typer
+
+from grader.cli import options
+from grader.cli.options import Exit, SandboxName
+from grader.errors import InputError
+
+
+def build(
+    id: options.AnyId = None,
+    course: options.CourseDir = None,
+    sandbox: options.Sandbox = SandboxName.DOCKER,
+) -> None:
+    """Generate the cases, and their expected outputs by running the reference.
+
+    \b
+    Example:
+      grader build strips
+    """
+    from grader.course.build import building
+    from grader.course.folder import find_course
+    from grader.sandbox.executor import Kind
+
+    found = find_course(course)
+    for each in [id] if id else found.ids():
+        with building(found.assignment(each), Kind(sandbox)) as built:
+            public, hidden, examples = (
+                sum(len(getattr(part, kind)) for part in built.suite.parts)
+                for kind in ("public", "hidden", "examples")
+            )
+            print(f"{each}: {public} public cases, {hidden} hidden, {examples} small examples")
+
+
+def verify(
+    id: options.AnyId = None,
+    course: options.CourseDir = None,
+    sandbox: options.Sandbox = SandboxName.DOCKER,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+) -> None:
+    """Prove that an assignment marks fairly.
+
+    \b
+    Examples:
+      grader verify
+      GRADER_SEED=7 grader verify altnim --junit verify.xml
+    """
+    from grader.course import verify as proof
+    from grader.course.build import building
+    from grader.course.folder import find_course
+    from grader.marking.ci import Check, write_for_ci
+    from grader.sandbox.executor import Kind
+
+    found, checks = find_course(course), []
+    if id:
+        found.assignment(id)
+    for each in [id] if id else found.ids():
+        try:
+            with building(found.assignment(each), Kind(sandbox)) as built:
+                results = proof.verify(built)
+        except InputError as error:
+            results = [Check(each, "it builds", "failure", str(error))]
+        failed = [check for check in results if check.status != "passed"]
+        for check in failed:
+            print(f"{each}: FAILED: {check.name}\n{indent(check.detail, '    ')}")
+        print(f"{each}: {len(results) - len(failed)} of {len(results)} checks passed", flush=True)
+        checks += results
+    write_for_ci("grader verify", checks, junit, summary)
+    if any(check.status != "passed" for check in checks):
+        raise typer.Exit(Exit.CHECK_FAILED)

@@ -1,0 +1,37 @@
+"""Options that several commands share, and the exit codes."""
+
+from enum import IntEnum, StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Exit(IntEnum):
+    DONE = 0
+    CHECK_FAILED = 1
+    BAD_INPUT = 2
+    FAULT = 3
+    INTERRUPTED = 130
+
+
+class SandboxName(StrEnum):
+    DOCKER = "docker"
+    LOCAL = "local"
+
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="The assignment.")]
+AnyId = Annotated[
+    str | None, typer.Argument(metavar="[ID]", help="The assignment; all if left out.")
+]
+CourseDir = Annotated[
+    Path | None,
+    typer.Option("--course", metavar="DIR", help="The course; else the nearest course.toml above."),
+]
+Sandbox = Annotated[
+    SandboxName, typer.Option("--sandbox", help="Where code runs. local is for trusted code.")
+]
+Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
+Summary = Annotated[
+    Path | None, typer.Option("--summary", metavar="FILE", help="Append a Markdown job summary.")
+]

@@ -1,0 +1,133 @@
+"""A course on disk: where its files are, and the solutions that it holds."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.course.models import AssignmentFile, CourseFile, Edit, MistakeFile, load_toml
+from grader.errors import InputError
+from grader.files import read_text
+from grader.marking.suite import Files, Limits
+from grader.sandbox.image import Recipe
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known mistake, with the solution that makes it."""
+
+    id: str
+    about: MistakeFile
+    files: Files
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: CourseFile
+
+    @property
+    def seed(self) -> str:
+        return os.environ.get("GRADER_SEED") or str(self.settings.seed)
+
+    def ids(self) -> list[str]:
+        return sorted(p.parent.name for p in self.root.glob("assignments/*/assignment.toml"))
+
+    def assignment(self, id: str) -> "Assignment":
+        if id not in self.ids():
+            known = ", ".join(self.ids()) or "none; add one with `grader new`"
+            raise InputError(f"{self.root} has no assignment named {id}. It has: {known}.")
+        path = self.root / "assignments" / id / "assignment.toml"
+        return Assignment(self, id, load_toml(path, AssignmentFile), self.seed)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    id: str
+    settings: AssignmentFile
+    seed: str
+
+    @property
+    def folder(self) -> Path:
+        return self.course.root / "assignments" / self.id
+
+    @property
+    def reference_folder(self) -> Path:
+        return self.course.root / "reference" / self.id
+
+    @property
+    def template_folder(self) -> Path:
+        return self.course.root / "student_template" / self.id
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.settings.limits.model_dump())
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.course.settings.image)
+
+    def source(self, name: str) -> str:
+        """One of the assignment's optional files, or nothing."""
+        return read_text(self.folder / name) if (self.folder / name).exists() else ""
+
+    def reference(self) -> Files:
+        files = _python_files(self.reference_folder, self.settings.file)
+        return {k: v for k, v in files.items() if not k.startswith(("accepted/", "wrong/"))}
+
+    def template(self) -> Files:
+        """The files that students fill in: those that the reference also has."""
+        files, own = _python_files(self.template_folder, self.settings.file), self.reference()
+        return {path: text for path, text in files.items() if path in own}
+
+    def provided(self) -> Files:
+        files, own = _python_files(self.template_folder, self.settings.file), self.reference()
+        return {path: text for path, text in files.items() if path not in own}
+
+    def accepted(self) -> dict[str, Files]:
+        """Other correct solutions: each a file, or a folder if it has several."""
+        main, folder = self.settings.file, self.reference_folder / "accepted"
+        single = {path.stem: {main: read_text(path)} for path in folder.glob("*.py")}
+        several = {p.parent.name: _python_files(p.parent, main) for p in folder.glob(f"*/{main}")}
+        return dict(sorted({**single, **several}.items()))
+
+    def mistakes(self) -> list[Mistake]:
+        found, reference = [], self.reference()
+        for path in sorted(self.reference_folder.glob("wrong/*.toml")):
+            about = load_toml(path, MistakeFile)
+            for part in set(about.loses) - {part.id for part in self.settings.parts}:
+                raise InputError(f"{path}: loses names {part}, which is not a part.")
+            found.append(Mistake(path.stem, about, self.edited(reference, about.edit, path)))
+        return found
+
+    def edited(self, solution: Files, edits: Sequence[Edit], origin: Path) -> Files:
+        files = dict(solution)
+        for number, edit in enumerate(edits, 1):
+            name = edit.file or self.settings.file
+            if (count := files.get(name, "").count(edit.old)) != 1:
+                raise InputError(
+                    f"{origin}: edit[{number}].old must stand once in {name}, not {count} times."
+                )
+            files[name] = files[name].replace(edit.old, edit.new)
+        return files
+
+
+def find_course(given: Path | None) -> Course:
+    """The course in the given folder, or else the nearest one above the working directory."""
+    folders = [given.resolve()] if given else [Path.cwd(), *Path.cwd().parents]
+    for folder in folders:
+        if (folder / "course.toml").is_file():
+            return Course(folder, load_toml(folder / "course.toml", CourseFile))
+    place = f"in {given}" if given else "here or above"
+    raise NoCourse(f"There is no course.toml {place}. Give --course DIR, or run `grader init DIR`.")
+
+
+class NoCourse(InputError):
+    """No folder has a course.toml."""
+
+
+def _python_files(folder: Path, required: str) -> dict[str, str]:
+    if not (folder / required).is_file():
+        raise InputError(f"{folder / required} is missing.")
+    return {p.relative_to(folder).as_posix(): read_text(p) for p in sorted(folder.rglob("*.py"))}

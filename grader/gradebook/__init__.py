@@ -1,0 +1,1 @@
+"""Rosters, late policy, markers' adjustments, and the files that an LMS imports."""

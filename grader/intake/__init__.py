@@ -1,0 +1,1 @@
+"""From downloads, archives and folders to submissions."""

@@ -1,0 +1,152 @@
+"""The host's end of a sandbox: send a request, read a reply."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from grader.errors import GraderFault
+from grader.marking.outcome import Outcome, read_reply
+from grader.marking.suite import Files, Suite
+from grader.runner import wire
+from grader.runner.modules import PURE
+from grader.runner.worker import DRIVER
+
+START_SECONDS = 120.0
+
+
+class Channel(Protocol):
+    """The standard input and output of one running supervisor."""
+
+    @property
+    def settings(self) -> Mapping[str, object]:
+        """What the supervisor must know of its surroundings: uid, container, paths and data."""
+
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self, timeout: float) -> bytes:
+        """Some bytes; none if the other end has gone or the time is up."""
+
+    def close(self) -> None: ...
+
+
+class Sandbox(Protocol):
+    """Somewhere to run student code."""
+
+    @property
+    def identity(self) -> str:
+        """Changes whenever the same code might give another result."""
+
+    def start(self) -> Channel: ...
+
+    def check(self) -> None:
+        """Raise GraderFault if the sandbox itself has failed or been closed."""
+
+    def close(self) -> None:
+        """End everything that is still running."""
+
+
+class Session:
+    """One submission in a sandbox, which is started on demand and replaced if it is lost."""
+
+    def __init__(self, sandbox: Sandbox, suite: Suite, files: Files) -> None:
+        self.suite = suite
+        self.import_seconds = 0.0  # each case imports the submission, and is not charged for it
+        self._sandbox = sandbox
+        self._files = files
+        self._channel: Channel | None = None
+        self._deadline = suite.limits.wall_seconds + 20 * suite.limits.cpu_seconds
+
+    def begin(self, call: str, input: object, *, live: bool = False) -> Outcome:
+        """Run a case. A live one stays open for `say`, until `end`."""
+        limits = self.suite.limits
+        self._channel = self._channel or self._start()
+        return self._ask(
+            op="case",
+            call=call,
+            input=input,
+            live=live,
+            cpu=limits.cpu_seconds + self.import_seconds,
+            max_bytes=wire.MAX_BYTES if live else limits.reply_kb << 10,
+        )
+
+    def say(self, message: object) -> Outcome:
+        """Go on with a live case whose last outcome was "returned"."""
+        return self._ask(op="say", input=message)
+
+    def end(self) -> None:
+        if self._channel is not None:
+            self._ask(op="end")
+
+    def replace_files(self, files: Files) -> None:
+        self.close()
+        self._files = files
+
+    def close(self) -> None:
+        channel, self._channel = self._channel, None
+        if channel is not None:
+            channel.close()
+
+    def _start(self) -> Channel:
+        suite, limits = self.suite, self.suite.limits
+        support = {**suite.provided, **({DRIVER: suite.driver} if suite.driver else {})}
+        words = set(
+            re.findall(r"(?:import|from) (\w+)", "".join({**self._files, **support}.values()))
+        )
+        packages = [re.split(r"[^\w-]", name)[0].replace("-", "_") for name in suite.packages]
+        self._channel = channel = self._sandbox.start()
+        job = {
+            **channel.settings,
+            "entry": suite.file,
+            "files": {path: text for path, text in self._files.items() if path not in support},
+            "support": support,
+            "preload": sorted(words & PURE) + packages,
+            "wall": limits.wall_seconds,
+            "deadline": self._deadline,
+            **{k: getattr(limits, k) for k in ("memory_mb", "steps", "processes", "scratch_mb")},
+        }
+        if _exchange(channel, job, START_SECONDS) is None:
+            self.close()
+            self._sandbox.check()
+            raise GraderFault("The sandbox ended before it ran any code. Try `grader doctor`.")
+        return channel
+
+    def _ask(self, **request: Any) -> Outcome:
+        answer = self._channel and _exchange(self._channel, request, self._deadline + 5)
+        if not answer:
+            self.close()
+            self._sandbox.check()
+            return Outcome("lost")
+        status, reply = answer
+        if status.get("spent"):
+            self.close()
+        outcome = read_reply(reply)._replace(cpu=round(status.get("cpu", 0.0), 4))
+        ending = status.get("ending") or outcome.ending
+        # Whether a growing list meets the memory limit or the clock first depends on the machine.
+        hoarding = status.get("peak_mb", 0) > self.suite.limits.memory_mb / 8
+        if hoarding and status.get("ending") in ("cpu", "exited"):
+            ending = "memory"
+        return outcome if ending == outcome.ending else outcome._replace(ending=ending, value=None)
+
+
+def _exchange(channel: Channel, request: object, seconds: float) -> tuple[Any, bytes] | None:
+    """The supervisor's status and the worker's reply, or None if they do not come whole."""
+    deadline, data, lines = time.monotonic() + seconds, bytearray(), 0
+    try:
+        channel.send(wire.encode(request) + b"\n")
+        while lines < 2:
+            chunk = channel.receive(max(deadline - time.monotonic(), 0.001))
+            if not chunk or len(data) > 2 * wire.MAX_BYTES:
+                return None
+            data += chunk
+            lines += chunk.count(b"\n")
+    except OSError:
+        return None
+    first, reply, _ = bytes(data).split(b"\n", 2)
+    try:
+        status = wire.decode(first)
+    except wire.WireError:
+        return None
+    return (status, reply) if isinstance(status, dict) else None

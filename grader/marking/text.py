@@ -1,0 +1,64 @@
+"""Findings as plain text, for terminals, Gradescope and CI."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from textwrap import indent
+
+from grader.marking.findings import TRIMMED, Finding
+from grader.marking.outcome import printable
+from grader.marking.score import Marks
+from grader.marking.suite import Files
+from grader.marking.verdicts import Verdict
+
+
+def points(value: float) -> str:
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
+    """One finding. A brief one leaves out the code, the output and all but the first failure."""
+    lines = []
+    if finding.fix_first:
+        lines.append(f"This part relies on {' and '.join(finding.fix_first)}: fix that first.")
+    lines += [f"Likely cause: {diagnosis.hint}" for diagnosis in finding.diagnoses]
+    for failure in finding.failures[: 1 if brief else None]:
+        result = failure.result
+        others = f" and {len(failure.alike)} more" if failure.alike else ""
+        lines.append(f"[{result.verdict.label}] {result.name}{others}")
+        lines.append(indent(f"{failure.where}: {result.message}", "  "))
+        if brief or result.verdict is Verdict.NOT_WRITTEN:
+            continue
+        for frame in result.frames:
+            for source in files.get(frame.file, "").split("\n")[frame.line - 1 : frame.line]:
+                lines.append(f"  {frame.line:4} | {printable(source.strip(), 160)}")
+        if failure.case and failure.case.code:
+            lines += ["  To see it yourself:", indent(failure.case.code.rstrip(), "    ")]
+        if result.printed:
+            lines += ["  It printed:", indent(result.printed.rstrip(), "    > ", lambda _: True)]
+    if finding.hidden:
+        counts = ", ".join(f"{count} {verdict.label}" for verdict, count in finding.hidden)
+        lines.append(f"Hidden cases: {counts}.")
+    if finding.not_run:
+        lines.append(finding.not_run)
+    return "\n".join(lines) or "Some hidden cases failed."
+
+
+def feedback_text(found: Sequence[Finding], files: Files, marks: Marks) -> str:
+    """The first thing to fix in full, then the rest in brief, then the coding rules."""
+    blocks = [
+        f"{'Then' if number else 'Fix this first'}: {finding.title}\n"
+        + indent(finding_text(finding, files, brief=number > 0), "  ")
+        for number, finding in enumerate(found)
+    ]
+    if marks.violations:
+        blocks.append(
+            f"Coding rules (-{points(marks.deduction)}):\n" + indent(rules_text(marks), "  ")
+        )
+    if marks.trimmed:
+        blocks.append(f"Note: {TRIMMED}")
+    return "\n\n".join(blocks)
+
+
+def rules_text(marks: Marks) -> str:
+    return "\n".join(printable(f"{v.file}, line {v.line}: {v.message}") for v in marks.violations)

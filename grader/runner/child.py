@@ -1,0 +1,203 @@
+"""A forked worker as the supervisor sees it: confined, timed, and killed with all its offspring."""
+
+from __future__ import annotations
+
+import os
+import resource
+import select
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from grader.runner import wire
+from grader.runner.worker import Message, Worker
+
+TICK = 0.05
+LINUX = sys.platform == "linux"
+
+
+def become(uid: int | None) -> None:
+    if uid is not None:
+        os.setgroups([])
+        os.setgid(uid)
+        os.setuid(uid)
+
+
+def run_as(uid: int | None, action: Callable[[], object]) -> None:
+    """Do something with the student's rights and no more. Its failure is for the caller to see."""
+    if (pid := os.fork()) == 0:
+        try:
+            become(uid)
+            action()
+        finally:
+            os._exit(0)
+    os.waitpid(pid, 0)
+
+
+def _proc(pid: int, name: str) -> bytes:
+    try:
+        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
+            return file.read(4096)
+    except OSError:
+        return b""
+
+
+def _confine(job: Message) -> None:
+    os.setsid()
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: job["scratch_mb"] << 20}
+    if LINUX:
+        in_use = int(_proc(os.getpid(), "statm").split()[5]) * resource.getpagesize()
+        limits[resource.RLIMIT_DATA] = in_use + (job["memory_mb"] << 20)
+        if os.access("/proc/self/oom_score_adj", os.W_OK):
+            with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+                file.write(b"1000")
+    # This limit counts a uid across containers, so there the cgroup does the job.
+    if job["uid"] is not None and not job["container"]:
+        limits[resource.RLIMIT_NPROC] = job["processes"]
+    for which, value in limits.items():
+        hard = resource.getrlimit(which)[1]
+        value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+        resource.setrlimit(which, (value, value))
+    become(job["uid"])
+
+
+def _work(job: Message, requests: int, replies: int) -> NoReturn:
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(null, standard)
+    _confine(job)
+    pid, reader, writer = os.getpid(), open(requests, "rb"), open(replies, "wb")  # noqa: SIM115
+
+    def send(line: bytes) -> None:
+        if os.getpid() != pid:  # a process that the student forked has run off the end of the case
+            os._exit(0)
+        writer.write(line)
+        writer.flush()
+
+    worker = Worker(job, reader.readline, send, lambda s: signal.setitimer(signal.ITIMER_PROF, s))
+    # This only finds the line. The limit itself is enforced from outside.
+    signal.signal(signal.SIGPROF, lambda _, frame: worker.stop("cpu", worker.frames_at(frame)))
+    worker.serve()
+
+
+class Child:
+    """One worker process."""
+
+    def __init__(self, job: Message) -> None:
+        self._job = job
+        requests, self._requests = os.pipe()
+        self._replies, replies = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                os.close(self._requests)
+                os.close(self._replies)
+                _work(job, requests, replies)
+            finally:
+                os._exit(1)
+        os.close(requests)
+        os.close(replies)
+        os.set_blocking(self._requests, False)
+        self._usage: resource.struct_rusage | None = None
+        self._cpu_before = 0.0
+        self._idle = 0.0
+        self._case: Message = {}
+        self._resident_before = self.resident_mb()
+
+    def begin(self, case: Message) -> None:
+        """Start a case's clocks. Work done since the last reply is charged to this case."""
+        self._case, self._idle = case, 0.0
+
+    def finish(self) -> None:
+        self._cpu_before += self.cpu()
+
+    def cpu(self) -> float:
+        """The CPU seconds of this case, over all threads."""
+        if self._usage is not None:
+            return self._usage.ru_utime + self._usage.ru_stime - self._cpu_before
+        try:
+            return time.clock_gettime(~self.pid << 3 | 2) - self._cpu_before if LINUX else 0.0
+        except OSError:
+            return 0.0
+
+    def resident_mb(self) -> float:
+        pages = _proc(self.pid, "statm").split()
+        return int(pages[1]) * resource.getpagesize() / 2**20 if pages else 0.0
+
+    def grown(self) -> bool:
+        """Whether the process holds a good share of its memory limit."""
+        return bool(self.resident_mb() - self._resident_before > self._job["memory_mb"] / 8)
+
+    def peak_mb(self) -> float:
+        """How far the process, now ended, ever grew."""
+        peak = self._usage.ru_maxrss / 1024 if self._usage and LINUX else 0.0
+        return peak - self._resident_before
+
+    def exchange(self, request: bytes) -> tuple[str | None, bytes]:
+        """Send a line and read one. The first item, if any, says why the worker has to go."""
+        reply, started = bytearray(), time.monotonic()
+        while True:
+            before = time.monotonic()
+            sending = [self._requests] if request else []
+            readable, writable, _ = select.select([self._replies], sending, [], TICK)
+            if writable:
+                try:
+                    request = request[os.write(self._requests, request) :]
+                except BrokenPipeError:
+                    request = b""
+            chunk = os.read(self._replies, 1 << 16) if readable else b""
+            reply += chunk
+            line = bytes(reply[:-1]) if b"\n" in chunk else None
+            if line is not None and (b"\n" in line or line[:1] not in (wire.REUSABLE, wire.SPENT)):
+                return "garbled", b""
+            if self.cpu() > self._case["cpu"] + (0 if line else TICK):
+                return "cpu", line or b""
+            if line:
+                return None, line
+            if len(reply) > self._case["max_bytes"] + 1:
+                return "garbled", b""
+            if not chunk and not writable:
+                if self._ended():
+                    return "exited", b""
+                if readable:  # it closed its end of the pipe, and may be about to exit
+                    time.sleep(0.002)
+            # Time spent waiting for a core is the machine's doing, not the student's.
+            if not writable and _proc(self.pid, "stat").rpartition(b") ")[2][:1] != b"R":
+                self._idle += min(time.monotonic() - before, TICK)
+            if self._idle > self._job["wall"] or before - started > self._job["deadline"]:
+                return "wall", b""
+
+    def kill(self, offspring: bool) -> None:
+        """End the worker and, if it may have any, every process that it started."""
+        for target in (-self.pid, self.pid) if self._usage is None else (-self.pid,):
+            try:  # noqa: SIM105
+                os.kill(target, signal.SIGKILL)
+            except (ProcessLookupError, PermissionError):
+                pass
+        if self._usage is None:
+            self._usage = os.wait4(self.pid, 0)[2]
+        os.close(self._requests)
+        os.close(self._replies)
+        if offspring and self._job["container"]:
+            _empty_container()
+        elif offspring and self._job["uid"] is not None:
+            run_as(self._job["uid"], lambda: os.kill(-1, signal.SIGKILL))
+
+    def _ended(self) -> bool:
+        pid, _, usage = os.wait4(self.pid, os.WNOHANG)
+        if pid:
+            self._usage = usage
+        return bool(pid)
+
+
+def _empty_container() -> None:
+    if os.getpid() != 1:
+        raise RuntimeError("only a container's first process may signal all the others")
+    try:
+        while True:
+            os.kill(-1, signal.SIGKILL)
+            os.wait()
+    except (ProcessLookupError, ChildProcessError):
+        pass

@@ -1,0 +1,121 @@
+"""Imports the submission and the provided modules from memory, afresh for each case."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import Any
+
+# Modules that give no hold on the process. A case that imports only these, and leaves them as
+# they were, can share its process with the next; any other case is that process's last.
+PURE = frozenset(
+    {"__future__", "abc", "bisect", "collections", "copy", "dataclasses", "enum", "functools"}
+    | {"grader", "heapq", "itertools", "math", "operator", "queue", "random", "re", "typing"}
+)
+
+
+def module_name(path: str) -> str:
+    """`shapes/circle.py` is `shapes.circle`, and `shapes/__init__.py` is `shapes`."""
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+class Modules:
+    """A finder and loader for the job's files, which also watches what those files import."""
+
+    def __init__(self, sources: Mapping[str, str], step_limit: int) -> None:
+        self._sources = sources
+        self._step_limit = step_limit
+        self._paths = {module_name(path): path for path in sources if path.endswith(".py")}
+        self._packages = {module_name(path.rpartition("/")[0]) for path in sources} - {""}
+        self._code: dict[str, CodeType] = {}
+        self._loaded: dict[str, ModuleType] = {}
+        self._watched: dict[object, dict[str, object]] = {}
+        self._impure = False
+        self._seeded = False
+        self._real_import = builtins.__import__
+        builtins.__import__ = self._import
+        sys.meta_path.insert(0, self)
+
+    def reset(self) -> None:
+        """Forget the last case's modules."""
+        for name, module in self._loaded.items():
+            if sys.modules.get(name) is module:
+                del sys.modules[name]
+        self._loaded.clear()
+        self._seeded = False
+        self._watch(builtins)
+
+    def untouched(self) -> bool:
+        """Whether the cases so far have left the rest of the interpreter as it was."""
+        return not self._impure and all(vars(x) == was for x, was in self._watched.items())
+
+    def load(self, name: str) -> ModuleType:
+        """Import one of the job's modules, even if the standard library has one of that name."""
+        if name in sys.stdlib_module_names and name in self._paths:
+            # Kept out of sys.modules, where the standard library would find it too.
+            if name not in self._loaded:
+                module = ModuleType(f"{name}_")
+                module.__loader__ = self  # type: ignore[assignment]
+                self._loaded[module.__name__] = sys.modules[module.__name__] = module
+                self._run(name, module)
+            return self._loaded[name]
+        self._real_import(name)
+        return sys.modules[name]
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        ours = name in self._paths or name in self._packages
+        if not ours or name in sys.stdlib_module_names:
+            return None
+        return ModuleSpec(name, self, is_package=name in self._packages)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._run(module.__name__, module)
+
+    def _run(self, name: str, module: ModuleType) -> None:
+        self._loaded[name] = module
+        if (path := self._paths.get(name)) is None:
+            return
+        if path not in self._code:
+            self._code[path] = compile(self._sources[path], path, "exec", dont_inherit=True)
+        module.__file__ = path
+        exec(self._code[path], vars(module))
+        if "_STEP_LIMIT" in vars(module):
+            vars(module)["_STEP_LIMIT"] = self._step_limit
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, object] | None = None,
+        locals: Mapping[str, object] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        if sys._getframe(1).f_globals.get("__loader__") is not self or level:
+            return self._real_import(name, globals, locals, fromlist, level)
+        if name in self._paths and name in sys.stdlib_module_names:
+            return self.load(name)
+        module = self._real_import(name, globals, locals, fromlist, level)
+        top = name.partition(".")[0]
+        if top in PURE:
+            self._watch(module)
+        elif top not in self._loaded:
+            self._impure = True
+        if not self._seeded and top in ("random", "numpy"):
+            self._seeded = True
+            for generator in ("random", "numpy.random"):
+                if generator in sys.modules:
+                    sys.modules[generator].seed(0)
+        return module
+
+    def _watch(self, module: Any) -> None:
+        if module not in self._watched:
+            for thing in (module, *vars(module).values()):
+                # Flag 256 is set on classes whose attributes cannot be assigned.
+                if thing is module or (isinstance(thing, type) and not thing.__flags__ & 256):
+                    self._watched[thing] = dict(vars(thing))

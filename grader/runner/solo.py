@@ -1,0 +1,77 @@
+"""Supervisor and worker in one process, for systems with no fork and no resource limits."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import sys
+import threading
+import time
+
+from grader.runner import wire
+from grader.runner.scratch import Scratch
+from grader.runner.worker import Worker, prepare
+
+
+class Solo:
+    """Speaks the supervisor's protocol. A spent process says so, and the host starts another."""
+
+    def __init__(self) -> None:
+        self._requests, self._replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+        self._null = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(self._null, standard)
+        self._job = wire.decode(self._requests.readline())
+        prepare(self._job)
+        self._scratch = Scratch(self._job["data"], container=False)
+        self._worker = Worker(self._job, self._receive, self._send, self._start_clock)
+        self._cpu_limit = self._cpu_start = 0.0
+        self._waiting_since: float | None = None
+        self._live = False
+
+    def serve(self) -> None:
+        threading.Thread(target=self._watch, args=[threading.get_ident()], daemon=True).start()
+        self._write({}, b"")
+        self._worker.serve()
+
+    def _receive(self) -> bytes:
+        line = self._requests.readline()
+        request = wire.decode(line) if line else {"op": "end"}
+        if request["op"] == "end":
+            self._write({"spent": True}, b"")
+            os._exit(0)
+        self._live = request.get("live", True)
+        self._waiting_since = time.monotonic()
+        # A loop in C never lets the watching thread run, but this timer needs no lock.
+        seconds = 2 * (self._job["wall"] + request.get("cpu", self._cpu_limit))
+        faulthandler.dump_traceback_later(seconds, exit=True, file=self._null)
+        return line
+
+    def _send(self, line: bytes) -> None:
+        self._waiting_since = None
+        faulthandler.cancel_dump_traceback_later()
+        used = line[:1] == wire.SPENT or bool(self._scratch.leftovers())
+        cpu = time.process_time() - self._cpu_start
+        self._write({"cpu": cpu, "spent": used and not self._live}, line[1:-1])
+
+    def _write(self, status: object, reply: bytes) -> None:
+        self._replies.write(wire.encode(status) + b"\n" + reply + b"\n")
+        self._replies.flush()
+
+    def _start_clock(self, seconds: float) -> None:
+        self._cpu_start, self._cpu_limit = time.process_time(), seconds
+
+    def _watch(self, thread: int) -> None:
+        while True:
+            time.sleep(0.05)
+            if (since := self._waiting_since) is None or time.monotonic() - since < 0.05:
+                continue
+            busy = time.process_time() - self._cpu_start > self._cpu_limit
+            if busy or time.monotonic() - since > self._job["wall"] + self._cpu_limit:
+                frames = self._worker.frames_at(sys._current_frames()[thread])
+                self._live = False
+                self._worker.stop("cpu" if busy else "wall", frames)
+
+
+def main() -> None:
+    Solo().serve()

@@ -1,0 +1,180 @@
+"""The process that runs student code. Nothing that it says is trusted."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+import sys
+from collections.abc import Callable
+from types import FrameType, ModuleType
+from typing import Any, NoReturn
+
+from grader.authoring import WrongAnswer
+from grader.runner import wire
+from grader.runner.modules import Modules, module_name
+
+DRIVER = "_driver.py"
+IMPORT = "@import"  # a request that only imports the submission
+MAX_TEXT = 2000
+MAX_FRAMES = 12
+RECURSION_LIMIT = 3000
+
+Message = dict[str, Any]
+
+
+class Printed(io.StringIO):
+    """Standard output, of which only the start is kept."""
+
+    def write(self, text: str) -> int:
+        if self.tell() < MAX_TEXT:
+            super().write(text[:MAX_TEXT])
+        return len(text)
+
+    def close(self) -> None:
+        """Stay open, so that the case can still be reported."""
+
+
+class Worker:
+    """Answers requests, one case at a time, until it is no longer fit for another."""
+
+    def __init__(
+        self,
+        job: Message,
+        receive: Callable[[], bytes],
+        send: Callable[[bytes], None],
+        start_clock: Callable[[float], object],
+    ) -> None:
+        self.job = job
+        self.modules = Modules({**job["files"], **job["support"]}, job["steps"])
+        self._receive, self._send, self._start_clock = receive, send, start_clock
+        self._printed = Printed()
+        self._max_bytes = wire.MAX_BYTES
+        self._student: ModuleType | None = None
+        sys.setrecursionlimit(RECURSION_LIMIT)
+        builtins.input = self._refuse_input
+        sys.stdin = io.StringIO()
+
+    def serve(self) -> NoReturn:
+        while True:
+            request = self._next_message()
+            self._max_bytes = request["max_bytes"]
+            sys.stdout = sys.stderr = self._printed = Printed()
+            self._start_clock(request["cpu"])
+            try:
+                reply = {"ending": "returned", "value": self._run(request)}
+            except MemoryError as error:
+                frames = self.frames_of(error)
+                error.__traceback__ = None  # frees what the student's frames held
+                self.stop("memory", frames)
+            except BaseException as error:
+                reply = self._describe(error)
+            self._reply(reply, self.modules.untouched())
+
+    def exchange(self, value: object) -> Any:
+        """In a live case: send a reply, and wait for the host's next message."""
+        self._reply({"ending": "returned", "value": value}, reusable=False)
+        return self._next_message()["input"]
+
+    def stop(self, ending: str, frames: list[list[Any]]) -> NoReturn:
+        """End the case at once, in a way that the student's `except` cannot catch."""
+        self._reply({"ending": ending, "frames": frames}, reusable=False)
+        os._exit(0)
+
+    def frames_at(self, frame: FrameType | None) -> list[list[Any]]:
+        """The student's own frames on a running stack, outermost first."""
+        stack = []
+        while frame is not None:
+            stack.append((frame, frame.f_lineno or 0))
+            frame = frame.f_back
+        return self._own(stack[::-1])
+
+    def frames_of(self, error: BaseException) -> list[list[Any]]:
+        """The student's own frames in a traceback, outermost first."""
+        stack, link = [], error.__traceback__
+        while link is not None:
+            stack.append((link.tb_frame, link.tb_lineno or 0))
+            link = link.tb_next
+        return self._own(stack)
+
+    def _own(self, stack: list[tuple[FrameType, int]]) -> list[list[Any]]:
+        places = dict.fromkeys((f.f_code.co_filename, line, f.f_code.co_name) for f, line in stack)
+        return [list(place) for place in places if place[0] in self.job["files"]][-MAX_FRAMES:]
+
+    def _next_message(self) -> Any:
+        line = self._receive()
+        if not line:
+            os._exit(0)
+        return wire.decode(line)
+
+    def _run(self, request: Message) -> object:
+        self.modules.reset()
+        call = request["call"]
+        driver = self.modules.load(module_name(DRIVER)) if DRIVER in self.job["support"] else None
+        self._student = student = self.modules.load(module_name(self.job["entry"]))
+        if call == IMPORT:
+            return None
+        if not hasattr(driver, call):
+            return getattr(student, call)(*request["input"])
+        answer = getattr(driver, call)(student, request["input"])
+        if request["live"]:
+            message = self.exchange(None)
+            while True:
+                message = self.exchange(answer(message))
+        return answer
+
+    def _describe(self, error: BaseException) -> Message:
+        kind, frames = type(error).__name__, self.frames_of(error)
+        try:
+            text = str(error)[:MAX_TEXT]
+        except Exception:
+            text = ""
+        if isinstance(error, WrongAnswer):
+            return {"ending": "rejected", "message": text}
+        if isinstance(error, NotImplementedError):
+            return {"ending": "missing", "frames": frames}
+        if isinstance(error, AttributeError) and not frames and error.obj is self._student:
+            return {"ending": "missing", "message": f"There is no function named {error.name}."}
+        if isinstance(error, SystemExit):
+            return {"ending": "exited", "frames": frames}
+        if kind == "StepLimit":
+            return {"ending": "steps", "message": text, "frames": frames}
+        if isinstance(error, SyntaxError) and error.filename in self.job["files"]:
+            text, frames = error.msg, [[error.filename, error.lineno or 1, "<module>"]]
+        return {"ending": "raised", "message": f"{kind}: {text}".rstrip(": "), "frames": frames}
+
+    def _reply(self, reply: Message, reusable: bool) -> None:
+        reply["printed"] = self._printed.getvalue()[:MAX_TEXT]
+        try:
+            line = wire.encode(reply)
+            if len(line) >= self._max_bytes:
+                raise wire.WireError(f"a value of more than {self._max_bytes >> 10} kB")
+        except (wire.WireError, MemoryError) as error:
+            text = f"It returned {str(error) or 'a huge value'}, which cannot be an answer."
+            line = wire.encode({"ending": "rejected", "message": text})
+        self._send((wire.REUSABLE if reusable else wire.SPENT) + line + b"\n")
+
+    def _refuse_input(self, prompt: object = "", /) -> NoReturn:
+        self.stop("input", self.frames_at(sys._getframe()))
+
+
+def prepare(job: Message) -> None:
+    """Import once, before any student code, the libraries that every case would import."""
+    sys.path[:] = [path for path in sys.path[1:] if path != os.environ.get("PYTHONPATH")]
+    sys.path += job["paths"]
+    if job["uid"] is not None and not job["container"]:
+        _reach_through_descriptors()
+    for name in job["preload"]:
+        try:
+            __import__(name)
+        except ImportError:
+            continue  # a package's name need not be its module's; cases then import it themselves
+
+
+def _reach_through_descriptors() -> None:
+    """Keep libraries importable by another user, even from a Python kept in root's own folder."""
+    standard = [m for name, m in sys.modules.items() if name in sys.stdlib_module_names]
+    for folders in (sys.path, *(vars(module).get("__path__", []) for module in standard)):
+        folders[:] = [
+            f"/proc/self/fd/{os.open(f, os.O_RDONLY)}" for f in folders if os.path.isdir(f)
+        ]

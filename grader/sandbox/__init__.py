@@ -1,0 +1,1 @@
+"""The Docker sandbox, its image, and the cache of what has been run."""
