@@ -6,7 +6,7 @@ import sys
 import typer
 
 from grader import __version__
-from grader.cli import checks
+from grader.cli import checks, grade, handouts, start
 from grader.cli.options import Exit
 from grader.errors import GraderFault, InputError
 
@@ -17,8 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(checks.build)
-app.command()(checks.verify)
+for command in (*grade.COMMANDS, *checks.COMMANDS, *handouts.COMMANDS, *start.COMMANDS):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -71,3 +71,6 @@ def verify(
     write_for_ci("grader verify", checks, junit, summary)
     if any(check.status != "passed" for check in checks):
         raise typer.Exit(Exit.CHECK_FAILED)
+
+
+COMMANDS = (build, verify)

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from grader.authoring import Case
-from grader.marking.gate import Gate
+from grader.marking.budget import Budget, settled
 from grader.marking.outcome import Outcome
 from grader.marking.session import Sandbox, Session
 from grader.marking.source import without_trial_runs
 from grader.marking.suite import Files, Part, Suite, staff_module
 from grader.runner.worker import IMPORT
-
-MAX_TIMEOUTS = 2
-COSTLY = ("cpu", "wall", "memory", "lost")  # endings that count as time-outs
-DOUBTFUL = ("wall", "lost")  # endings that a busy machine could cause
-
-GATE = Gate()  # one for the process, since what it guards is the machine
 
 
 @dataclass(frozen=True)
@@ -29,29 +23,6 @@ class Run:
     imported: Outcome
     parts: Mapping[str, Mapping[str, Outcome]]
     trimmed: bool = False  # the file could be imported only without its top-level trial runs
-
-
-class Budget:
-    """What a part has used, and whether its remaining cases are still to be run."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._timeouts = 0
-        self._seconds = 0.0
-
-    def charge(self, outcome: Outcome) -> None:
-        self._timeouts += outcome.ending in COSTLY
-        self._seconds += max(outcome.cpu - self._session.import_seconds, 0)
-
-    def refusal(self) -> Outcome | None:
-        limit = self._session.suite.limits.part_seconds
-        if self._timeouts >= MAX_TIMEOUTS:
-            why = f"{MAX_TIMEOUTS} earlier cases of this part ran out of time or memory."
-        elif self._seconds > limit:
-            why = f"Earlier cases used up this part's {limit:g} s of CPU time."
-        else:
-            return None
-        return Outcome("not_run", message=why)
 
 
 def run_submission(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
@@ -65,42 +36,36 @@ def run_submission(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
             # What a shown case prints reaches the student, so no hidden input may precede it.
             for shown in (True, False):
                 for part in suite.parts:
-                    cases = part.public if shown else part.hidden
-                    outcomes[part.id] |= _run_cases(session, part, cases, budgets[part.id])
+                    outcomes[part.id] |= _run_cases(session, part, shown, budgets[part.id])
         return Run(imported, outcomes, trimmed)
 
 
 def _import(session: Session, files: Files) -> tuple[Outcome, bool]:
     """Import the file once, so that a fault there is one message and not one per case."""
-    outcome = _settled(lambda: session.begin(IMPORT, None))
-    if outcome.ending not in ("returned", "input"):
+    outcome = settled(lambda: session.begin(IMPORT, None))
+    # An ordinary test suite gets the file exactly as pytest would.
+    if outcome.ending not in ("returned", "input") and not session.suite.tests:
         file = session.suite.file
         if (text := without_trial_runs(files[file])) != files[file]:
             session.replace_files({**files, file: text})
-            second = _settled(lambda: session.begin(IMPORT, None))
+            second = settled(lambda: session.begin(IMPORT, None))
             if second.ending == "returned":
                 return second, True
     return outcome, False
 
 
-def _run_cases(
-    session: Session, part: Part, cases: Sequence[Case], budget: Budget
-) -> dict[str, Outcome]:
+def _run_cases(session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
+    cases = part.public if shown else part.hidden
+    if part.tests and cases:
+        from grader.marking.bridge.host import run_tests
+
+        return run_tests(session, part, shown, budget)
     outcomes = {}
     for case in cases:
-        outcome = budget.refusal() or _settled(lambda: _run_case(session, part, case))  # noqa: B023
+        outcome = budget.refusal() or settled(lambda: _run_case(session, part, case))  # noqa: B023
         budget.charge(outcome)
         outcomes[case.name] = outcome
     return outcomes
-
-
-def _settled(attempt: Callable[[], Outcome]) -> Outcome:
-    with GATE.together():
-        outcome = attempt()
-    if outcome.ending in DOUBTFUL:
-        with GATE.alone():
-            return attempt()
-    return outcome
 
 
 class _Ended(BaseException):

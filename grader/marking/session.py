@@ -102,7 +102,9 @@ class Session:
             "entry": suite.file,
             "files": {path: text for path, text in self._files.items() if path not in support},
             "support": support,
-            "preload": sorted(words & PURE) + packages,
+            "preload": sorted(words & PURE)
+            + packages
+            + ["grader.runner.remote"] * bool(suite.tests),
             "wall": limits.wall_seconds,
             "deadline": self._deadline,
             **{k: getattr(limits, k) for k in ("memory_mb", "steps", "processes", "scratch_mb")},

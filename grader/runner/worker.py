@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
@@ -16,6 +17,7 @@ from grader.runner.modules import Modules, module_name
 
 DRIVER = "_driver.py"
 IMPORT = "@import"  # a request that only imports the submission
+REMOTE = "@remote"  # a live case in which a pytest file drives the submission
 MAX_TEXT = 2000
 MAX_FRAMES = 12
 RECURSION_LIMIT = 3000
@@ -110,6 +112,8 @@ class Worker:
     def _run(self, request: Message) -> object:
         self.modules.reset()
         call = request["call"]
+        if call == REMOTE:
+            return import_module("grader.runner.remote").serve(self, request["input"])
         driver = self.modules.load(module_name(DRIVER)) if DRIVER in self.job["support"] else None
         self._student = student = self.modules.load(module_name(self.job["entry"]))
         if call == IMPORT:

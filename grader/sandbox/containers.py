@@ -15,7 +15,7 @@ from docker.types import LogConfig
 
 from grader.errors import GraderFault
 from grader.marking.suite import Limits
-from grader.sandbox.image import Recipe, ensure_image
+from grader.sandbox.image import DATA, PACKAGES, Recipe, ensure_image
 
 LABEL = "grader.owner"
 STUDENT_UID = 65534
@@ -99,7 +99,12 @@ class DockerSandbox:
     def __init__(self, recipe: Recipe, limits: Limits) -> None:
         self.client = connect()
         self._limits = limits
-        self._settings = {"uid": STUDENT_UID, "container": True, "paths": [], "data": None}
+        self._settings = {
+            "uid": STUDENT_UID,
+            "container": True,
+            "paths": [PACKAGES] if recipe.packages else [],
+            "data": DATA if recipe.data else None,
+        }
         self._alive: set[str] = set()
         self._starting = 0
         self._changed = threading.Condition()

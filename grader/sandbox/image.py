@@ -15,6 +15,7 @@ from grader.marking.local import runner_files
 from grader.marking.suite import digest
 from grader.sandbox import base
 
+PACKAGES, DATA = "/opt/sandbox/packages", "/opt/sandbox/data"
 REGISTRY_BASE = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
 
 

@@ -1,0 +1,74 @@
+"""Grades a whole class, and says what changed since the last run."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.batch.output import Output
+from grader.batch.pipeline import Pipeline
+from grader.course.build import Built
+from grader.gradebook.standing import Entry
+from grader.marking.text import points
+from grader.reports.overview import index_page
+from grader.results import Roll, Row
+from grader.sandbox.parallel import in_parallel
+
+
+@dataclass(frozen=True)
+class Graded:
+    roll: Roll
+    rows: tuple[Row, ...]  # those of this run; the roll also keeps students from earlier runs
+    changes: tuple[str, ...]
+    previous_marks: Path | None
+
+
+def grade_class(
+    built: Built,
+    entries: Iterable[Entry],
+    output: Output,
+    *,
+    jobs: int | None = None,
+    void: Collection[str] = (),
+    on_row: Callable[[Row], object] = lambda row: None,
+) -> Graded:
+    suite, rows = built.suite, {}
+    for row in in_parallel(Pipeline(built, output, void).grade, entries, jobs):
+        rows[row.student] = row
+        on_row(row)
+    before = {row.student: row for row in output.previous.rows}
+    roll = Roll(
+        assignment=suite.id,
+        title=suite.title,
+        seed=built.assignment.seed,
+        parts={part.id: part.points for part in suite.parts},
+        rows=tuple(row for _, row in sorted((before | rows).items())),
+    )
+    titles = {mistake.id: mistake.about for mistake in built.assignment.mistakes()}
+    kept = output.write_class(roll, index_page(suite, roll, titles))
+    graded = tuple(row for row in roll.rows if row.student in rows)
+    return Graded(roll, graded, tuple(_changes(before, graded)), kept)
+
+
+def _changes(before: dict[str, Row], rows: Iterable[Row]) -> Iterator[str]:
+    for new in rows:
+        old = before.get(new.student, new)
+        if (old.score, old.status, old.parts) == (new.score, new.status, new.parts):
+            continue
+        was, now = (_mark(row) for row in (old, new))
+        if old.score is None or new.score is None:
+            yield f"{new.student}: {was} -> {now}"
+            continue
+        causes = [
+            f"{part} {change:+g}"
+            for part in old.parts | new.parts
+            if (change := round(new.parts.get(part, 0) - old.parts.get(part, 0), 2))
+        ]
+        if change := round(sum(s.points for s in new.steps) - sum(s.points for s in old.steps), 2):
+            causes.append(f"deductions and adjustments {change:+g}")
+        total = f"{round(new.score - old.score, 2):+g}"
+        yield f"{new.student}: {was} -> {now} ({'; '.join([total, *causes])})"
+
+
+def _mark(row: Row) -> str:
+    score = "no mark" if row.score is None else points(row.score)
+    return score if row.status == "graded" else f"{score} [{row.status}]"

@@ -1,0 +1,129 @@
+"""One submission's way through the grader: run, mark, diagnose, find an example, report."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import replace
+
+from grader import __version__
+from grader.batch.output import Output
+from grader.course.build import Built, examples_of
+from grader.errors import GraderFault
+from grader.gradebook.standing import Entry, standing
+from grader.marking.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose
+from grader.marking.findings import findings
+from grader.marking.local import PACKAGE
+from grader.marking.outcome import Outcome
+from grader.marking.run import Run
+from grader.marking.score import Marks, mark
+from grader.marking.suite import Files, digest
+from grader.marking.verdicts import CaseResult, Verdict
+from grader.reports.feedback import Feedback, pictures
+from grader.reports.pages import staff_page, student_page
+from grader.results import Provenance, Result, Row
+from grader.sandbox.cache import CacheFault
+from grader.sandbox.executor import CachedRuns
+
+
+class Pipeline:
+    """Grades submissions for one assignment into one folder. Threads may share it."""
+
+    def __init__(self, built: Built, output: Output, void: Collection[str] = ()) -> None:
+        self._built, self._output, self._void = built, output, void
+        self._suite = suite = built.suite
+        self._pool = examples_of(suite)
+        self._runs = CachedRuns(built.executor, output.cache, suite)
+        self._example_runs = CachedRuns(built.executor, output.cache, self._pool)
+        self._draw = built.assignment.source("draw.py")
+        self._suite_hash = digest(suite.to_json())
+        self._known: list[KnownMistake] | None = None
+        self._lock = threading.Lock()
+        engine = [
+            p.read_bytes().hex() for e in ("py", "j2") for p in sorted(PACKAGE.rglob(f"*.{e}"))
+        ]
+        mistakes = [repr(mistake) for mistake in built.assignment.mistakes()]
+        self._setting = digest(
+            self._suite_hash, self._runs.key, self._draw, mistakes, engine, sorted(void)
+        )
+
+    def grade(self, entry: Entry) -> Row:
+        """Write the student's result and pages, unless those on disk are already right."""
+        student, fingerprint = entry.submission.student, digest(self._setting, repr(entry))
+        if (row := self._output.current_row(student, fingerprint)) is not None:
+            return row
+        feedback, fault = None, ""
+        try:
+            if entry.submission.files:
+                feedback = self._feedback(entry.submission.files)
+        except CacheFault:
+            raise
+        except GraderFault as error:
+            fault = str(error)
+        result = self._result(entry, feedback, fault)
+        row = Row(
+            **dict(result) | {"parts": {part.id: round(part.score, 2) for part in result.parts}},
+            pattern=self._pattern(feedback.marks) if feedback and not result.diagnoses else "",
+        )
+        pages = (
+            student_page(self._suite, result, feedback),
+            staff_page(self._suite, result, feedback),
+        )
+        self._output.write_student(result, *pages, row, None if fault else fingerprint)
+        return row
+
+    def _feedback(self, files: Files) -> Feedback:
+        suite = self._suite
+        run = self._runs.run(files)
+        marks = mark(suite, files, run, self._void)
+        diagnoses = self._diagnoses(marks)
+        examples, example_run = self._examples(files, marks)
+        found = findings(suite, files, marks, diagnoses, examples)
+        outcomes = {p: {**run.parts[p], **example_run.parts.get(p, {})} for p in run.parts}
+        return Feedback(
+            files, marks, diagnoses, found, pictures(suite, self._draw, found, outcomes)
+        )
+
+    def _diagnoses(self, marks: Marks) -> tuple[Diagnosis, ...]:
+        verdicts = {case.verdict for part in marks.parts for case in part.failures}
+        if verdicts <= {Verdict.NOT_WRITTEN, Verdict.NOT_RUN}:
+            return ()
+        with self._lock:  # the known mistakes are run once, and only if someone fails
+            if self._known is None:
+                self._known = self._built.known_mistakes()
+        return diagnose(self._suite, marks, self._known)
+
+    def _examples(self, files: Files, marks: Marks) -> tuple[dict[str, CaseResult], Run]:
+        """For each part that fails only in secret, the smallest failure that may be shown."""
+        unexplained = {p.id for p in marks.parts if p.failures and not p.failures[0].shown}
+        unexplained &= behaviour(self._suite, marks).keys()
+        parts = tuple(part for part in self._pool.parts if part.id in unexplained)
+        if not parts or self._suite.hidden_results != "verdicts":
+            return {}, Run(Outcome("not_run"), {})
+        run = self._example_runs.run(files, tuple(part.id for part in parts))
+        judged = mark(replace(self._pool, parts=parts), files, run)
+        return {part.id: part.failures[0] for part in judged.parts if part.failures}, run
+
+    def _pattern(self, marks: Marks) -> str:
+        failing = behaviour(self._suite, marks)
+        verdicts = {case.verdict for part in marks.parts for case in part.failures}
+        written = verdicts - {Verdict.NOT_WRITTEN, Verdict.NOT_RUN}
+        return digest(failing)[:12] if written else ""
+
+    def _result(self, entry: Entry, feedback: Feedback | None, fault: str) -> Result:
+        marks = feedback.marks if feedback else None
+        max_score = round(sum(part.points for part in self._suite.parts), 2)
+        return Result(
+            **dict(standing(entry, max_score, marks, fault)),
+            diagnoses=tuple(dict.fromkeys(d.mistake for d in feedback.diagnoses))
+            if feedback
+            else (),
+            notes=entry.submission.notes,
+            parts=marks.parts if marks else (),
+            violations=marks.violations if marks else (),
+            import_failure=marks.import_failure if marks else None,
+            produced_by=Provenance(
+                version=__version__,
+                sandbox=self._built.executor.identity,
+                suite=self._suite_hash,
+                submission=digest(entry.submission.files),
+            ),
+        )
