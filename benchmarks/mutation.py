@@ -1,0 +1,166 @@
+"""Marks every mutant that mutmut's operators make of a reference solution.
+
+    python -m benchmarks.mutation [ID ...]
+
+A mutant must lose marks, or give the reference's outputs on every seed tried, or be listed in
+benchmarks/survivors/ID.toml with the reason why it is another correct solution:
+
+    [[survivor]]
+    line = "the changed line, as this command prints it"
+    reason = "It breaks ties the other way."
+
+The exit code is 1 if any mutant is left over.
+"""
+
+import sys
+from argparse import ArgumentParser, RawTextHelpFormatter
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from difflib import ndiff
+from pathlib import Path
+
+import libcst
+from mutmut.mutation.mutators import mutation_operators
+
+from grader.course.build import Built, building, examples_of
+from grader.course.folder import Assignment, find_course
+from grader.course.models import Table, load_toml
+from grader.errors import InputError
+from grader.marking.score import mark_part
+from grader.marking.source import parse
+from grader.marking.suite import Files
+from grader.sandbox.executor import Kind
+from grader.sandbox.parallel import in_parallel
+
+SURVIVORS = Path(__file__).parent / "survivors"
+OTHER_SEEDS = 5
+KILLED, SAME, CORRECT = "lose marks", "give the same outputs", "are other correct solutions"
+ESCAPED, UNEXPLAINED = "lose marks only on other cases", "differ, with no reason recorded"
+
+
+class Survivor(Table):
+    line: str
+    """The mutant's changed line, as this command prints it."""
+    reason: str
+
+
+class SurvivorsFile(Table):
+    survivor: tuple[Survivor, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mutant:
+    place: str
+    line: str
+    files: Files
+
+
+def mutants(reference: Files) -> Iterator[Mutant]:
+    """Each distinct, valid result of applying one operator to one node."""
+    for path, source in reference.items():
+        module, seen = libcst.parse_module(source), {source}
+        for node in descendants(module):
+            for kind, *_, operator in mutation_operators:
+                for changed in operator(node) if isinstance(node, kind) else ():
+                    text = libcst.ensure_type(
+                        module.deep_replace(node, changed), libcst.Module
+                    ).code
+                    if text not in seen and parse(text):
+                        seen.add(text)
+                        number, line = difference(source, text)
+                        yield Mutant(f"{path}:{number}", line, {**reference, path: text})
+
+
+def descendants(node: libcst.CSTNode) -> Iterator[libcst.CSTNode]:
+    for child in node.children:
+        yield child
+        yield from descendants(child)
+
+
+def difference(source: str, text: str) -> tuple[int, str]:
+    """The number of the first line that differs, and the new text."""
+    lines = [line for line in ndiff(source.splitlines(), text.splitlines()) if line[0] != "?"]
+    number = next(n for n, line in enumerate(lines, 1) if line[0] != " ")
+    added = [line[1:].strip() for line in lines if line[0] == "+"]
+    return number, " ".join(added) or f"without {lines[number - 1][1:].strip()}"
+
+
+def loses_marks(built: Built, files: Files) -> bool:
+    """Goes a part at a time, since a mutant that loops would use up every part's budget."""
+    for part in built.suite.parts:
+        outcomes = built.runs.run(files, (part.id,)).parts[part.id]
+        result = mark_part(built.suite, part, outcomes)
+        if result.score < result.max_score:
+            return True
+    return False
+
+
+def same_outputs(built: Built, files: Files) -> bool:
+    run = built.runs.run(files)
+    return all(
+        run.parts[part.id][case.name].value == case.expected
+        for part in built.suite.parts
+        for case in (*part.public, *part.hidden)
+    )
+
+
+def fate(mutant: Mutant, built: Built, others: Sequence[Built], reasons: set[str]) -> str:
+    if loses_marks(built, mutant.files):
+        return KILLED
+    for other in others:
+        other.runs.run(mutant.files)  # every part in one sandbox; the rest reads the cache
+        if loses_marks(other, mutant.files):
+            return ESCAPED
+    if all(same_outputs(each, mutant.files) for each in (built, *others)):
+        return SAME
+    return CORRECT if mutant.line in reasons else UNEXPLAINED
+
+
+def measure(assignment: Assignment, sandbox: Kind) -> bool:
+    """Print what became of the mutants, and say whether all are accounted for."""
+    path = SURVIVORS / f"{assignment.id}.toml"
+    recorded = load_toml(path, SurvivorsFile) if path.exists() else SurvivorsFile()
+    reasons = {survivor.line for survivor in recorded.survivor}
+    with ExitStack() as stack:
+        built, *others = (
+            stack.enter_context(building(replace(assignment, seed=seed), sandbox))
+            for seed in (assignment.seed, *(f"mutation {n}" for n in range(OTHER_SEEDS)))
+        )
+        others.append(replace(built, suite=examples_of(built.suite)))
+        made = mutants(assignment.reference())
+        fates = list(in_parallel(lambda m: (fate(m, built, others, reasons), m), made))
+    counts = Counter(what for what, _ in fates)
+    print(f"{assignment.id}: {len(fates)} mutants")
+    for what in (KILLED, SAME, CORRECT, ESCAPED, UNEXPLAINED):
+        print(f"{counts[what]:>6} {what}")
+        listed = (m for each, m in fates if each == what != KILLED)
+        for mutant in sorted(listed, key=lambda m: (len(m.place), m.place, m.line)):
+            print(f"         {mutant.place}: {mutant.line}")
+    stale = reasons - {mutant.line for what, mutant in fates if what == CORRECT}
+    for line in sorted(stale):
+        print(f"{path}: this reason is not needed: {line}")
+    return not (counts[ESCAPED] or counts[UNEXPLAINED])
+
+
+def main() -> int:
+    parser = ArgumentParser(
+        "python -m benchmarks.mutation", description=__doc__, formatter_class=RawTextHelpFormatter
+    )
+    parser.add_argument("ids", nargs="*", metavar="ID", help="default: every assignment")
+    parser.add_argument("--sandbox", type=Kind, choices=list(Kind), default=Kind.LOCAL)
+    arguments = parser.parse_args()
+    course = find_course(None)
+    met = [
+        measure(course.assignment(id), arguments.sandbox) for id in arguments.ids or course.ids()
+    ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
