@@ -38,14 +38,19 @@ def grade(
     from grader.cli.run import Settings, grade_and_print
     from grader.course.folder import find_course
     from grader.gradebook.standing import Entry
+    from grader.intake.contents import contents
+    from grader.intake.download import open_downloads
+    from grader.intake.selection import Wanted, select
     from grader.intake.submission import Submission
 
     assignment = find_course(course).assignment(id)
-    file = assignment.settings.file
-    found = [path for source in sources for path in sorted(source.glob(f"*/{file}"))]
-    entries = [Entry(Submission(p.parent.name, {file: p.read_text()})) for p in found]
+    wanted = Wanted.of(assignment)
     settings = Settings(sandbox, jobs, new_cases, scheduler, fail_under, junit, summary)
-    raise typer.Exit(grade_and_print(assignment, entries, len(entries), out, settings))
+    with open_downloads(sources, wanted, out) as download:
+        chosen = ((s, select(contents(s.attempts[-1].nodes), wanted)) for s in download.students)
+        entries = (Entry(Submission(s.id, c.files, s.name, c.notes, c.review)) for s, c in chosen)
+        code = grade_and_print(assignment, entries, len(download.students), out, settings)
+    raise typer.Exit(code)
 
 
 COMMANDS = (grade,)

@@ -1,0 +1,48 @@
+"""What a download is sorted into: attempts, and who made them."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from grader.intake.tree import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What one student handed in at one time."""
+
+    key: str  # attempts with the same key are one student's
+    label: str  # from which the student's id is made
+    origin: str  # its name in the download
+    nodes: tuple[Node, ...]
+    name: str = ""
+    ids: Mapping[str, str] = field(default_factory=dict)  # by kind: canvas, username, email, ...
+    time: datetime | None = None  # without a zone, unless the download gives one
+    undated: str = ""  # the text of a time that could not be read
+    late: bool = False  # the LMS says so, without saying by how much
+    return_as: str = ""  # the path in a feedback zip by which the LMS knows the student
+
+
+@dataclass(frozen=True)
+class Sorted:
+    """The top of a download, sorted by a layout."""
+
+    layout: str
+    attempts: list[Attempt]
+    strays: list[tuple[str, str]]  # what belongs to no student, and why
+
+
+NOBODY = "its name does not say whose it is"
+
+
+def stray(node: Node, why: str = NOBODY) -> tuple[str, str]:
+    return node.name, "hidden, empty or made by a tool" if node.clutter else node.refused or why
+
+
+def words(name: str) -> list[str]:
+    """A name's words, without case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f'\u2019]", "", letters))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()

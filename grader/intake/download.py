@@ -1,0 +1,126 @@
+"""Recognises each source's layout, and gathers the attempts of each student."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.intake import plain
+from grader.intake.archives import DAMAGE, Refused, open_download
+from grader.intake.attempt import Attempt, Sorted, stray
+from grader.intake.gradescope import by_gradescope
+from grader.intake.layouts import by_lms
+from grader.intake.selection import Wanted
+from grader.intake.tree import on_disk
+from grader.marking.suite import digest
+
+MAX_WRAPPERS = 4  # folders that hold nothing but the download
+MAX_ID = 100  # bytes
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str  # from the download alone, so that a roster given later changes no file's name
+    attempts: tuple[Attempt, ...]  # the earliest first
+
+    @property
+    def name(self) -> str:
+        return self.attempts[-1].name
+
+    @property
+    def ids(self) -> dict[str, str]:
+        return dict(self.attempts[-1].ids)
+
+
+@dataclass(frozen=True)
+class Download:
+    layouts: tuple[tuple[Path, str], ...]
+    students: tuple[Student, ...]
+    strays: tuple[tuple[str, str], ...]
+
+
+@contextmanager
+def open_downloads(
+    sources: Sequence[Path], wanted: Wanted, skip: Path | None = None
+) -> Iterator[Download]:
+    """No student's file has been read yet. They can be until the context ends."""
+    with ExitStack() as stack:
+        found = [(source, _sort(source, wanted, skip, stack)) for source in dict.fromkeys(sources)]
+        by_key: dict[str, list[Attempt]] = {}
+        for source, sorted_ in found:
+            if not sorted_.attempts:
+                names = ", ".join(name for name, _ in sorted_.strays[:5]) or "nothing"
+                raise InputError(
+                    f"{source} holds no submissions: it has {names}. Give an LMS's download, or a "
+                    f"folder with a folder, a zip or a Python file for each student."
+                )
+            for attempt in sorted_.attempts:
+                by_key.setdefault(attempt.key, []).append(attempt)
+        yield Download(
+            tuple((source, sorted_.layout) for source, sorted_ in found),
+            _students(by_key),
+            tuple(each for _, sorted_ in found for each in sorted_.strays),
+        )
+
+
+def _sort(source: Path, wanted: Wanted, skip: Path | None, stack: ExitStack) -> Sorted:
+    if not source.exists():
+        raise InputError(f"{source} does not exist.")
+    top = file = on_disk(source, skip)
+    if file.open and file.name.lower().endswith(".zip"):
+        try:
+            top = replace(open_download(file, stack), name=plain.stem(file.name))
+        except (Refused, *DAMAGE) as error:
+            raise InputError(f"{source} cannot be opened as a zip: {error}.") from error
+    if not top.children:
+        owner = source.resolve().parent.name if wanted.is_named(top.name) else plain.stem(top.name)
+        return by_lms([top]) or plain.one_submission(owner, [top], top.name)
+    folder = top
+    passed: list[tuple[str, str]] = []
+    for _ in range(MAX_WRAPPERS):
+        nodes = folder.inside()
+        found = by_gradescope(nodes) or by_lms(nodes)
+        if not found and plain.is_class(nodes, wanted):
+            found = plain.by_entry(folder, wanted)
+        if found:
+            return replace(found, strays=passed + found.strays)
+        real = [node for node in nodes if not node.clutter]
+        if len(real) != 1 or not real[0].children:
+            break
+        folder, passed = real[0], passed + [stray(node) for node in nodes if node.clutter]
+    if found := by_lms([top]):  # one student's folder, taken out of a download
+        return found
+    if file.open and (folder is not top or plain.is_one_submission(top.inside(), wanted)):
+        return plain.one_submission(top.name, [file], file.name)
+    if plain.is_one_submission(top.inside(), wanted):
+        return plain.one_submission(top.name, top.inside(), top.name)
+    return plain.by_entry(top, wanted)
+
+
+def _students(by_key: dict[str, list[Attempt]]) -> tuple[Student, ...]:
+    ordered = {key: _in_order(attempts) for key, attempts in by_key.items()}
+    # The earliest name, so that a student who changes theirs keeps their id.
+    ids = {key: _file_name(attempts[0].label) for key, attempts in ordered.items()}
+    taken = Counter(id.casefold() for id in ids.values())
+    students = (
+        Student(id if taken[id.casefold()] == 1 else f"{id}-{digest(key)[:6]}", ordered[key])
+        for key, id in ids.items()
+    )
+    return tuple(sorted(students, key=lambda student: student.id))
+
+
+def _in_order(attempts: list[Attempt]) -> tuple[Attempt, ...]:
+    return tuple(
+        sorted(attempts, key=lambda a: (a.time is not None, a.time and a.time.timestamp()))
+    )
+
+
+def _file_name(label: str) -> str:
+    """The label, made safe as a file's name on every system."""
+    safe = re.sub(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]', "_", label).strip(". ") or "_"
+    if len(safe.encode()) > MAX_ID:
+        return f"{safe.encode()[: MAX_ID - 7].decode(errors='ignore')}-{digest(label)[:6]}"
+    return safe + "_" * bool(re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", safe, re.I))

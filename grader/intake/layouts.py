@@ -1,0 +1,151 @@
+"""The names that Brightspace, Canvas, Moodle and Blackboard give to what students hand in."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from grader.intake.archives import DAMAGE
+from grader.intake.attempt import Attempt, Sorted, stray, words
+from grader.intake.times import read_time
+from grader.intake.tree import Node
+from grader.marking.outcome import printable
+
+REPORT = "feedback.html"
+
+_BRIGHTSPACE = re.compile(
+    r"(?P<stem>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))"
+    r"(?: - (?P<file>.+))?"
+)
+_CANVAS = re.compile(
+    r"(?P<stem>(?:(?P<name>[^\sA-Z.-]*?)_)??(?:(?P<late>LATE|late)_)?"
+    r"(?:anon_(?P<anon>[A-Za-z0-9]{5})|(?P<id>\d+))_)"
+    r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+)
+_MOODLE = re.compile(
+    r"(?P<stem>(?P<name>[^_]+)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+))(?:_(?P<file>.*))?"
+)
+_BLACKBOARD = re.compile(
+    r"(?P<stem>(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
+)
+
+
+def by_lms(nodes: Sequence[Node]) -> Sorted | None:
+    """The nodes sorted by the LMS whose names at least half of them have."""
+    counted = [node for node in nodes if not node.clutter and node.name != "index.html"]
+    for layout, pattern, read in _LAYOUTS:
+        matches = [(node, None if node.clutter else _match(pattern, node)) for node in nodes]
+        named = [(node, match) for node, match in matches if match]
+        if not named or 2 * len(named) < len(counted):
+            continue
+        groups: dict[str, list[tuple[Node, re.Match[str]]]] = {}
+        for node, match in named:
+            groups.setdefault(match["stem"], []).append((node, match))
+        attempts = [read(group[0][1], _files(group)) for group in groups.values()]
+        if pattern is _BLACKBOARD:
+            attempts = _with_usernames(attempts)
+        strays = [
+            stray(node, "the LMS's own list") if node.name == "index.html" else stray(node)
+            for node, match in matches
+            if not match
+        ]
+        return Sorted(f"a {layout} download", attempts, strays)
+    return None
+
+
+def _match(pattern: re.Pattern[str], node: Node) -> re.Match[str] | None:
+    match = pattern.fullmatch(node.name)
+    if match and pattern is _CANVAS and (node.children or not (match["name"] or match["anon"])):
+        return None
+    return match
+
+
+def _files(group: list[tuple[Node, re.Match[str]]]) -> tuple[Node, ...]:
+    """An attempt's files, under the names that the student gave them."""
+    files = []
+    for node, match in group:
+        if name := match["file"] or match.groupdict().get("entry"):
+            files.append(replace(node, name=name))
+        else:
+            files += node.inside() if node.children else [node]
+    return tuple(files)
+
+
+def _label(name: str, number: str) -> str:
+    return "-".join([*words(name)[:8], number])
+
+
+def _brightspace(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+    number, name, stem = match["id"], match["name"], match["stem"]
+    try:
+        time, undated = read_time(match["time"]), ""
+    except ValueError:
+        time, undated = None, match["time"]
+    attempt = Attempt(f"brightspace {number}", _label(name, number), stem, files, name)
+    back = f"{stem} - {REPORT}" if match["file"] else f"{stem}/{REPORT}"
+    return replace(attempt, ids={"brightspace": number}, time=time, undated=undated, return_as=back)
+
+
+def _canvas(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+    number, stem = match["id"] or match["anon"], match["stem"]
+    attempt = Attempt(f"canvas {number}", _label(match["name"] or "anon", number), stem[:-1], files)
+    return replace(
+        attempt,
+        ids={"canvas": number} if match["id"] else {},
+        late=bool(match["late"]),
+        return_as=f"{stem}{match['upload']}_{REPORT}" if match["upload"] else "",
+    )
+
+
+def _moodle(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+    number, name, stem = match["id"], match["name"], match["stem"]
+    attempt = Attempt(f"moodle {number}", _label(name, number), stem, files, name)
+    back = f"{name}_{number}_assignsubmission_file_{REPORT}"
+    return replace(attempt, ids={"moodle": number}, return_as=back)
+
+
+def _blackboard(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+    attempt = Attempt(match["owner"], "", match["stem"], files)
+    try:
+        return replace(attempt, time=datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"))
+    except ValueError:
+        return replace(attempt, undated=match["time"])
+
+
+def _with_usernames(attempts: list[Attempt]) -> list[Attempt]:
+    """Split TITLE_USERNAME. Both may hold underscores, so the receipts say where."""
+    receipts = [_receipt(attempt) for attempt in attempts]
+    titles = [
+        a.key.removesuffix(user) for a, (_, user) in zip(attempts, receipts, strict=True) if user
+    ]
+    shared = os.path.commonprefix([attempt.key for attempt in attempts])  # noqa: RUF071
+    title = titles[0] if titles else shared[: shared.rfind("_") + 1]
+    named = []
+    for attempt, (name, user) in zip(attempts, receipts, strict=True):
+        user = user or attempt.key.removeprefix(title)
+        ids = {"username": user}
+        named.append(replace(attempt, key=f"blackboard {user}", label=user, name=name, ids=ids))
+    return named
+
+
+def _receipt(attempt: Attempt) -> tuple[str, str]:
+    """The name and the username on the first line of an attempt's receipt."""
+    for node in attempt.nodes:
+        if node.open and node.name == f"{attempt.origin}.txt":
+            with suppress(*DAMAGE), node.open() as file:
+                line = printable(file.readline(300).decode(errors="replace").strip())
+                who = re.fullmatch(r"[^:]*: *(.*) \((.+)\)", line)
+                if who and attempt.key.endswith(f"_{who[2]}"):
+                    return who[1], who[2]
+    return "", ""
+
+
+_Reader = Callable[[re.Match[str], tuple[Node, ...]], Attempt]
+_LAYOUTS: tuple[tuple[str, re.Pattern[str], _Reader], ...] = (
+    ("Brightspace", _BRIGHTSPACE, _brightspace),
+    ("Moodle", _MOODLE, _moodle),
+    ("Blackboard", _BLACKBOARD, _blackboard),
+    ("Canvas", _CANVAS, _canvas),
+)

@@ -1,0 +1,84 @@
+"""Downloads that no LMS named: one submission, or a folder of folders, clones, files or zips."""
+
+import re
+from collections.abc import Sequence
+
+from grader.intake.archives import ARCHIVE
+from grader.intake.attempt import Attempt, Sorted, stray
+from grader.intake.contents import FOREIGN_ARCHIVE, PYTHON
+from grader.intake.selection import Wanted
+from grader.intake.tree import Node
+
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pyc|ipynb)$", re.I)
+
+
+def one_submission(name: str, nodes: Sequence[Node], origin: str) -> Sorted:
+    return Sorted("one submission", [Attempt(name, name, origin, tuple(nodes))], [])
+
+
+def stem(name: str) -> str:
+    """A file's name without the suffixes that say what kind it is."""
+    for suffix in (ARCHIVE, FOREIGN_ARCHIVE, PYTHON, _DOCUMENT):
+        if suffix.search(name):
+            return suffix.sub("", name)
+    return name
+
+
+def is_one_submission(nodes: Sequence[Node], wanted: Wanted) -> bool:
+    """Whether these are one student's files, and not an entry for each student."""
+    if sum(_holds_work(node, wanted) for node in nodes) > 1:
+        return False
+    names = [node.name for node in nodes if not node.children]
+    if wanted.file in names or sum(map(wanted.is_named, names)) == 1:
+        return True
+    return any(node.name in (".git", *wanted.provided) for node in nodes) and not _several(
+        nodes, wanted
+    )
+
+
+def is_class(nodes: Sequence[Node], wanted: Wanted) -> bool:
+    """Whether there is evidently work here by more than one student."""
+    return not is_one_submission(nodes, wanted) and _several(nodes, wanted)
+
+
+def by_entry(folder: Node, wanted: Wanted) -> Sorted:
+    """Each entry of the folder is a student's, and is named for them."""
+    nodes, attempts, strays, kinds = folder.inside(), [], [], set()
+    loose = any(_is_code(node, wanted) for node in nodes)
+    # GitHub Classroom clones SLUG-LOGIN into SLUG-submissions.
+    slug = folder.name.removesuffix("submissions") if folder.name.endswith("-submissions") else ""
+    for node in nodes:
+        if node.clutter or (node.refused and "/" in node.name):
+            strays.append(stray(node))
+        elif node.children:
+            inside = node.inside()
+            kinds.add("git clones" if any(n.name == ".git" for n in inside) else "folders")
+            login = node.name.removeprefix(slug)
+            ids = {"github": login} if login != node.name else {}
+            attempts.append(Attempt(node.name, node.name, node.name, tuple(inside), ids=ids))
+        elif node.refused or _is_code(node, wanted) or (loose and _DOCUMENT.search(node.name)):
+            kinds.add("zips" if ARCHIVE.search(node.name) else "files")
+            attempts.append(Attempt(stem(node.name), stem(node.name), node.name, (node,)))
+        else:
+            strays.append(stray(node))
+    return Sorted(f"a folder of {' and '.join(sorted(kinds)) or 'nothing'}", attempts, strays)
+
+
+def _several(nodes: Sequence[Node], wanted: Wanted) -> bool:
+    return sum(_holds_work(node, wanted, 3) or _is_code(node, wanted) for node in nodes) > 1
+
+
+def _is_code(node: Node, wanted: Wanted) -> bool:
+    """Whether it is a file that could be named for the student whose work it is."""
+    if node.children or node.clutter or node.name in (wanted.file, "check.py", *wanted.provided):
+        return False
+    return any(kind.search(node.name) for kind in (PYTHON, ARCHIVE, FOREIGN_ARCHIVE))
+
+
+def _holds_work(node: Node, wanted: Wanted, depth: int = 1) -> bool:
+    if node.clutter or not node.children:
+        return not node.clutter and bool(ARCHIVE.search(node.name))
+    return depth > 0 and any(
+        wanted.is_named(child.name) or _holds_work(child, wanted, depth - 1)
+        for child in node.inside()
+    )

@@ -1,0 +1,149 @@
+"""Finds the assignment's file among those of an attempt, and says what became of the others."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.course.folder import Assignment
+from grader.intake.contents import FOREIGN_ARCHIVE, Found
+from grader.marking.suite import Files
+
+MAX_EXTRA_FILES = 200
+MAX_EXTRA_TEXT = 2_000_000
+
+_DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.M)
+_COPY = r"( ?\(\d+\)|[-_ ]\d+|[-_ ]+copy( \d+)?){0,4}"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the assignment asks students to hand in."""
+
+    file: str
+    template: Files
+    provided: Files
+    extra_files: bool = False
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Wanted":
+        settings = assignment.settings
+        return cls(
+            settings.file, assignment.template(), assignment.provided(), settings.extra_files
+        )
+
+    def is_named(self, name: str) -> bool:
+        """Whether this is the file's name, or what a browser, an editor or an LMS makes of it."""
+        return bool(self._names.fullmatch(name))
+
+    def is_defined_in(self, text: str) -> bool:
+        """Whether the text defines most of what the template does."""
+        ours = set(_DEFINITION.findall(self.template.get(self.file, "")))
+        return 2 * len(ours.intersection(_DEFINITION.findall(text))) > len(ours)
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        return re.compile(rf"{self.file[:-3]}{_COPY}(\.py){{1,2}}{_COPY}(\.txt)?", re.I)
+
+
+@dataclass(frozen=True)
+class Selection:
+    files: Files  # empty if there is nothing to run
+    notes: tuple[str, ...]
+    review: tuple[str, ...]
+    fates: tuple[tuple[str, str], ...]  # each path, and why it was not used, or nothing if it was
+
+
+def select(found: Sequence[Found], wanted: Wanted, chosen: Found | None = None) -> Selection:
+    """`chosen` is a marker's choice of file, which leaves nothing to doubt."""
+    candidates = [chosen] if chosen else _candidates(found, wanted)
+    main = next((file for file in candidates if file.text is not None), None)
+    used = {wanted.file: main, **_extras(found, main, candidates, wanted)} if main else {}
+    notes, review = [], []
+    if (
+        len(used) > MAX_EXTRA_FILES
+        or sum(len(f.text or "") for f in used.values()) > MAX_EXTRA_TEXT
+    ):
+        review.append(f"There are over {MAX_EXTRA_FILES} Python files, or over 2 MB of them.")
+        used = {}
+    shut = [f for f in found if f.refused or (f.unreadable and (f in candidates or not main))]
+    if not chosen:
+        review += [f"{f.path} was not opened: {f.refused or f.unreadable}." for f in shut[:5]]
+    if not main:
+        names = [file.path for file in found if not file.clutter]
+        notes.append(f"Expected {wanted.file}, but found {_listed(names) or 'no files'}.")
+        review += notes
+    else:
+        if len({file.text for file in candidates if file.text is not None}) > 1:
+            paths = _listed([file.path for file in candidates])
+            review.append(f"Different files could be {wanted.file}: {paths}. The first was run.")
+        if main.path != wanted.file:
+            notes.append(f"{main.path} was graded as {wanted.file}.")
+        notes += [
+            f"Your changes to {file.name} were not used: the provided file was."
+            for file in found
+            if file.name in wanted.provided and not _same(file.text, wanted.provided[file.name])
+        ][:5]
+    taken = {id(file) for file in used.values()}
+    fates = tuple((f.path, "" if id(f) in taken else _why_not(f, main, wanted)) for f in found)
+    files = {path: file.text or "" for path, file in used.items()}
+    return Selection(files, tuple(notes), tuple(review), fates)
+
+
+def _candidates(found: Sequence[Found], wanted: Wanted) -> list[Found]:
+    """The files that could be the student's work, the likeliest first."""
+    python = [
+        file
+        for file in found
+        if (file.text is not None or file.unreadable)
+        and file.name not in wanted.provided
+        and not FOREIGN_ARCHIVE.search(file.name)
+    ]
+    template = wanted.template.get(wanted.file, "")
+    named = [file for file in python if wanted.is_named(file.name)]
+    alike = [f for f in python if f not in named and wanted.is_defined_in(f.text or "")]
+    versions = [f for f in alike if wanted.file[:-3].lower() in f.name.lower()]
+    for files in (named + versions, alike):
+        # A blank copy of the template beside the work is no rival to it.
+        if written := [f for f in files if not _same(f.text, template) and not _same(f.text, "")]:
+            return sorted(written, key=lambda f: (f.name != wanted.file, f.path.count("/")))
+    return (named or alike)[:1]
+
+
+def _extras(
+    found: Sequence[Found], main: Found, candidates: list[Found], wanted: Wanted
+) -> dict[str, Found]:
+    """The other Python files at or below the main one, by their paths from it."""
+    folder, extras = main.path.removesuffix(main.name), {}
+    for file in found:
+        if file.text is None or file in candidates or not file.path.startswith(folder):
+            continue
+        # Canvas and browsers number a repeated name, and such a name cannot be imported.
+        path = re.sub(r"( ?\(\d+\)|-\d+)\.py$", ".py", exact := file.path.removeprefix(folder))
+        allowed = wanted.extra_files or path in wanted.template
+        ours = path == wanted.file or path in wanted.provided
+        if allowed and not ours and path.endswith(".py") and (path == exact or path not in extras):
+            extras[path] = file
+    return extras
+
+
+def _why_not(file: Found, main: Found | None, wanted: Wanted) -> str:
+    if file.clutter:
+        return "hidden, empty or made by a tool"
+    if file.refused or file.unreadable:
+        return file.refused or file.unreadable
+    if file.name in wanted.provided:
+        return "the provided file is used instead"
+    if file.text is None:
+        return "not a Python file"
+    if main and file.text == main.text:
+        return f"the same as {main.path}"
+    return f"{main.path} was graded instead" if main else f"not {wanted.file}"
+
+
+def _same(text: str | None, other: str) -> bool:
+    return text is not None and text.strip() == other.strip()
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

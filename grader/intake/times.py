@@ -1,0 +1,59 @@
+"""Reads dates as an LMS, a spreadsheet or a person writes them, and never guesses at one."""
+
+import re
+from datetime import datetime
+
+from dateutil import parser
+
+from grader.intake.attempt import words
+
+MAX_LENGTH = 80
+
+# In English, French, Spanish, Portuguese, Dutch and German, without accents.
+_MONTHS = (
+    "jan january janv janvier ene enero janeiro januari januar",
+    "feb february fev fevr fevrier febrero fevereiro februari februar",
+    "mar march mars marzo marco mrt maart marz mrz",
+    "apr april avr avril abr abril",
+    "may mai mayo maio mei",
+    "jun june juin junio junho juni",
+    "jul july juil juill juillet julio julho juli",
+    "aug august aout ago agosto augustus",
+    "sep sept september septembre septiembre set setembro",
+    "oct october octobre octubre out outubro okt oktober",
+    "nov november novembre noviembre novembro",
+    "dec december decembre dic diciembre dez dezembro dezember",
+)
+
+
+class _Names(parser.parserinfo):
+    MONTHS = [tuple(names.split()) for names in _MONTHS]  # type: ignore[misc]  # noqa: RUF012
+    JUMP = [*parser.parserinfo.JUMP, "de", "um", "om"]  # noqa: RUF012
+
+
+_PARSER = parser.parser(_Names())
+_END_OF_DAY = (datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 2, 23, 0))
+
+
+def read_time(text: str) -> datetime:
+    """A date with no time of day is the end of that day. Raises ValueError with the cause."""
+    advice = "Write it like 2025-03-04 23:59"
+    bare = re.sub(r"[^\W\d_]+", lambda word: "".join(words(word[0])), text.strip())
+    bare = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", bare)
+    bare = re.sub(r"(?<=\d)z$", "+00:00", bare)
+    # A file's name cannot hold a colon, so Brightspace writes 9:26 as 926.
+    bare = re.sub(r"(\b\d{4}\b.*[ ,])(\d?\d)[_.h]?(\d\d)(\s*[ap]m)?$", r"\1\2:\3\4", bare)
+    if len(text) > MAX_LENGTH or re.search(r"(utc|gmt) ?[+-]", bare):
+        raise ValueError(f"{text[:MAX_LENGTH]!r} is not a date. {advice}")
+    try:
+        # Only what the text itself says is the same under both defaults and both orders.
+        first, second = (_PARSER.parse(bare, default) for default in _END_OF_DAY)
+        swapped = _PARSER.parse(bare, _END_OF_DAY[0], dayfirst=not re.match(r"\d{4}", bare))
+        first.utcoffset()
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"{text!r} is not a date. {advice}") from error
+    if first.date() != second.date() or not 1970 < first.year < 3000:
+        raise ValueError(f"{text!r} lacks a year, a month or a day. {advice}")
+    if first != swapped:
+        raise ValueError(f"{text!r} could have its day or its month first. {advice}")
+    return second if re.search(r"\d\s*([ap]m|h)\b", bare) else first
