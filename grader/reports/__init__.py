@@ -1,0 +1,1 @@
+"""The pages: a report for each student, and the staff's views of a submission and of the class."""

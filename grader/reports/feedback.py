@@ -1,0 +1,49 @@
+"""All that is known about one submission, ready to be written on a page."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from grader.authoring import Picture
+from grader.marking.diagnosis import Diagnosis
+from grader.marking.findings import Finding
+from grader.marking.outcome import Outcome
+from grader.marking.score import Marks
+from grader.marking.suite import Files, Suite, staff_module
+from grader.marking.verdicts import Verdict
+from grader.reports.drawing import Drawing, draw
+
+_DRAWN = (Verdict.WRONG_ANSWER, Verdict.WRONG_METHOD)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    files: Files
+    marks: Marks
+    diagnoses: Sequence[Diagnosis]
+    found: Sequence[Finding]
+    pictures: Mapping[tuple[str, str], Drawing]  # by part and case
+
+
+def pictures(
+    suite: Suite,
+    source: str,
+    found: Sequence[Finding],
+    outcomes: Mapping[str, Mapping[str, Outcome]],
+) -> dict[tuple[str, str], Drawing]:
+    """One picture for each finding, if `source`, the assignment's draw.py, has one for it."""
+    module, drawn = staff_module("draw.py", source, suite.judge), {}
+    for finding in found:
+        if finding.part is None or finding.fix_first or not hasattr(module, finding.part):
+            continue
+        for failure in finding.failures:
+            if failure.case is None or failure.result.verdict not in _DRAWN:
+                continue
+            output = outcomes[finding.part][failure.case.name].value
+            try:
+                picture: Picture | None = getattr(module, finding.part)(failure.case, output)
+                if picture is not None:
+                    drawn[finding.part, failure.case.name] = draw(picture)
+                    break
+            except Exception:
+                continue  # an output too odd to draw must not cost the student the whole report
+    return drawn

@@ -1,0 +1,63 @@
+"""Renders the pages about one submission."""
+
+import json
+from functools import lru_cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from grader.marking.findings import TRIMMED
+from grader.marking.outcome import printable
+from grader.marking.source import MAX_SOURCE
+from grader.marking.suite import Suite
+from grader.marking.text import points
+from grader.reports.feedback import Feedback
+from grader.results import Result
+
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+MAX_COLOURED = 40_000  # characters; a longer file is shown plain, since lexing it is slow
+
+
+@lru_cache(maxsize=64)
+def coloured_lines(source: str) -> tuple[Markup, ...]:
+    source = printable(source.replace("\r\n", "\n").replace("\r", "\n"), MAX_SOURCE)
+    if len(source) > MAX_COLOURED:
+        return tuple(map(Markup.escape, source.split("\n")))
+    return tuple(map(Markup, highlight(source, _LEXER, _FORMATTER).rstrip("\n").split("\n")))
+
+
+def _shown(value: object) -> object:
+    """Whatever a template prints loses its control characters, before it is escaped."""
+    return printable(value, MAX_SOURCE) if type(value) is str else value
+
+
+ENVIRONMENT = Environment(
+    loader=PackageLoader("grader.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=_shown,
+)
+ENVIRONMENT.filters |= {
+    "points": points,
+    "lines": coloured_lines,
+    "brief": lambda value: printable(json.dumps(value, ensure_ascii=False), 600),
+}
+ENVIRONMENT.globals["TRIMMED"] = TRIMMED
+
+
+def student_page(suite: Suite, result: Result, feedback: Feedback | None) -> str:
+    """Safe to send: of hidden cases, it takes only marks and what `findings` has let through."""
+    template = ENVIRONMENT.get_template("student.html.j2")
+    return template.render(suite=suite, result=result, feedback=feedback)
+
+
+def staff_page(suite: Suite, result: Result, feedback: Feedback | None) -> str:
+    cases = {(p.id, case.name): case for p in suite.parts for case in (*p.public, *p.hidden)}
+    template = ENVIRONMENT.get_template("staff.html.j2")
+    return template.render(suite=suite, result=result, feedback=feedback, cases=cases)
