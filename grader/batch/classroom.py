@@ -1,12 +1,10 @@
 """Grades a whole class, and says what changed since the last run."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.batch.output import Output
 from grader.batch.pipeline import Pipeline
-from grader.course.build import Built
 from grader.gradebook.standing import Entry
 from grader.marking.text import points
 from grader.reports.overview import index_page
@@ -23,16 +21,10 @@ class Graded:
 
 
 def grade_class(
-    built: Built,
-    entries: Iterable[Entry],
-    output: Output,
-    *,
-    jobs: int | None = None,
-    void: Collection[str] = (),
-    on_row: Callable[[Row], object] = lambda row: None,
+    pipeline: Pipeline, entries: Iterable[Entry], jobs: int | None, on_row: Callable[[Row], object]
 ) -> Graded:
-    suite, rows = built.suite, {}
-    for row in in_parallel(Pipeline(built, output, void).grade, entries, jobs):
+    built, output, suite, rows = pipeline.built, pipeline.output, pipeline.built.suite, {}
+    for row in in_parallel(pipeline.grade, entries, jobs):
         rows[row.student] = row
         on_row(row)
     before = {row.student: row for row in output.previous.rows}

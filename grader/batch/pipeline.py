@@ -28,7 +28,7 @@ class Pipeline:
     """Grades submissions for one assignment into one folder. Threads may share it."""
 
     def __init__(self, built: Built, output: Output, void: Collection[str] = ()) -> None:
-        self._built, self._output, self._void = built, output, void
+        self.built, self.output, self._void = built, output, void
         self._suite = suite = built.suite
         self._pool = examples_of(suite)
         self._runs = CachedRuns(built.executor, output.cache, suite)
@@ -48,12 +48,12 @@ class Pipeline:
     def grade(self, entry: Entry) -> Row:
         """Write the student's result and pages, unless those on disk are already right."""
         student, fingerprint = entry.submission.student, digest(self._setting, repr(entry))
-        if (row := self._output.current_row(student, fingerprint)) is not None:
+        if (row := self.output.current_row(student, fingerprint)) is not None:
             return row
         feedback, fault = None, ""
         try:
             if entry.submission.files:
-                feedback = self._feedback(entry.submission.files)
+                feedback = self.feedback(entry.submission.files)
         except CacheFault:
             raise
         except GraderFault as error:
@@ -67,10 +67,10 @@ class Pipeline:
             student_page(self._suite, result, feedback),
             staff_page(self._suite, result, feedback),
         )
-        self._output.write_student(result, *pages, row, None if fault else fingerprint)
+        self.output.write_student(result, *pages, row, None if fault else fingerprint)
         return row
 
-    def _feedback(self, files: Files) -> Feedback:
+    def feedback(self, files: Files) -> Feedback:
         suite = self._suite
         run = self._runs.run(files)
         marks = mark(suite, files, run, self._void)
@@ -88,7 +88,7 @@ class Pipeline:
             return ()
         with self._lock:  # the known mistakes are run once, and only if someone fails
             if self._known is None:
-                self._known = self._built.known_mistakes()
+                self._known = self.built.known_mistakes()
         return diagnose(self._suite, marks, self._known)
 
     def _examples(self, files: Files, marks: Marks) -> tuple[dict[str, CaseResult], Run]:
@@ -122,7 +122,7 @@ class Pipeline:
             import_failure=marks.import_failure if marks else None,
             produced_by=Provenance(
                 version=__version__,
-                sandbox=self._built.executor.identity,
+                sandbox=self.built.executor.identity,
                 suite=self._suite_hash,
                 submission=digest(entry.submission.files),
             ),

@@ -2,11 +2,12 @@
 
 import signal
 import sys
+import traceback
 
 import typer
 
 from grader import __version__
-from grader.cli import checks, grade, handouts, start
+from grader.cli import checks, grade, handouts, machine, start
 from grader.cli.options import Exit
 from grader.errors import GraderFault, InputError
 
@@ -17,8 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (*grade.COMMANDS, *checks.COMMANDS, *handouts.COMMANDS, *start.COMMANDS):
-    app.command()(command)
+for module in (grade, checks, handouts, start, machine):
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -45,3 +47,7 @@ def main() -> None:
     except (InputError, GraderFault, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAULT)
+    except Exception:
+        traceback.print_exc()
+        print("error: this is a fault of the grader. Please report it.", file=sys.stderr)
+        sys.exit(Exit.FAULT)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict, replace
 from enum import StrEnum
+from functools import cache
 from typing import Protocol
 
 from grader.errors import GraderFault
@@ -16,6 +17,12 @@ from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.image import Recipe
 
 RETRY_AFTER = (0.5, 2.0)  # seconds
+
+
+@cache
+def marking_code() -> str:
+    """A hash of the host's side of a run."""
+    return digest([path.read_text("utf-8") for path in sorted(PACKAGE.glob("marking/**/*.py"))])
 
 
 class Kind(StrEnum):
@@ -70,7 +77,7 @@ class CachedRuns:
         self._executor, self._cache, self._suite = executor, cache, suite
         setting = digest(
             executor.identity,
-            [path.read_text("utf-8") for path in sorted(PACKAGE.glob("marking/**/*.py"))],
+            marking_code(),
             suite.file,
             suite.provided,
             suite.driver,

@@ -1,0 +1,140 @@
+"""An executor that hands each run to a Dask worker, which uses its own Docker engine."""
+
+import atexit
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from grader.errors import GraderFault, InputError
+from grader.marking.run import Run
+from grader.marking.suite import Files, Limits, Suite, digest
+from grader.sandbox.executor import Here, Kind, marking_code
+from grader.sandbox.image import Recipe
+
+CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 60  # how long the cluster may be without any worker
+
+_executors: dict[str, Here] = {}  # in a worker: one for each order that it has had
+_opening = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that a worker needs to open the sandbox, with no path into the sender's disk."""
+
+    kind: Kind
+    recipe: Recipe
+    limits: Limits
+    data: dict[str, bytes]
+    key: str
+
+
+class Cluster:
+    def __init__(self, address: str, kind: Kind, recipe: Recipe, limits: Limits) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError("--scheduler needs Dask: install the extra `cluster`.") from error
+        paths = sorted(p for p in recipe.data.rglob("*") if p.is_file()) if recipe.data else []
+        data = {p.relative_to(recipe.data or "").as_posix(): p.read_bytes() for p in paths}
+        recipe = replace(recipe, data=None)
+        key = digest(repr((kind, recipe, limits, data)), marking_code())
+        self._order = Order(kind, recipe, limits, data, key)
+        self._address = address
+        with self._faults():
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        try:
+            with self._faults():
+                self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+                self.threads: int = sum(self._client.nthreads().values())
+                self._sent = self._client.submit(_keep, self._order)
+                self.identity: str = self._call(_identify, marking_code())
+        except BaseException:
+            self.close()
+            raise
+
+    def run(self, suite: Suite, files: Files) -> Run:
+        with self._faults():
+            run: Run = self._call(_run, marking_code(), self.identity, _inputs_of(suite), files)
+        return run
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _call(self, function: object, *arguments: object) -> Any:
+        # In a closure, Dask does not search the arguments for tasks and keys.
+        future = self._client.submit(function, self._sent, lambda: arguments, pure=False)
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < PATIENCE_SECONDS:
+            try:
+                return future.result(timeout=5)
+            except TimeoutError:
+                if future.done():
+                    return future.result()
+                if self._client.nthreads():
+                    last_seen = time.monotonic()
+        self.close()  # so that the rest of the class does not wait as long again
+        raise GraderFault("The cluster has no workers left.")
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (GraderFault, InputError):
+            raise
+        except Exception as error:
+            raise GraderFault(f"The cluster at {self._address} failed: {error}") from error
+
+
+def _inputs_of(suite: Suite) -> Suite:
+    """The suite without the tables and answers that only judging needs, which are most of it."""
+    parts = [
+        part
+        if part.conversation or part.tests
+        else replace(
+            part,
+            public=tuple(c._replace(table=None, code="", expected=None) for c in part.public),
+            hidden=tuple(c._replace(table=None, code="", expected=None) for c in part.hidden),
+        )
+        for part in suite.parts
+    ]
+    return replace(suite, parts=tuple(replace(part, examples=()) for part in parts))
+
+
+def _keep(order: Order) -> Order:
+    """A task, so that the order crosses the network once and outlives any one worker."""
+    return order
+
+
+def _open(order: Order, code: str) -> Here:
+    if code != marking_code():
+        raise GraderFault("A worker has another version of the grader. Install this one there.")
+    with _opening:
+        if order.key not in _executors:
+            folder = tempfile.TemporaryDirectory(prefix="grader-data-")
+            atexit.register(folder.cleanup)
+            for name, content in order.data.items():
+                Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder.name, name).write_bytes(content)
+            recipe = replace(order.recipe, data=Path(folder.name) if order.data else None)
+            _executors[order.key] = Here(order.kind, recipe, order.limits)
+        return _executors[order.key]
+
+
+def _identify(order: Order, arguments: Any) -> str:
+    return _open(order, *arguments()).identity
+
+
+def _run(order: Order, arguments: Any) -> Run:
+    code, identity, suite, files = arguments()
+    if (here := _open(order, code)).identity != identity:
+        raise GraderFault(
+            "The workers' sandbox images differ, so marks might too. Give them all the same "
+            "Python, or name one base with `image` in course.toml."
+        )
+    return here.run(suite, files)
