@@ -1,13 +1,11 @@
-"""Chooses the cases. Tables of transitions and distances come from the reference's `expand`."""
+"""Chooses the cases. A random problem is drawn again until a wrong search cannot pass by luck."""
 
-from heapq import heappop, heappush
-
+import driver
+import judge
 import problems
 import search
 from planning import Node, parse_problem
-from problems import random_roads
-
-from grader import Case
+from questions import expand_case, rules_case, search_case, solutions_case, state_table
 
 SEARCHES = ("bfs", "ucs", "dfs")
 MAX_TREE = 250  # nodes that a tree search may have to make, whatever order it takes children in
@@ -15,7 +13,7 @@ MAX_TREE = 250  # nodes that a tree search may have to make, whatever order it t
 STARTER = problems.problem(["q"], ["c"], [(["q"], ["-q", "a"], 5), (["a", "-q"], ["-a", "c"], 1)])
 NEGATIONS = problems.problem(
     ["a", "b"],
-    ["c"],
+    ["e"],
     [
         (["a", "-b"], ["c"], 1),
         (["a", "-c"], ["c", "-a"], 2),
@@ -44,193 +42,173 @@ def public(part, rng):
     elif part == "all_solutions":
         for strategy in SEARCHES:
             yield solutions_case(f"lecture-{strategy}", problems.LECTURE, strategy, 3)
-        yield solutions_case("loop", LOOP, "bfs", 3)
+        yield solutions_case("loop", LOOP, "bfs", 4)
         yield solutions_case("tea", problems.TEA, "dfs", 6)
     else:
-        for name, text in (("starter", STARTER), ("negations", NEGATIONS), ("tea", problems.TEA)):
-            yield rules_case(part, name, text, 4, 2)
+        texts = {"starter": STARTER, "negations": NEGATIONS, "tea": problems.TEA}
+        for depth, (name, text) in enumerate(texts.items()):
+            if part == "expand":
+                yield expand_case(name, text, tree_nodes(parse_problem(text), depth)[-1])
+            else:
+                yield rules_case(part, name, text)
 
 
 def hidden(part, rng):
     if part in SEARCHES:
-        yield from hidden_searches(part, rng)
+        for graph_search, group in search_groups(part, rng):
+            if part == "dfs":  # its method shows only on a tree, so every group needs one
+                group.append(random_search(part, rng, "tree", rng.randint(10, 16), graph_search))
+            yield group
     elif part == "all_solutions":
         for size in range(5, 11):
             # A search that ignores its strategy is right for one of the three, and earns nothing.
-            yield [random_solutions_case(rng, size, strategy) for strategy in SEARCHES]
-        start = problems.already_solved(random_roads(rng, 5, 3, 3))
+            yield [random_solutions(rng, size, strategy) for strategy in SEARCHES]
+        start = problems.already_solved(problems.random_roads(rng, 5, 3, 3))
         yield [
             solutions_case("already-there", start, "bfs", 3),
-            solutions_case("no-depth", random_roads(rng, 2, 1, 0), "ucs", 0),
-            random_solutions_case(rng, 6, "dfs"),
+            solutions_case("no-depth", problems.random_roads(rng, 2, 1), "ucs", 0),
+            random_solutions(rng, 6, "dfs"),
         ]
     else:
         for size in range(8):
-            yield random_rules_case(part, rng, 4 + size // 3, 12 + size)
+            yield random_rules(part, rng, 4 + size // 3, 12 + size)
 
 
 def examples(part, rng):
     if part in SEARCHES:
-        for size in (3, 3, 4, 4, 4, 5, 5, 6, 7):
-            yield random_search_case(part, rng, "tree", size, 0, 0)
-            yield random_search_case(part, rng, "paths", size, size // 2 + 1, 0)
-            yield random_search_case(part, rng, "cycles", size, size // 2, 2)
+        for size in (3, 4, 4, 5, 5, 6, 7, 8):
+            yield search_case(part, "tree", problems.random_tree(rng, size), False)
+            yield search_case(part, "paths", problems.random_roads(rng, size, 3), False)
+            yield search_case(part, "cycles", problems.random_roads(rng, size, 3, 2), True)
+        for family in ("tree", "paths", "cycles", "two-way"):
+            yield random_search(part, rng, family, 8, family in ("cycles", "two-way"))
     elif part == "all_solutions":
-        for size in (3, 4, 4, 5, 6):
-            yield from (random_solutions_case(rng, size, strategy) for strategy in SEARCHES)
+        for size in (3, 3, 4):
+            text = problems.random_roads(rng, size, 2, 2)
+            yield from (solutions_case(name, text, name, 3) for name in SEARCHES)
+        yield from (random_solutions(rng, 5, strategy) for strategy in SEARCHES)
     else:
         for size in range(20):
-            yield random_rules_case(part, rng, 3, 1 + size // 5)
+            yield random_rules(part, rng, 3, 1 + size // 5)
 
 
-def hidden_searches(part, rng):
-    """From small to large. A case whose answer is None, or no steps, never counts alone."""
-    yield [
-        search_case(
-            part, "already-there", problems.already_solved(random_roads(rng, 5, 1, 2)), True
-        ),
-        search_case(part, "no-solution", problems.unsolvable(random_roads(rng, 6, 2, 0)), False),
-        random_search_case(part, rng, "paths", 6, 4, 0),
-    ]
-    for size in (7, 9, 11, 13):
-        yield random_search_case(part, rng, "paths", size, size * 2 // 3, 0)
-        yield random_search_case(part, rng, "cycles", size, size, size)
-        if part == "dfs" or size > 10:
-            yield random_search_case(part, rng, "tree", size + 3, 0, 0)
-    for size in (8, 12):
-        yield [
-            search_case(
-                part, "no-solution", problems.unsolvable(random_roads(rng, size, 3, 5)), True
-            ),
-            search_case(part, "rules", solvable_rules(rng), True),
+def search_groups(part, rng):
+    """From small to large, each with whether it tests graph search.
+
+    A case that any search would pass, or whose answer is None, never counts alone.
+    """
+    solved = problems.already_solved(problems.random_roads(rng, 5, 1, 2))
+    first = search_case(part, "already-there", solved, False)
+    yield False, [first, random_search(part, rng, "paths", 7, False)]
+    for size in (8, 10, 12):
+        yield False, [random_search(part, rng, "paths", size, False)]
+        yield True, [random_search(part, rng, name, size, True) for name in ("cycles", "two-way")]
+    for size in (10, 12, 14):
+        tree = problems.unsolvable(problems.random_tree(rng, size))
+        cycles = problems.unsolvable(problems.two_way_roads(rng, size, 4))
+        group = [
+            search_case(part, "no-solution", tree, False),
+            search_case(part, "no-solution", cycles, True),
+            random_search(part, rng, "rules", 5, True),
         ]
+        yield True, group
+    tower = rng.sample("ABCD", 4)
     classics = {
         "river": problems.river(),
         "sliding": problems.sliding(rng.choice(["_CBA", "C_BA", "BC_A", "CAB_"])),
         "jugs": problems.jugs((8, 5, 3), (8, 0, 0), rng.choice([1, 4, 7]), tap=False),
-        "blocks": problems.blocks(*(["".join(tower)] for tower in two_orders(rng, "ABC"))),
+        "blocks": problems.blocks(["".join(tower)], ["".join(tower[1:] + tower[:1])]),
     }
-    for name in rng.sample(sorted(classics), 2):
-        yield search_case(part, name, classics[name], True)
+    chosen = [search_case(part, name, classics[name], True) for name in rng.sample([*classics], 2)]
+    yield True, [random_search(part, rng, "cycles", 14, True), *chosen]
 
 
-def two_orders(rng, names):
-    first = rng.sample(names, len(names))
-    return first, rng.choice([first[::-1], first[1:] + first[:1]])
-
-
-def solvable_rules(rng):
+def random_search(part, rng, family, size, graph_search):
+    draw = {
+        "tree": lambda: problems.random_tree(rng, size),
+        "paths": lambda: problems.random_roads(rng, size, size * 2 // 3, 0, rng.randint(1, 2)),
+        "cycles": lambda: problems.random_roads(rng, size, size, size, rng.randint(1, 2)),
+        "two-way": lambda: problems.two_way_roads(rng, size, size // 2),
+        "rules": lambda: problems.random_rules(rng, size, 2 * size),
+    }[family]
     while True:
-        text = problems.random_rules(rng, 5, 9)
-        depths = [state["depth"] for state in state_table(text).values() if state["goal"]]
-        if depths and min(depths) >= 3:
-            return text
-
-
-def random_search_case(part, rng, name, size, extra, back):
-    """Where there is a choice of paths, the shortest is not the cheapest."""
-    while True:
-        text = random_roads(rng, size, extra, back)
-        if not back and len(tree_nodes(text, size)) > MAX_TREE:
+        text = draw()
+        states, problem = state_table(text), parse_problem(text)
+        if min((s["depth"] for s in states.values() if s["goal"]), default=0) < 2:
             continue
-        if extra and size > 3:
-            problem = parse_problem(text)
-            shortest, cheapest = search.bfs(problem, True), search.ucs(problem, True)
-            if shortest.g == cheapest.g or shortest.depth < (2 if size > 5 else 1):
-                continue
-        return search_case(part, name, text, graph_search=bool(back))
+        if leads_to_goal(states, 0) or leads_to_goal(states, -1):
+            continue
+        if not graph_search and len(tree_nodes(problem, size)) > MAX_TREE:
+            continue
+        if family == "tree":
+            others = [s for s in SEARCHES if s != part]
+            orders = (
+                driver.search(search, s, {"problem": text, "graph_search": 0}) for s in others
+            )
+            telling = all(judge.departure(states, o["visited"], part) for o in orders)
+        else:  # no shortest plan is a cheapest one
+            shortest = search.bfs(problem, True).depth
+            best = min(s["cost"] for s in states.values() if s["goal"])
+            nodes = tree_nodes(problem, shortest)
+            telling = all(node.g > best for node in nodes if problem.is_goal(node.state))
+        if telling:
+            return search_case(part, family, text, graph_search)
 
 
-def random_solutions_case(rng, size, strategy):
-    """Goals at the depth limit and beyond it, in an order that tells the strategies apart."""
+def leads_to_goal(states, choice):
+    """Whether always taking the first child, or always the last, happens to solve the problem."""
+    here = next(iter(states.values()))
+    for _ in states:
+        if here["moves"]:
+            here = states[here["moves"][choice][2]]
+    return here["goal"]
+
+
+def random_solutions(rng, size, strategy):
+    """Goals above, at and below the limit, in an order that tells the strategies apart."""
     while True:
-        text, depth = random_roads(rng, size, size, 2), rng.randint(2, 4)
+        text, depth = problems.random_roads(rng, size, size + 1, 3, goals=2), rng.randint(3, 4)
         problem = parse_problem(text)
-        found = {s: [n.plan() for n in search.all_solutions(problem, s, depth)] for s in SEARCHES}
-        deeper = search.all_solutions(problem, "bfs", depth + 1)
-        lengths = [len(plan) for plan in found["bfs"]]
-        distinct = all(found[strategy] != found[s] for s in SEARCHES if s != strategy)
-        telling = (
-            distinct and len(set(lengths)) > 1 and depth in lengths and len(deeper) > len(lengths)
-        )
-        if (telling or (size < 5 and lengths)) and len(tree_nodes(text, depth + 1)) <= MAX_TREE:
-            return solutions_case(strategy, text, strategy, depth)
+        goals = search.all_solutions(problem, "bfs", depth + 1)
+        within = [goal for goal in goals if goal.depth <= depth]
+        above = [goal for goal in goals if goal.depth < depth]
+        if not len(goals) > len(within) > len(above) > 1:
+            continue
+        # Expanding a goal finds a plan too many, and a closed list loses one.
+        onward = (child for goal in above for child in search.expand(goal, problem))
+        if not any(problem.is_goal(child.state) for child in onward):
+            continue
+        if not len(within) > len({goal.action for goal in within}) > 2:
+            continue
+        case = solutions_case(strategy, text, strategy, depth)
+        others = ({**case.input, "strategy": other} for other in SEARCHES if other != strategy)
+        orders = (driver.all_solutions(search, other) for other in others)
+        telling = all(judge.misorder(order, strategy, case.table["costs"]) for order in orders)
+        if telling and len(tree_nodes(problem, depth + 1)) <= MAX_TREE:
+            return case
 
 
-def random_rules_case(part, rng, facts, actions):
+def random_rules(part, rng, facts, actions):
     """Some actions are viable and some are not."""
     while True:
         text = problems.random_rules(rng, facts, actions)
         problem = parse_problem(text)
-        viable = len(search.expand(Node(problem.initial_state), problem))
+        node = Node(problem.initial_state)
+        if part == "expand":
+            node = tree_nodes(problem, 1 if actions < 5 else 2)[-1]
+            if node.state == problem.initial_state or problem.is_goal(node.state):
+                continue
+        viable = len(search.expand(node, problem))
         if actions // 4 < viable < actions or (viable and actions < 3):
-            return rules_case(part, "rules", text, rng.randint(2, 30), rng.randint(2, 9))
+            if part == "expand":
+                return expand_case("rules", text, node)
+            return rules_case(part, "rules", text)
 
 
-def rules_case(part, name, text, g, depth):
-    given = {"problem": text}
-    if part == "expand":
-        given |= {"g": g, "depth": depth}
-        call = f"node = Node(problem.initial_state, g={g}, depth={depth})\nprint(expand(node, problem))"
-    else:
-        if part == "apply_action":  # only viable actions are ever applied
-            problem, lines = parse_problem(text), text.splitlines()
-            viable = [
-                a.number for a in problem.actions if search.is_viable(a, problem.initial_state)
-            ]
-            rules = [f"{n}:{lines[2 + old].partition(':')[2]}" for n, old in enumerate(viable, 1)]
-            text = given["problem"] = "\n".join([*lines[:2], f"Actions {len(rules)}", *rules])
-        call = f"for action in problem.actions:\n    print(action.number, {part}(action, problem.initial_state))"
-    return Case(name, given, code=script(text, call))
-
-
-def search_case(part, name, text, graph_search):
-    call = f"goal = {part}(problem{', graph_search=True' * graph_search})\n"
-    call += "print(goal and [action.number for action in goal.plan()])"
-    given = {"problem": text, "graph_search": graph_search}
-    return Case(name, given, state_table(text), script(text, call))
-
-
-def solutions_case(name, text, strategy, max_depth):
-    call = f"for goal in all_solutions(problem, {strategy!r}, {max_depth}):\n"
-    call += "    print([action.number for action in goal.plan()])"
-    given = {"problem": text, "strategy": strategy, "max_depth": max_depth}
-    costs = [action.cost for action in parse_problem(text).actions]
-    return Case(name, given, {"costs": costs}, script(text, call))
-
-
-def script(text, call):
-    return f'from planning import *\nfrom search import *\n\nproblem = parse_problem("""\n{text}\n""")\n{call}'
-
-
-def state_table(text):
-    """Every state that a search can reach, with its moves and its distances from the start."""
-    problem, table = parse_problem(text), {}
-    for measure, field in (("depth", "depth"), ("cost", "g")):
-        fringe = [(0, Node(problem.initial_state))]
-        while fringe:
-            distance, node = heappop(fringe)
-            entry = table.setdefault(written(node.state), {"goal": problem.is_goal(node.state)})
-            if measure not in entry:
-                children = [] if entry["goal"] else search.expand(node, problem)
-                entry[measure] = distance
-                entry["moves"] = [
-                    (c.action.number, c.action.cost, written(c.state)) for c in children
-                ]
-                for child in children:
-                    heappush(fringe, (getattr(child, field), child))
-    return table
-
-
-def tree_nodes(text, max_depth):
-    """The nodes of the search tree, stopping once there are too many."""
-    problem = parse_problem(text)
+def tree_nodes(problem, max_depth):
+    """The nodes of the search tree, level by level, stopping once there are too many."""
     nodes = [Node(problem.initial_state)]
     for node in nodes:
         if node.depth < max_depth and len(nodes) <= MAX_TREE:
             nodes += search.expand(node, problem)
     return nodes
-
-
-def written(state):
-    return " + ".join(sorted(state))

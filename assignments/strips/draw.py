@@ -8,28 +8,26 @@ MAX_STATES = 16
 
 
 def bfs(case, output):
-    return search_tree(case, output, "depth")
+    return search_tree(case, output, "bfs")
 
 
 def ucs(case, output):
-    return search_tree(case, output, "cost")
+    return search_tree(case, output, "ucs")
 
 
 def dfs(case, output):
-    return search_tree(case, output, None)
+    return search_tree(case, output, "dfs")
 
 
-def search_tree(case, output, measure):
-    states = case.table
+def search_tree(case, output, strategy):
+    states, measure = case.table, judge.MEASURES.get(strategy)
     if len(states) > MAX_STATES or max(map(len, states)) > 12:
         return None
     right = case.expected["visited"]
     yours = [name for name in output["visited"] if name in states] if output else []
-    if measure:
-        position = judge.best_first_departure(states, yours, measure)
-    else:
-        position = judge.dfs_departure(states, yours)
-    departure = None if position is None else yours[position]
+    order = judge.visit_order(states, yours)
+    position = judge.departure(states, order, strategy)
+    departure = None if position is None else order[position]
 
     def rank(order, name):
         return order.index(name) + 1 if name in order else "-"

@@ -1,6 +1,8 @@
 """Calls the student's functions and turns what they return into plain data."""
 
-from planning import Node, parse_problem
+from collections.abc import Iterator, Sequence
+
+from planning import Action, Node, parse_problem
 
 from grader import WrongAnswer
 
@@ -17,10 +19,12 @@ def apply_action(student, case):
 
 def expand(student, case):
     problem = parse_problem(case["problem"])
-    node = Node(problem.initial_state, g=case["g"], depth=case["depth"])
+    node = Node(problem.initial_state)
+    for facts, index, g, depth in case["path"]:
+        node = Node(frozenset(facts), node, problem.actions[index], g, depth)
     return [
         {
-            "action": getattr(child.action, "number", None),
+            "action": number(child.action),
             "state": written(child.state),
             "g": child.g,
             "depth": child.depth,
@@ -58,24 +62,44 @@ def search(student, name, case):
 
 
 def nodes(value, name):
-    if not isinstance(value, (list, tuple)) and type(value).__name__ != "deque":
+    if isinstance(value, str) or not isinstance(value, (Sequence, Iterator)):
         raise WrongAnswer(f"{name} returned {kind(value)}. Return a list of Nodes.")
-    for item in value:
+    items = list(value)
+    for item in items:
         if not isinstance(item, Node):
             raise WrongAnswer(f"{name} returned a list that holds {kind(item)}, not only Nodes.")
-    return value
+    return items
 
 
 def plan(node):
-    return [getattr(action, "number", None) for action in Node.plan(node)]
+    """Like Node.plan, but it names the field that is at fault."""
+    numbers, seen = [], set()
+    while node.parent is not None:
+        if not isinstance(node.parent, Node):
+            raise WrongAnswer(f"A node's parent must be a Node, not {kind(node.parent)}.")
+        if id(node) in seen:
+            raise WrongAnswer("A node is its own ancestor, so its parents never reach the root.")
+        seen.add(id(node))
+        numbers.append(number(node.action))
+        node = node.parent
+    return numbers[::-1]
+
+
+def number(action):
+    if not isinstance(action, Action):
+        raise WrongAnswer(f"A child's action must be one of problem.actions, not {kind(action)}.")
+    return action.number
 
 
 def written(state):
-    if not isinstance(state, (set, frozenset)) or not all(type(fact) is str for fact in state):
+    if not isinstance(state, (set, frozenset)):
         raise WrongAnswer(f"A state must be a frozenset of facts, not {kind(state)}.")
+    for fact in state:
+        if type(fact) is not str:
+            raise WrongAnswer(f"A state holds {kind(fact)}, but every fact must be a str.")
     return " + ".join(sorted(state))
 
 
 def kind(value):
     name = type(value).__name__
-    return "None" if value is None else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+    return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"

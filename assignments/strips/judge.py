@@ -9,13 +9,15 @@ from itertools import pairwise
 
 from grader import WrongAnswer, WrongMethod
 
+MEASURES = {"bfs": "depth", "ucs": "cost"}
+
 
 def is_viable(case, output):
-    for number, (expected, actual) in enumerate(zip(case.expected, output, strict=True), 1):
-        if actual != expected:
-            said = "viable" if actual else "not viable"
+    answers = list(enumerate(zip(case.expected, output, strict=True), 1))
+    for viable, said in ((False, "viable"), (True, "not viable")):
+        if wrong := [n for n, (right, given) in answers if right is viable and given is not right]:
             raise WrongAnswer(
-                f"It says that action {number} is {said}, which is wrong.", sign=output
+                f"It says that action {wrong[0]} is {said}, which is wrong.", sign=(said, wrong)
             )
 
 
@@ -31,96 +33,116 @@ def expand(case, output):
     expected, actual = ([child["action"] for child in each] for each in (case.expected, output))
     if actual != expected:
         raise WrongAnswer(
-            f"The children should have actions {expected}, not {actual}.", sign=actual
+            f"The children should have actions {show(expected)}, not {show(actual)}.", sign=actual
         )
-    for right, child in zip(case.expected, output, strict=True):
-        whose = f"The child for action {right['action']}"
-        if not child["parent"]:
-            raise WrongAnswer(f"{whose} must have the expanded node as its parent.", sign="parent")
-        for field in ("state", "g", "depth"):
-            if child[field] != right[field]:
-                message = f"{whose} should have {field} {right[field]!r}, not {child[field]!r}."
-                raise WrongAnswer(message, sign=(field, child[field]))
+    for field in ("parent", "state", "g", "depth"):
+        for right, child in zip(case.expected, output, strict=True):
+            if child[field] == right[field]:
+                continue
+            whose = f"The child for action {right['action']}"
+            if field == "parent":
+                raise WrongAnswer(f"{whose} must have the expanded node as its parent.", sign=field)
+            raise WrongAnswer(
+                f"{whose} should have {field} {right[field]!r}, not {child[field]!r}.",
+                sign=field if field == "depth" else [each[field] for each in output],
+            )
 
 
 def bfs(case, output):
-    check_best_first(case.table, output, "depth")
+    check_search(case.table, output, "bfs")
 
 
 def ucs(case, output):
-    check_best_first(case.table, output, "cost")
+    check_search(case.table, output, "ucs")
 
 
 def dfs(case, output):
-    states = case.table
-    path = follow(states, output["plan"])
-    visited = check_tested(states, output, path)
-    if (position := dfs_departure(states, visited)) is not None:
-        raise WrongMethod(
-            f"It visited {{{visited[position]}}} while an earlier branch was unfinished. "
-            "Depth-first search finishes one subtree before it starts on a sibling.",
-            sign="order",
-        )
+    check_search(case.table, output, "dfs")
 
 
 def all_solutions(case, output):
     strategy, costs = case.input["strategy"], case.table["costs"]
     expected, found = Counter(map(tuple, case.expected)), Counter(map(tuple, output))
-    if found != expected:
-        sign = sorted(found.elements(), key=str)
-        for plan in expected - found:
-            raise WrongAnswer(f"With {strategy}, it missed the plan {show(plan)}.", sign=sign)
-        for plan in found - expected:
-            why = "twice" if plan in expected else "which this tree search cannot find"
-            raise WrongAnswer(f"With {strategy}, it gave the plan {show(plan)}, {why}.", sign=sign)
-    for earlier, later in pairwise(output):
-        key = {"bfs": len, "ucs": lambda plan: sum(costs[step - 1] for step in plan)}.get(strategy)
-        if key and key(later) < key(earlier):
-            word = "shorter" if strategy == "bfs" else "cheaper"
-            message = (
-                f"With {strategy}, the {word} plan {show(later)} must come before {show(earlier)}."
-            )
-            raise WrongMethod(message, sign=strategy)
-    for length in range(1, max(map(len, output), default=0)) if strategy == "dfs" else ():
-        starts = [tuple(plan[:length]) for plan in output]
-        for start, count in Counter(starts).items():
-            if starts[(first := starts.index(start)) : first + count] != [start] * count:
-                message = f"With dfs, the plans that start with {show(start)} must come together."
-                raise WrongMethod(message, sign=strategy)
+    for plan in expected - found:
+        sign = shortfall(expected, found, case.input["max_depth"])
+        raise WrongAnswer(f"With {strategy}, it missed the plan {show(plan)}.", sign=sign)
+    for plan in found - expected:
+        why = "twice" if plan in expected else "which this tree search cannot find"
+        sign = sorted((found - expected).elements(), key=str)
+        raise WrongAnswer(f"With {strategy}, it gave the plan {show(plan)}, {why}.", sign=sign)
+    if fault := misorder(output, strategy, costs):
+        fits = [other for other in ("bfs", "dfs") if not misorder(output, other, costs)]
+        # Orders by cost have few ties, so there the order itself tells mistakes apart.
+        sign = output if strategy == "ucs" and "bfs" not in fits else fits[:1]
+        raise WrongMethod(f"With {strategy}, {fault}.", sign=sign)
 
 
-def check_best_first(states, output, measure):
-    path = follow(states, output["plan"])
-    best = min((state[measure] for state in states.values() if state["goal"]), default=None)
-    if path:
-        spent = len(path) - 1 if measure == "depth" else sum(cost for cost, _ in path)
+def shortfall(expected, found, max_depth):
+    """What kind of plans are missing, whichever way ties were broken."""
+    if found.keys() == {plan for plan in expected if len(plan) < max_depth}:
+        return "those at the limit"
+    if len(found) == 1:
+        return "all but one"
+    if len({plan[-1:] for plan in found}) == len(found) > 1:
+        return "second paths to a state"
+    return sorted(found, key=str)
+
+
+def misorder(plans, strategy, costs):
+    """Why the strategy cannot have found the plans in this order, or None."""
+    if strategy == "dfs":
+        for before, (earlier, later) in enumerate(pairwise(plans)):
+            for start in (later[:length] for length in range(1, len(later))):
+                begun = any(plan[: len(start)] == start for plan in plans[:before])
+                if begun and earlier[: len(start)] != start:
+                    return f"the plans that start with {show(start)} must come together"
+        return None
+    word = "shorter" if strategy == "bfs" else "cheaper"
+    sizes = [len(p) if strategy == "bfs" else sum(costs[step - 1] for step in p) for p in plans]
+    for n in range(1, len(plans)):
+        if sizes[n] < sizes[n - 1]:
+            return f"the {word} plan {show(plans[n])} must come before {show(plans[n - 1])}"
+    return None
+
+
+def check_search(states, output, strategy):
+    path, measure = follow(states, output["plan"]), MEASURES.get(strategy)
+    tested = output["visited"]
+    visited = visit_order(states, tested)
+    spent = len(path) - 1 if measure == "depth" else sum(cost for cost, _ in path)
+    sign = resemblance(states, visited, strategy)
+    if strategy == "ucs" and sign != "bfs":
+        sign = (sign, spent)
+    if path and measure:
+        best = min(state[measure] for state in states.values() if state["goal"])
         if spent > best:
             claim = f"has {spent} steps" if measure == "depth" else f"costs {spent}"
             message = f"The plan {show(output['plan'])} {claim}, but {best} is possible."
-            raise WrongAnswer(message, sign=spent)
-    visited = check_tested(states, output, path)
-    if (position := best_first_departure(states, visited, measure)) is not None:
-        name = visited[position]
-        waiting = min(
-            (s for s in states if s not in visited[:position]), key=lambda s: states[s][measure]
-        )
-        raise WrongMethod(
-            f"It visited {{{name}}}, at {measure} {states[name][measure]}, before {{{waiting}}}, "
-            f"at {measure} {states[waiting][measure]}.",
-            sign="order",
-        )
+            raise WrongAnswer(message, sign=sign)
+    for name in tested:
+        if name not in states:
+            raise WrongMethod(f"It visited {{{name}}}, which no search reaches.", sign="stray")
+    if (position := departure(states, visited, strategy)) is not None:
+        raise WrongMethod(too_soon(states, visited, position, measure), sign=sign)
+    # Without a plan, only a visit to every state shows that there is none.
+    for name in [name for _, name in path] or states:
+        if name not in tested:
+            sign = "start" if name == visited[0] else "untested" if path else "gave up"
+            raise WrongMethod(f"It never called problem.is_goal on {{{name}}}.", sign=sign)
+    if tested[0] != visited[0]:
+        raise WrongMethod(f"It visited {{{tested[0]}}} before the initial state.", sign="start")
 
 
 def follow(states, plan):
     """The (cost, state) of each step of a valid plan, the start included; [] if there is none."""
     if plan is None:
         if any(state["goal"] for state in states.values()):
-            raise WrongAnswer("It returned None, but the problem has a solution.", sign="none")
+            raise WrongAnswer("It returned None, but the problem has a solution.", sign="gave up")
         return []
     path = [(0, next(iter(states)))]
     for number in plan:
         here = path[-1][1]
-        if states[here]["goal"]:  # a valid plan may pass a goal, but no search of ours expands one
+        if states[here]["goal"]:
             raise WrongAnswer(f"The plan {show(plan)} goes on after the goal.", sign="past goal")
         step = [(cost, to) for action, cost, to in states[here]["moves"] if action == number]
         if not step:
@@ -133,38 +155,60 @@ def follow(states, plan):
     return path
 
 
-def check_tested(states, output, path):
-    """The visit order, which must hold the plan's states, or every state if there is no plan."""
-    visited = output["visited"]
-    for name in set(visited) - states.keys():
-        raise WrongMethod(f"It visited {{{name}}}, which no search reaches.", sign="unreachable")
-    for name in [name for _, name in path] or states:
-        if name not in visited:
-            raise WrongMethod(f"It never called problem.is_goal on {{{name}}}.", sign="untested")
-    return visited
+def visit_order(states, tested):
+    """The start, then each other reachable state where it was first tested."""
+    return [name for name in dict.fromkeys([next(iter(states)), *tested]) if name in states]
 
 
-def best_first_departure(states, visited, measure):
-    """The position of the first state that was visited while a nearer one was waiting."""
-    in_order = sorted(state[measure] for state in states.values())
-    wrong = (n for n, name in enumerate(visited) if states[name][measure] != in_order[n])
-    return next(wrong, None)
+def departure(states, visited, strategy):
+    """The position of the first visit that the strategy does not allow, or None."""
+    if strategy in MEASURES:
+        in_order = sorted(state[MEASURES[strategy]] for state in states.values())
+        distances = [states[name][MEASURES[strategy]] for name in visited]
+        return next((n for n, each in enumerate(distances) if each != in_order[n]), None)
+    is_tree = sum(len(state["moves"]) for state in states.values()) == len(states) - 1
+    return leaves_subtree(states, visited) if is_tree else None
 
 
-def dfs_departure(states, visited):
-    """The position of the first state that leaves a subtree unfinished. Only trees are judged."""
-    children = {name: [to for _, _, to in state["moves"]] for name, state in states.items()}
-    if sum(map(len, children.values())) != len(states) - 1:
-        return None
-    waiting = [{next(iter(states))}]  # the unvisited children of each state on the current branch
-    for position, name in enumerate(visited):
-        while waiting and not waiting[-1]:
-            waiting.pop()
-        if not waiting or name not in waiting[-1]:
+def leaves_subtree(states, visited):
+    """The position of the first visit that leaves a subtree unfinished, or None."""
+    for position in range(1, len(visited)):
+        earlier = visited[:position]
+        unfinished = (successors(states, name).difference(earlier) for name in reversed(earlier))
+        if visited[position] not in next(filter(None, unfinished), ()):
             return position
-        waiting[-1].remove(name)
-        waiting.append(set(children[name]))
     return None
+
+
+def too_soon(states, visited, position, measure):
+    name = visited[position]
+    if not measure:
+        return (
+            f"It visited {{{name}}} while an earlier branch was unfinished. "
+            "Depth-first search finishes one subtree before it starts on a sibling."
+        )
+    unvisited = (other for other in states if other not in visited[:position])
+    waiting = min(unvisited, key=lambda other: states[other][measure])
+    return (
+        f"It visited {{{name}}}, at {measure} {states[name][measure]}, before {{{waiting}}}, "
+        f"at {measure} {states[waiting][measure]}."
+    )
+
+
+def resemblance(states, visited, strategy):
+    """What else the visit order could be, whichever way ties were broken."""
+    first = successors(states, visited[0])
+    fits = {
+        "bfs": departure(states, visited, "bfs") is None,
+        "dfs": leaves_subtree(states, visited) is None,
+        "ucs": departure(states, visited, "ucs") is None,
+        "generation": set(visited[1 : len(first) + 1]) == first - {visited[0]},
+    }
+    return next((name for name in fits if fits[name] and name != strategy), None)
+
+
+def successors(states, name):
+    return {to for _, _, to in states[name]["moves"]}
 
 
 def show(plan):

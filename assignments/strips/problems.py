@@ -22,9 +22,14 @@ def swap(before, after, cost=1, given=()):
     return [*before, *given], gone + [fact for fact in after if fact not in before], cost
 
 
-def roads(edges, start="q", goal="c"):
-    """A graph whose states are single facts. Edges are (from, to, cost)."""
-    return problem([start], [goal], [swap([a], [b], cost) for a, b, cost in edges])
+def roads(edges, start="q", goals=("c",)):
+    """A graph whose states are places. Edges are (from, to, cost); several goals share a fact."""
+
+    def facts(place):
+        return [place, "home"] if place in goals and len(goals) > 1 else [place]
+
+    actions = [swap(facts(a), facts(b), cost) for a, b, cost in edges]
+    return problem(facts(start), ["home"] if len(goals) > 1 else goals, actions)
 
 
 LECTURE = roads([("q", "c", 5), ("q", "b", 1), ("q", "a", 1), ("a", "b", 2), ("b", "c", 1)])
@@ -126,15 +131,41 @@ def random_rules(rng, facts, actions):
     return problem(rng.sample(names, rng.randint(1, facts - 1)), literals(2, 3, 0.3), rules)
 
 
-def random_roads(rng, size, extra, back):
+def random_tree(rng, size):
+    """Three branches grow from the root in turn, and then sprout anywhere."""
+    pairs = [(max(0, n - 3) if n < 10 else rng.randrange(n), n) for n in range(1, size)]
+    return priced(rng, size, pairs, [rng.randrange(size * 2 // 3, size)])
+
+
+def random_roads(rng, size, extra, back=0, goals=1):
     """A random tree, plus `extra` roads that lead onward and `back` roads that make cycles."""
-    names = rng.sample([f"{letter}{digit}" for letter in "abcdefgh" for digit in range(10)], size)
+    pairs = onward(rng, size, extra)
+    pairs += [tuple(sorted(rng.sample(range(size), 2), reverse=True)) for _ in range(back)]
+    return priced(rng, size, pairs, rng.sample(range(size // 2, size), goals))
+
+
+def two_way_roads(rng, size, extra):
+    """Every action can be undone, so only a closed list ends the search."""
+    pairs = onward(rng, size, extra)
+    return priced(rng, size, pairs + [pair[::-1] for pair in pairs], [size - 1])
+
+
+def onward(rng, size, extra):
     pairs = [(rng.randrange(max(0, n - 4), n), n) for n in range(1, size)]
-    pairs += [tuple(sorted(rng.sample(range(size), 2))) for _ in range(extra)]
-    pairs += [tuple(sorted(rng.sample(range(size), 2)))[::-1] for _ in range(back)]
-    rng.shuffle(pairs)
-    edges = [(names[a], names[b], rng.randint(1, 9) * abs(b - a) ** 2) for a, b in pairs]
-    return roads(edges, names[0], names[rng.randrange(size * 2 // 3, size)])
+    return pairs + [tuple(sorted(rng.sample(range(size), 2))) for _ in range(extra)]
+
+
+def priced(rng, size, pairs, goals):
+    """Name the places and shuffle the roads. A road costs more the further it leaps."""
+    names = rng.sample([f"{letter}{digit}" for letter in "abcdefgh" for digit in range(10)], size)
+    edges, taken = [], set()
+    for a, b in rng.sample(pairs, len(pairs)):
+        cost = rng.randint(1, 9) * (b - a) ** 2
+        while cost in taken:  # so that a wrong order fails alike whatever its tie-break
+            cost += 1
+        taken.add(cost)
+        edges.append((names[a], names[b], cost))
+    return roads(edges, names[0], [names[goal] for goal in goals])
 
 
 def with_goal(text, goal):

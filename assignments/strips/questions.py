@@ -1,0 +1,72 @@
+"""Makes a case of a problem. Tables of transitions and distances come from the reference."""
+
+from heapq import heappop, heappush
+
+import search
+from driver import written
+from planning import Node, parse_problem
+
+from grader import Case
+
+
+def rules_case(part, name, text):
+    if part == "apply_action":  # only viable actions are ever applied
+        problem, lines = parse_problem(text), text.splitlines()
+        viable = [a.number for a in problem.actions if search.is_viable(a, problem.initial_state)]
+        rules = [f"{n}:{lines[2 + old].partition(':')[2]}" for n, old in enumerate(viable, 1)]
+        text = "\n".join([*lines[:2], f"Actions {len(rules)}", *rules])
+    call = "for action in problem.actions:\n"
+    call += f"    print(action.number, {part}(action, problem.initial_state))"
+    return Case(name, {"problem": text}, code=script(text, call))
+
+
+def expand_case(name, text, node):
+    """The node comes with its ancestors, so its g and depth can also be worked out from them."""
+    path = []
+    while node.parent:
+        path.insert(0, (sorted(node.state), node.action.number - 1, node.g, node.depth))
+        node = node.parent
+    call = "node = Node(problem.initial_state)\n"
+    for facts, index, g, depth in path:
+        call += f"node = Node(frozenset({facts}), node, problem.actions[{index}], {g}, {depth})\n"
+    call += "print(expand(node, problem))"
+    return Case(name, {"problem": text, "path": path}, code=script(text, call))
+
+
+def search_case(part, name, text, graph_search):
+    call = f"goal = {part}(problem{', graph_search=True' * graph_search})\n"
+    call += "print(goal and [action.number for action in goal.plan()])"
+    given = {"problem": text, "graph_search": graph_search}
+    return Case(name, given, state_table(text), script(text, call))
+
+
+def solutions_case(name, text, strategy, max_depth):
+    call = f"for goal in all_solutions(problem, {strategy!r}, {max_depth}):\n"
+    call += "    print([action.number for action in goal.plan()])"
+    given = {"problem": text, "strategy": strategy, "max_depth": max_depth}
+    costs = [action.cost for action in parse_problem(text).actions]
+    return Case(name, given, {"costs": costs}, script(text, call))
+
+
+def script(text, call):
+    imports = "from planning import *\nfrom search import *"
+    return f'{imports}\n\nproblem = parse_problem("""\n{text}\n""")\n{call}'
+
+
+def state_table(text):
+    """Every state that a search can reach, with its moves and its distances from the start."""
+    problem, table = parse_problem(text), {}
+    for measure, field in (("depth", "depth"), ("cost", "g")):
+        fringe = [(0, Node(problem.initial_state))]
+        while fringe:
+            distance, node = heappop(fringe)
+            entry = table.setdefault(written(node.state), {"goal": problem.is_goal(node.state)})
+            if measure not in entry:
+                children = [] if entry["goal"] else search.expand(node, problem)
+                entry[measure] = distance
+                entry["moves"] = [
+                    (c.action.number, c.action.cost, written(c.state)) for c in children
+                ]
+                for child in children:
+                    heappush(fringe, (getattr(child, field), child))
+    return table
