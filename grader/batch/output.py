@@ -49,7 +49,7 @@ class Output:
     def write_class(self, roll: Roll, index: str) -> Path | None:
         """Write the class's files. If marks have changed, return where the old ones are kept."""
         kept, before, grades = None, grades_csv(self.previous), grades_csv(roll)
-        if self.previous.rows and before != grades:
+        if not set(before.splitlines()[1:]) <= set(grades.splitlines()):
             names = (self.folder / "history" / f"grades-{number}.csv" for number in count(1))
             write_atomically(kept := next(name for name in names if not name.exists()), before)
         write_atomically(self.folder / "grades.csv", grades)

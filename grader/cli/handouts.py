@@ -1,1 +1,65 @@
-COMMANDS = ()
+"""handout and gradescope: the commands that pack an assignment to be run elsewhere."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli import options
+from grader.cli.options import SandboxName
+
+
+def handout(
+    id: options.Id,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder; DIR.zip goes beside it.")],
+    course: options.CourseDir = None,
+    sandbox: options.Sandbox = SandboxName.DOCKER,
+) -> None:
+    """Write what students get: the text, the template, the public cases and check.py.
+
+    \b
+    Example:
+      grader handout strips --out handouts/strips
+    """
+    from grader.course import bundles
+    from grader.course.build import building
+    from grader.course.folder import find_course
+    from grader.sandbox.executor import Kind
+
+    with building(find_course(course).assignment(id), Kind(sandbox)) as built:
+        bundle = bundles.handout(built)
+    bundles.write_folder(bundle, out)
+    bundles.write_zip(bundle, archive := Path(f"{out.resolve()}.zip"))
+    print(f"Folder: {out}\nZip: {archive}")
+
+
+def gradescope(
+    id: options.Id,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The zip; else ID-autograder.zip.")
+    ] = None,
+    course: options.CourseDir = None,
+    sandbox: options.Sandbox = SandboxName.DOCKER,
+) -> None:
+    """Write a Gradescope autograder zip. It holds the hidden cases, so keep it from students.
+
+    \b
+    Example:
+      grader gradescope strips
+    """
+    from grader.course import bundles
+    from grader.course.build import building
+    from grader.course.folder import find_course
+    from grader.marking.text import points
+    from grader.sandbox.executor import Kind
+
+    with building(find_course(course).assignment(id), Kind(sandbox)) as built:
+        bundle = bundles.autograder(built)
+    if out is None or out.is_dir():
+        out = Path(out or "", f"{id}-autograder.zip")
+    bundles.write_zip(bundle, out)
+    total = points(sum(part.points for part in built.suite.parts))
+    print(f"Upload {out} under Configure Autograder, and set Autograder Points to {total}.")
+
+
+COMMANDS = (handout, gradescope)

@@ -42,6 +42,10 @@ class Finding:
     not_run: str = ""  # which cases were not run, and why
     fix_first: tuple[str, ...] = ()  # failing parts that this one relies on
 
+    @property
+    def unwritten(self) -> bool:
+        return [failure.result.verdict for failure in self.failures] == [Verdict.NOT_WRITTEN]
+
 
 def findings(
     suite: Suite,
@@ -68,6 +72,7 @@ def findings(
         if detail and examples and part.id in examples:
             visible.append(examples[part.id])
         hidden = Counter(case.verdict for case in result.failures if detail and not case.shown)
+        del hidden[Verdict.NOT_RUN]
         finding = Finding(
             part.title,
             part.id,
@@ -116,4 +121,4 @@ def _not_run(result: PartResult, detail: bool) -> str:
     if hidden := len(skipped) - len(names):
         names.append(f"{hidden} hidden case{'s' * (hidden > 1)}")
     # The host wrote this reason: a worker cannot claim that its case was not run.
-    return f"Not run: {', '.join(names)}. {skipped[0].message}"
+    return f"{skipped[0].message} So these were not run: {', '.join(names)}."

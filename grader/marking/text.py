@@ -20,7 +20,7 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
     """One finding. A brief one leaves out the code, the output and all but the first failure."""
     lines = []
     if finding.fix_first:
-        lines.append(f"This part relies on {' and '.join(finding.fix_first)}: fix that first.")
+        lines.append(f"This part relies on {', '.join(finding.fix_first)}: fix that first.")
     lines += [f"Likely cause: {diagnosis.hint}" for diagnosis in finding.diagnoses]
     for failure in finding.failures[: 1 if brief else None]:
         result = failure.result
@@ -32,7 +32,7 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
         for frame in result.frames:
             for source in files.get(frame.file, "").split("\n")[frame.line - 1 : frame.line]:
                 lines.append(f"  {frame.line:4} | {printable(source.strip(), 160)}")
-        if failure.case and failure.case.code:
+        if failure.case and failure.case.code and failure is finding.failures[0]:
             lines += ["  To see it yourself:", indent(failure.case.code.rstrip(), "    ")]
         if result.printed:
             lines += ["  It printed:", indent(result.printed.rstrip(), "    > ", lambda _: True)]
@@ -46,11 +46,14 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
 
 def feedback_text(found: Sequence[Finding], files: Files, marks: Marks) -> str:
     """The first thing to fix in full, then the rest in brief, then the coding rules."""
+    later = [finding for finding in found[1:] if not finding.unwritten]
     blocks = [
         f"{'Then' if number else 'Fix this first'}: {finding.title}\n"
         + indent(finding_text(finding, files, brief=number > 0), "  ")
-        for number, finding in enumerate(found)
+        for number, finding in enumerate([*found[:1], *later])
     ]
+    if unwritten := [finding.part or "" for finding in found[1:] if finding.unwritten]:
+        blocks.append(f"Not written yet: {', '.join(unwritten)}.")
     if marks.violations:
         blocks.append(
             f"Coding rules (-{points(marks.deduction)}):\n" + indent(rules_text(marks), "  ")

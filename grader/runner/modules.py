@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec
@@ -25,7 +26,8 @@ def module_name(path: str) -> str:
 class Modules:
     """A finder and loader for the job's files, which also watches what those files import."""
 
-    def __init__(self, sources: Mapping[str, str], step_limit: int) -> None:
+    def __init__(self, sources: Mapping[str, str], step_limit: int, folder: str = "") -> None:
+        self._folder = folder  # where the files also are on disk, for a debugger to find
         self._sources = sources
         self._step_limit = step_limit
         self._paths = {module_name(path): path for path in sources if path.endswith(".py")}
@@ -47,6 +49,12 @@ class Modules:
         self._loaded.clear()
         self._seeded = False
         self._watch(builtins)
+
+    def close(self) -> None:
+        """Give the import system back."""
+        self.reset()
+        builtins.__import__ = self._real_import
+        sys.meta_path.remove(self)
 
     def untouched(self) -> bool:
         """Whether the cases so far have left the rest of the interpreter as it was."""
@@ -81,9 +89,9 @@ class Modules:
         self._loaded[name] = module
         if (path := self._paths.get(name)) is None:
             return
+        module.__file__ = file = os.path.join(self._folder, path)
         if path not in self._code:
-            self._code[path] = compile(self._sources[path], path, "exec", dont_inherit=True)
-        module.__file__ = path
+            self._code[path] = compile(self._sources[path], file, "exec", dont_inherit=True)
         exec(self._code[path], vars(module))
         if "_STEP_LIMIT" in vars(module):
             vars(module)["_STEP_LIMIT"] = self._step_limit

@@ -1,0 +1,89 @@
+"""`python check.py`: the public cases and the coding rules, with the runner and judges of grading."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from grader.checker.folder import edited_provided, load_suite, local_sandbox, student_files
+from grader.errors import GraderFault, InputError
+from grader.marking.ci import Check, write_for_ci
+from grader.marking.findings import findings
+from grader.marking.run import run_submission
+from grader.marking.score import Marks, mark
+from grader.marking.suite import Suite
+from grader.marking.text import feedback_text, rules_text
+from grader.marking.verdicts import Verdict
+
+EDITED = "{} has been changed. Grading uses the original, as this check did. Undo your changes."
+_STATUS = {Verdict.PASSED: "passed", Verdict.NOT_RUN: "skipped", Verdict.GRADER_ERROR: "error"}
+
+
+def main(folder: Path) -> int:
+    parser = argparse.ArgumentParser(description="Run the public cases and the coding rules.")
+    parser.add_argument("only", nargs="*", metavar="NAME", help="a part, a case, or PART/CASE")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
+    parser.add_argument("--summary", type=Path, metavar="FILE", help="append a Markdown summary")
+    arguments = parser.parse_args()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        suite = _narrowed(load_suite(), arguments.only)
+        checks = _check(suite, folder)
+        write_for_ci(suite.title, checks, arguments.junit, arguments.summary)
+    except (InputError, GraderFault, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 3
+    except KeyboardInterrupt:
+        return 130
+    return int(any(check.status != "passed" for check in checks))
+
+
+def _narrowed(suite: Suite, names: Sequence[str]) -> Suite:
+    aliases = {
+        (p.id, c.name): {p.id, c.name, f"{p.id}/{c.name}"} for p in suite.parts for c in p.public
+    }
+    for name in names:
+        if not any(name in known for known in aliases.values()):
+            lines = (f"  {p.id}: {' '.join(c.name for c in p.public)}" for p in suite.parts)
+            raise InputError(
+                "\n".join([f"No public part or case is named {name}. There are:", *lines])
+            )
+    parts = (
+        replace(
+            p, public=tuple(c for c in p.public if not names or aliases[p.id, c.name] & {*names})
+        )
+        for p in suite.parts
+    )
+    return replace(suite, parts=tuple(part for part in parts if part.public))
+
+
+def _check(suite: Suite, folder: Path) -> list[Check]:
+    files = student_files(suite, folder / suite.file)
+    marks = mark(suite, files, run_submission(local_sandbox(suite), suite, files))
+    edited = [EDITED.format(name) for name in edited_provided(suite, folder)]
+    print(suite.title)
+    for part in marks.parts:
+        count = f"{len(part.cases) - len(part.failures)}/{len(part.cases)}"
+        print(f"  {'FAIL' if part.failures else 'ok  '} {count:>7}  {part.id}")
+    for block in filter(
+        None, [feedback_text(findings(suite, files, marks), files, marks), *edited]
+    ):
+        print(f"\n{block}")
+    total = sum(len(part.cases) for part in marks.parts)
+    passed = total - sum(len(part.failures) for part in marks.parts)
+    print(f"\n{passed} of {total} public cases pass. This is not your mark: hidden cases remain.")
+    return list(_checks(marks, edited))
+
+
+def _checks(marks: Marks, edited: list[str]) -> Iterator[Check]:
+    if marks.import_failure:
+        yield Check("file", "import", "failure", marks.import_failure.message)
+    for part in marks.parts:
+        for case in part.cases:
+            yield Check(part.id, case.name, _STATUS.get(case.verdict, "failure"), case.message)
+    for name, fault in (("coding rules", rules_text(marks)), ("provided files", "\n".join(edited))):
+        yield Check("file", name, "failure" if fault else "passed", fault)

@@ -1,0 +1,109 @@
+"""The two bundles that run with no grader installed: the handout and Gradescope's autograder."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from grader.checker.folder import CASES_FILE
+from grader.course.build import Built
+from grader.errors import InputError
+from grader.files import write_atomically
+from grader.marking.local import PACKAGE
+from grader.marking.suite import Suite
+
+Bundle = dict[str, bytes]
+
+CHECKER = "_checker"
+_ENGINE = ("__init__.py", "authoring.py", "errors.py", "files.py")
+_ENGINE_FOLDERS = ("runner", "marking", "checker")
+_TEMPLATES = Environment(
+    loader=PackageLoader("grader.course", "bundled"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def handout(built: Built) -> Bundle:
+    """What students get. Of the cases and tests, only what `public_only` keeps goes in."""
+    suite = built.suite.public_only()
+    texts = {
+        "README.md": built.assignment.source("README.md") or f"# {suite.title}\n",
+        ".gitignore": "__pycache__/\n.pytest_cache/\n.venv/\n",
+        **suite.template,
+        **suite.provided,
+        **suite.tests,
+    }
+    ours = ("check.py", CASES_FILE, "pytest.ini", "CHECKING.md", ".github/workflows/check.yml")
+    for name in sorted(texts.keys() & ours):
+        raise InputError(f"The handout needs the name {name}. Rename that file of {suite.id}.")
+    checker = {f"{CHECKER}/{path}": content for path, content in _checker(built, suite).items()}
+    theirs = {path: text.encode() for path, text in texts.items()}
+    return _data(built) | theirs | _rendered(suite, ours) | checker
+
+
+def autograder(built: Built) -> Bundle:
+    """What Gradescope gets: the hidden cases too, but no solution."""
+    mistakes = json.dumps([asdict(mistake) for mistake in built.known_mistakes()])
+    scripts = _rendered(built.suite, ("setup.sh", "run_autograder"))
+    return scripts | _checker(built, built.suite) | {"mistakes.json": mistakes.encode()}
+
+
+def write_folder(bundle: Bundle, folder: Path) -> None:
+    """Write a handout into a new folder, or over an earlier one that nobody has worked in."""
+    record = folder / CHECKER / "written.json"
+    before = json.loads(record.read_bytes()) if record.is_file() else {}
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give a folder for --out.")
+    for name in sorted({*bundle, *before}):
+        if (path := folder / name).exists():
+            ours = (before.get(name), _fingerprint(bundle.get(name, b"")))
+            if _fingerprint(path.read_bytes()) not in ours:
+                raise InputError(f"{path} would be overwritten. Move it, or give another --out.")
+    for name in before.keys() - bundle.keys():
+        (folder / name).unlink(missing_ok=True)
+    for name, content in bundle.items():
+        write_atomically(folder / name, content)
+    write_atomically(record, json.dumps({k: _fingerprint(v) for k, v in bundle.items()}))
+
+
+def write_zip(bundle: Bundle, path: Path) -> None:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(bundle.items()):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    write_atomically(path, buffer.getvalue())
+
+
+def _fingerprint(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def _checker(built: Built, suite: Suite) -> Bundle:
+    paths = [PACKAGE / name for name in _ENGINE]
+    paths += [path for name in _ENGINE_FOLDERS for path in (PACKAGE / name).rglob("*.py")]
+    engine = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    data = {f"data/{name}": content for name, content in _data(built).items()}
+    return engine | data | {"suite.json": suite.to_json().encode()}
+
+
+def _data(built: Built) -> Bundle:
+    data = built.assignment.recipe.data
+    files = [path for path in data.rglob("*") if path.is_file()] if data else []
+    return {path.relative_to(data or "").as_posix(): path.read_bytes() for path in files}
+
+
+def _rendered(suite: Suite, names: tuple[str, ...]) -> Bundle:
+    requirements = [*suite.packages, *(("pytest", "pytest-timeout") if suite.tests else ())]
+    texts = {"requirements.txt": "\n".join([*requirements, ""])} if requirements else {}
+    for name in names:
+        template = _TEMPLATES.get_template(f"{Path(name).name}.j2")
+        texts[name] = template.render(suite=suite, requirements=requirements)
+    return {name: text.encode() for name, text in texts.items()}
