@@ -33,6 +33,14 @@ class Standing(Stored):
     review: tuple[str, ...] = ()
     """Why a person must look, or what went wrong with the grader."""
     steps: tuple[Step, ...] = ()
+    ids: dict[str, str] = {}
+    """The student's ids in the download and the roster, by kind: username, email, canvas, ..."""
+    submission_code: str = ""
+    """Names all that the student has handed in. An adjustment is tied to it."""
+    feedback_path: str = ""
+    """The report's path in a feedback zip, from which the LMS knows whose it is."""
+    decisions: str = ""
+    """A hash of the policy and adjustments that were applied."""
 
 
 class Provenance(Stored):

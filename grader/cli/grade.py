@@ -6,13 +6,32 @@ from typing import Annotated
 import typer
 
 from grader.cli import options
+from grader.cli.export import export
 from grader.cli.options import SandboxName
+from grader.errors import InputError
 
 
 def grade(
     id: options.Id,
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Submissions.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where marks and reports go.")],
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="Downloads, folders, zips or files.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where marks and reports go.")
+    ] = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A class list or an exported gradebook.")
+    ] = None,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The due date and late penalty.")
+    ] = None,
+    adjustments: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A marker's file, besides DIR/adjustments*.csv."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be graded, and write nothing.")
+    ] = False,
     course: options.CourseDir = None,
     sandbox: options.Sandbox = SandboxName.DOCKER,
     jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Submissions at once.")] = None,
@@ -30,27 +49,36 @@ def grade(
 ) -> None:
     """Grade a class, or one submission.
 
+    The output folder remembers the roster, the policy and the adjustments for a regrade.
+
     \b
     Examples:
-      grader grade strips submissions/ --out marks
+      grader grade strips download.zip --dry-run
+      grader grade strips download.zip --out marks --roster grades.csv --policy late.toml
       grader grade strips search.py --out marks --fail-under 100
     """
+    from grader.cli.intake import Intake
     from grader.cli.run import Settings, grade_and_print
     from grader.course.folder import find_course
-    from grader.gradebook.standing import Entry
-    from grader.intake.contents import contents
+    from grader.gradebook.inputs import Inputs
     from grader.intake.download import open_downloads
-    from grader.intake.selection import Wanted, select
-    from grader.intake.submission import Submission
+    from grader.intake.selection import Wanted
 
+    if not (out or dry_run):
+        raise InputError("Give --out DIR for the marks and reports, or --dry-run.")
     assignment = find_course(course).assignment(id)
-    wanted = Wanted.of(assignment)
-    settings = Settings(sandbox, jobs, new_cases, scheduler, fail_under, junit, summary)
+    wanted, given = Wanted.of(assignment), Inputs(roster, policy, tuple(adjustments or ()))
     with open_downloads(sources, wanted, out) as download:
-        chosen = ((s, select(contents(s.attempts[-1].nodes), wanted)) for s in download.students)
-        entries = (Entry(Submission(s.id, c.files, s.name, c.notes, c.review)) for s, c in chosen)
-        code = grade_and_print(assignment, entries, len(download.students), out, settings)
+        intake = Intake(download, wanted, given, out)
+        print(*intake.summary(), sep="\n", flush=True)
+        if dry_run or not out:
+            print("", *intake.details(), sep="\n")
+            return
+        settings = Settings(sandbox, jobs, new_cases, scheduler, fail_under, junit, summary)
+        entries, total = intake.entries(out), len(download.students)
+        code = grade_and_print(assignment, entries, total, out, settings, intake.void)
+    print(f"Files used and not used: {out / 'intake.txt'}")
     raise typer.Exit(code)
 
 
-COMMANDS = (grade,)
+COMMANDS = (grade, export)

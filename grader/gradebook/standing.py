@@ -1,7 +1,9 @@
 """From what a submission earned to the student's mark."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+from grader.gradebook.policy import Penalty
 from grader.intake.submission import Submission
 from grader.marking.score import Marks
 from grader.marking.verdicts import Verdict
@@ -13,6 +15,14 @@ class Entry:
     """A submission, with all else that bears on its mark. Its repr must show all of that."""
 
     submission: Submission
+    ids: Mapping[str, str] = field(default_factory=dict)
+    code: str = ""
+    feedback_path: str = ""
+    decisions: str = ""
+    penalty: Penalty | None = None
+    added: tuple[Step, ...] = ()
+    score: Step | None = None  # a marker's final mark
+    accepted: bool = False  # a marker has looked, so nothing is left to review
 
 
 def standing(entry: Entry, max_score: float, marks: Marks | None, fault: str = "") -> Standing:
@@ -21,16 +31,46 @@ def standing(entry: Entry, max_score: float, marks: Marks | None, fault: str = "
     cases = [(part.id, case) for part in marks.parts for case in part.cases] if marks else []
     fault = fault or next((c.message for _, c in cases if c.verdict is Verdict.GRADER_ERROR), "")
     doubts = dict.fromkeys(part for part, case in cases if case.doubtful)
-    review = (*submission.review, *(f"The judge could not read an answer in {p}." for p in doubts))
-    steps = (
-        [Step(label="Coding rules", points=-marks.deduction)] if marks and marks.deduction else []
-    )
+    review = [*submission.review, *(f"The judge could not read an answer in {p}." for p in doubts)]
+    if entry.accepted or entry.score:
+        review = []
+    if review and entry.code:
+        review[0] = f"[{entry.code}] {review[0]}"  # what a marker needs in order to settle it
+    score, steps = _steps(entry, max_score, marks)
     return Standing(
         student=submission.student,
         name=submission.name,
-        score=None if fault else marks.score if marks else 0.0,
+        score=None if fault else score,
         max_score=max_score,
         status="grader_error" if fault else "needs_review" if review else "graded",
-        review=(fault, *review) if fault else review,
-        steps=tuple(steps),
+        review=(fault, *review) if fault else tuple(review),
+        steps=() if fault else tuple(steps),
+        ids=dict(entry.ids),
+        submission_code=entry.code,
+        feedback_path=entry.feedback_path,
+        decisions=entry.decisions,
     )
+
+
+def _steps(entry: Entry, max_score: float, marks: Marks | None) -> tuple[float, list[Step]]:
+    """The mark, and the steps that lead to it from the sum of the parts."""
+    score = round(sum(part.score for part in marks.parts), 2) if marks else 0.0
+    steps = []
+
+    def step(label: str, points: float) -> None:
+        nonlocal score
+        steps.append(Step(label=label, points=round(points, 2) + 0.0))  # never -0.0
+        score = round(score + steps[-1].points, 2) + 0.0
+
+    if marks and marks.deduction:
+        step("Coding rules", marks.score - score)
+    if penalty := entry.penalty:
+        whole = score if penalty.of == "earned" else max_score
+        step(penalty.label, -min(whole * penalty.percent / 100, score))
+    for added in entry.added:
+        step(added.label, added.points)
+    if entry.score:
+        step(entry.score.label, entry.score.points - score)
+    if score < 0:
+        step("A mark is never below 0", -score)
+    return score, steps

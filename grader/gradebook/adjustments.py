@@ -1,0 +1,123 @@
+"""Markers' adjustments: a CSV file with a row for each decision."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import Field, ValidationError
+
+from grader.course.models import Table
+from grader.errors import InputError
+from grader.gradebook.sheet import heading, number, read_sheet
+from grader.intake.contents import Found, contents
+from grader.intake.times import read_time
+from grader.intake.tree import on_disk
+
+COLUMNS = ("student", "submission", "action", "value", "comment")
+
+Action = Literal[
+    "accept", "add", "score", "attempt", "file", "repair", "submitted", "extend", "id", "void"
+]
+# These are about the student or the class. The rest are about one submission.
+UNTIED = ("extend", "id", "void")
+
+
+class AdjustmentRow(Table):
+    """A row of an adjustments file."""
+
+    format_version: Literal["1"] = "1"
+    """The column may be left out."""
+    student: str = ""
+    submission: str = ""
+    """The code of the submission that the marker looked at."""
+    action: Action
+    value: str = Field("", max_length=500)
+    comment: str = Field("", max_length=2000)
+    """The student reads this."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    student: str
+    submission: str
+    action: Action
+    value: str | float | datetime | timedelta | Found
+    comment: str
+    path: Path = field(compare=False, repr=False)
+    line: int = field(compare=False, repr=False)
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.where}: {message}.")
+
+    def saying(self, text: str) -> str:
+        return f"{text}: {self.comment}" if self.comment else text
+
+
+def read_adjustments(path: Path) -> list[Adjustment]:
+    """Every faulty row is reported at once."""
+    sheet = read_sheet(path, COLUMNS, ", ".join(COLUMNS))
+    columns = {key: sheet.column(heading(key)) for key in AdjustmentRow.model_fields}
+    if missing := [key for key in COLUMNS if columns[key] is None]:
+        raise InputError(f"{path} has no column headed {missing[0]}.")
+    found, faults = [], []
+    for line, row in sheet.rows.items():
+        cells = {key: row[n].strip() for key, n in columns.items() if n is not None}
+        cells["action"] = cells["action"].lower()
+        try:
+            given = AdjustmentRow.model_validate({k: v for k, v in cells.items() if v})
+            student, code = given.student.lstrip("'"), given.submission.strip("[]").lower()
+            value, comment = _value(given, path.parent), " ".join(given.comment.split())
+            found.append(Adjustment(student, code, given.action, value, comment, path, line))
+        except ValidationError as error:
+            faults.append(f"{path}, line {line}: {_describe(error, cells['action'])}.")
+        except ValueError as error:
+            faults.append(f"{path}, line {line}: {error}.")
+    if faults:
+        raise InputError("\n".join(faults[:20]))
+    return found
+
+
+def _describe(error: ValidationError, action: str) -> str:
+    fault = error.errors()[0]
+    if fault["loc"] == ("action",):
+        return f"the action must be one of {', '.join(get_args(Action))}, not {action[:40]!r}"
+    if fault["loc"] == ("format_version",):
+        return "format_version is not one that this grader knows. Upgrade the grader"
+    return f"{fault['loc'][0]}: {fault['msg']}"
+
+
+def _value(row: AdjustmentRow, folder: Path) -> str | float | datetime | timedelta | Found:
+    action, value = row.action, row.value
+    if bool(row.student) == (action == "void"):
+        raise ValueError("void is for everyone: name no student" if row.student else "no student")
+    if bool(value) == (action == "accept"):
+        raise ValueError("accept takes no value: use score" if value else f"{action} needs a value")
+    if action in ("add", "score", "attempt"):
+        if (points := number(value)) < 0 and action != "add":
+            raise ValueError(f"the {action} cannot be negative")
+        return points
+    span = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?) ?(d|days?|h|hours?)", value.lower())
+    if action == "extend" and span:
+        return timedelta(hours=number(span[1]) * (24 if span[2][0] == "d" else 1))
+    if action in ("extend", "submitted"):
+        try:
+            return read_time(value)
+        except ValueError as error:
+            raise ValueError(f"{error}{', or like 2 days' * (action == 'extend')}") from error
+    path = value.replace("\\", "/")
+    return _repaired(folder / path) if action == "repair" else path if action == "file" else value
+
+
+def _repaired(path: Path) -> Found:
+    if not path.is_file() or path.suffix != ".py":
+        raise ValueError(f"there is no Python file at {path}")
+    (file,) = contents([on_disk(path)])
+    if file.text is None:
+        raise ValueError(f"{path} cannot be used: {file.refused or file.unreadable or 'hidden'}")
+    return file

@@ -1,0 +1,78 @@
+"""Looks into each of a student's attempts, and picks the one that counts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from grader.intake.attempt import Attempt
+from grader.intake.contents import contents
+from grader.intake.download import Student
+from grader.intake.selection import Selection, Wanted, select
+from grader.marking.suite import digest
+
+# No digits, which a spreadsheet would make a number of, and no vowels, which would make words.
+_LETTERS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstz")
+
+
+@dataclass(frozen=True)
+class Examined:
+    number: int
+    attempt: Attempt
+    selection: Selection
+    content: str  # a hash
+    doubtful: bool  # it holds something that could be the work, though none was recognised
+    has_choice: bool  # it holds the file that a marker chose
+
+
+def examine(student: Student, wanted: Wanted, choice: str = "") -> list[Examined]:
+    """The student's attempts, the earliest first. One that is in two sources is taken once."""
+    examined: dict[tuple[str, str], Examined] = {}
+    for attempt in student.attempts:
+        found = contents(attempt.nodes)
+        real = [file for file in found if not file.clutter]
+        # An LMS rewrites its own receipts when a mark is entered, so their size is left out.
+        sized = [
+            (f.path, f.text or "", f.size * (f.path[-4:] not in (".txt", ".yml"))) for f in real
+        ]
+        content = digest(str(attempt.time), sorted(sized))
+        chosen = next((f for f in real if f.path == choice and f.text is not None), None)
+        doubtful = any(
+            f.refused or f.unreadable or (f.text and f.name not in wanted.provided) for f in real
+        )
+        selection = select(found, wanted, chosen)
+        new = Examined(len(examined) + 1, attempt, selection, content, doubtful, bool(chosen))
+        examined.setdefault((attempt.origin, content), new)
+    return list(examined.values())
+
+
+def submission_code(attempts: Sequence[Examined]) -> str:
+    """A short name for all that a student has handed in, which changes when they hand in more."""
+    return digest(sorted({each.content for each in attempts}))[:7].translate(_LETTERS)
+
+
+def pick(attempts: Sequence[Examined], is_cut_off: Callable[[datetime | None], bool]) -> Examined:
+    """The latest attempt that holds the file and is before the cut-off, or else the nearest."""
+    in_time = [each for each in attempts if not is_cut_off(each.attempt.time)]
+    with_file = [each for each in attempts if each.selection.files]
+    both = [each for each in in_time if each.selection.files]
+    return (both or with_file[:1] or in_time or attempts)[-1]
+
+
+def doubts(picked: Examined, in_time: Sequence[Examined], wanted: Wanted) -> Iterator[str]:
+    """Why another attempt might be the one that the student meant."""
+    blank = wanted.template.get(wanted.file, "").strip(), ""
+    ours = picked.selection.files
+    for other in in_time:
+        theirs, times = other.selection.files, (picked.attempt.time, other.attempt.time)
+        if not ours or theirs == ours:
+            continue
+        if not theirs:
+            if other.doubtful and (other.number > picked.number or None in times):
+                yield f"Attempt {other.number} may be newer work. {other.selection.review[0]}"
+        elif None in times or times[0] == times[1]:
+            yield (
+                f"Attempts {other.number} and {picked.number} differ, and the download does not "
+                f"say which is later. Attempt {picked.number} was run."
+            )
+        elif ours[wanted.file].strip() in blank and theirs[wanted.file].strip() not in blank:
+            yield f"Attempt {picked.number} is the blank template, but {other.number} is not."

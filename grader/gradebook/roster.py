@@ -1,0 +1,88 @@
+"""The people in a class list or an exported gradebook, and the ids that they have there."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.gradebook.sheet import Sheet, read_sheet
+
+# The headings of each kind of id, the most telling kind first.
+IDS = {
+    "brightspace": ("brightspaceid",),
+    "canvas": ("canvasid",),
+    "moodle": (),
+    "username": ("username", "sisloginid", "loginid", "login", "netid"),
+    "email": ("email", "emailaddress"),
+    "github": ("githubusername", "github"),
+    "id": (
+        *("orgdefinedid", "sisuserid", "studentid", "studentnumber", "idnumber", "sid"),
+        *("id", "identifier"),
+    ),
+}
+_FIRST = ("firstname", "givenname", "first")
+_LAST = ("lastname", "familyname", "surname", "last")
+_WHOLE = ("fullname", "name", "studentname", "student")
+_HEADINGS = {*_FIRST, *_LAST, *_WHOLE, *(each for kind in IDS.values() for each in kind)}
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    ids: Mapping[str, str]
+
+    def __str__(self) -> str:
+        id = next(iter(self.ids.values()), "")
+        return f"{self.name} ({id})" if self.name and id else self.name or id
+
+
+@dataclass(frozen=True)
+class Roster:
+    sheet: Sheet
+    people: Mapping[int, Person]  # by line
+
+
+def read_roster(path: Path) -> Roster:
+    return roster_of(read_sheet(path, _HEADINGS, "Username, Email, Student ID, Name"))
+
+
+def roster_of(sheet: Sheet) -> Roster:
+    columns = _id_columns(sheet)
+    first, last, whole = (sheet.column(*headings) for headings in (_FIRST, _LAST, _WHOLE))
+    split = [column for column in (first, last) if column is not None]
+    names = split if len(split) == 2 or whole is None else [whole]
+    people = {}
+    for line, row in sheet.rows.items():
+        ids = {kind: row[column].strip().lstrip("#'") for kind, column in columns.items()}
+        if "moodle" in ids:
+            ids["moodle"] = re.sub(r"\D", "", ids["moodle"])
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", ids.get("id", ""), re.I):
+            raise InputError(
+                f"{sheet.path}, line {line}: a spreadsheet has rounded the id to {ids['id']}. "
+                "Use the file as the LMS exported it."
+            )
+        ids = {kind: ids[kind] for kind in IDS if ids.get(kind)}
+        name = " ".join(word for column in names for word in row[column].split())
+        if ids or (name and not columns):
+            people[line] = Person(name, ids)
+    if not people:
+        raise InputError(f"{sheet.path} lists nobody under its header.")
+    return Roster(sheet, people)
+
+
+def points_possible(sheet: Sheet) -> list[str] | None:
+    """The row under the header in which Canvas gives each item's points."""
+    top = islice(sheet.rows.values(), 3)
+    return next((row for row in top if row[0].strip().lower() == "points possible"), None)
+
+
+def _id_columns(sheet: Sheet) -> dict[str, int]:
+    kinds = dict(IDS)
+    if points_possible(sheet) or sheet.column("sisloginid") is not None:
+        kinds |= {"canvas": ("id",), "id": ("sisuserid",)}
+    elif None not in (sheet.column("identifier"), sheet.column("lastmodifiedgrade")):
+        kinds |= {"moodle": ("identifier",), "id": ("idnumber",)}
+    found = {kind: sheet.column(*headings) for kind, headings in kinds.items()}
+    return {kind: column for kind, column in found.items() if column is not None}
