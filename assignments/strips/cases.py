@@ -134,7 +134,8 @@ def random_search(part, rng, family, size, graph_search):
     while True:
         text = draw()
         states, problem = state_table(text), parse_problem(text)
-        if min((s["depth"] for s in states.values() if s["goal"]), default=0) < 2:
+        steps = min((state["depth"] for state in states.values() if state["goal"]), default=0)
+        if steps < (3 if size > 8 and family != "cycles" else 2):
             continue
         if leads_to_goal(states, 0) or leads_to_goal(states, -1):
             continue
@@ -147,9 +148,8 @@ def random_search(part, rng, family, size, graph_search):
             )
             telling = all(judge.departure(states, o["visited"], part) for o in orders)
         else:  # no shortest plan is a cheapest one
-            shortest = search.bfs(problem, True).depth
             best = min(s["cost"] for s in states.values() if s["goal"])
-            nodes = tree_nodes(problem, shortest)
+            nodes = tree_nodes(problem, steps)
             telling = all(node.g > best for node in nodes if problem.is_goal(node.state))
         if telling:
             return search_case(part, family, text, graph_search)

@@ -109,16 +109,14 @@ def check_search(states, output, strategy):
     path, measure = follow(states, output["plan"]), MEASURES.get(strategy)
     tested = output["visited"]
     visited = visit_order(states, tested)
-    spent = len(path) - 1 if measure == "depth" else sum(cost for cost, _ in path)
     sign = resemblance(states, visited, strategy)
-    if strategy == "ucs" and sign != "bfs":
-        sign = (sign, spent)
     if path and measure:
+        spent = len(path) - 1 if measure == "depth" else sum(cost for cost, _ in path)
         best = min(state[measure] for state in states.values() if state["goal"])
         if spent > best:
             claim = f"has {spent} steps" if measure == "depth" else f"costs {spent}"
             message = f"The plan {show(output['plan'])} {claim}, but {best} is possible."
-            raise WrongAnswer(message, sign=sign)
+            raise WrongAnswer(message, sign=spent if strategy == "ucs" and sign != "bfs" else sign)
     for name in tested:
         if name not in states:
             raise WrongMethod(f"It visited {{{name}}}, which no search reaches.", sign="stray")
@@ -204,7 +202,7 @@ def resemblance(states, visited, strategy):
         "ucs": departure(states, visited, "ucs") is None,
         "generation": set(visited[1 : len(first) + 1]) == first - {visited[0]},
     }
-    return next((name for name in fits if fits[name] and name != strategy), None)
+    return next((name for name in fits if fits[name] and name != strategy), "other")
 
 
 def successors(states, name):
