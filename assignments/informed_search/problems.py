@@ -100,12 +100,10 @@ def random_roads(rng, size):
 
 
 def random_tree(rng, size):
-    """One-way roads that fork and never meet again."""
+    """One-way roads that never meet again. Two deep branches give breadth-first order away."""
     towns = ["S", *rng.sample(TOWNS, size - 2), "G"]
-    triples = [
-        (towns[rng.randint(max(n // 2 - 1, 0), n * 2 // 3)], towns[n], rng.randint(1, 9))
-        for n in range(1, size)
-    ]
+    parents = [0, 0, 1, 2, *(rng.randint(n // 2 - 1, n * 2 // 3) for n in range(5, size))]
+    triples = [(towns[p], towns[n], rng.randint(1, 9)) for n, p in enumerate(parents, 1)]
     return Problem("Roads", ("S", "G", rng.sample(triples, len(triples)), True))
 
 
