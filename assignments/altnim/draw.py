@@ -1,0 +1,82 @@
+"""Draws the game tree, with its values, what alpha-beta prunes, and where the run departs."""
+
+import judge
+from judge import ROOT, children, is_max
+
+from grader import Edge, Picture, Vertex
+
+MAX_VERTICES = 34
+
+
+def minimax(case, output):
+    return game_tree(case, output, pruning=False)
+
+
+def alphabeta(case, output):
+    return game_tree(case, output, pruning="tree" in case.input)
+
+
+def game_tree(case, output, pruning):
+    worth = case.table["worth"]
+    seen = output["seen"] if output and "tree" in case.input else []
+    pruned = case.table["pruned"] if pruning else []
+    marked, remark = departure(case, output, pruning) if output else (None, "")
+    shown = visible(worth, marked or ROOT)
+
+    def vertex(name):
+        below = children(worth, name)
+        notes = [("Max" if is_max(name) else "Min") + f" {worth[name]}" if below else worth[name]]
+        notes += ["..."] * bool(below and below[0] not in shown)
+        notes += ["seen"] * (name in seen and not below and name != marked)
+        notes += [remark] * (name == marked)
+        style = "bad" if name == marked else "faded" if name in pruned else "plain"
+        return Vertex(name, label(case, name), "\n".join(map(str, notes)), style)
+
+    def edge(name):
+        best = all(worth[name[:length]] == worth[ROOT] for length in range(1, len(name) + 1))
+        style = "faded" if name in pruned else "good" if best else "plain"
+        cut = name in pruned and name[:-1] not in pruned
+        return Edge(name[:-1], name, "cut" if cut else name[-1] * ("nim" in case.input), style)
+
+    caption = "Each position shows its value with best play, which follows the thick arrows. "
+    if "nim" in case.input:
+        caption += "Boxes give the sticks left, and arrows the sticks taken. "
+    if seen:
+        caption += 'Your search called game.value on the leaves marked "seen". '
+    if pruning:
+        caption += 'Alpha-beta can prune the branches marked "cut".'
+    return Picture(caption.strip(), list(map(vertex, shown)), list(map(edge, shown[1:])))
+
+
+def departure(case, output, pruning):
+    """The position to mark, if any, and the words to mark it with."""
+    worth = case.table["worth"]
+    if output["value"] != worth[ROOT]:
+        if (name := judge.depth_departure(case, output)) is None:
+            return ROOT, f"yours: {judge.show(output['value'])}"
+        if name in worth:
+            return name, "you stop here"
+        return name[: case.input["max_depth"] + 1], "you go deeper"
+    if (chosen := f"{ROOT}{output['move']}") not in children(worth, ROOT):
+        return ROOT, f"your move: {judge.show(output['move'])}"
+    if worth[chosen] != worth[ROOT]:
+        return chosen, "your move"
+    missed = judge.missed_cuts(case, output["seen"]) if pruning else []
+    return (missed[0][0], "not pruned") if missed else (None, "")
+
+
+def visible(worth, marked):
+    """The way to the marked position, then as many more positions from the top as will fit."""
+    shown = {ROOT}
+    for name in sorted(worth, key=lambda name: (not marked.startswith(name), len(name))):
+        below = children(worth, name)
+        if name in shown and len(shown) + len(below) <= MAX_VERTICES:
+            shown.update(below)
+    return sorted(shown)
+
+
+def label(case, name):
+    if "tree" in case.input:
+        return name
+    sticks = case.input["nim"][0][0][0]
+    return str(sticks - sum(map(int, name[1:])))
