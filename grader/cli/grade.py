@@ -8,6 +8,7 @@ import typer
 from grader.cli import options
 from grader.cli.export import export
 from grader.cli.options import SandboxName
+from grader.cli.similarity import similarity
 from grader.errors import InputError
 
 
@@ -81,4 +82,4 @@ def grade(
     raise typer.Exit(code)
 
 
-COMMANDS = (grade, export)
+COMMANDS = (grade, export, similarity)

@@ -79,7 +79,8 @@ def _current(rows: Sequence[Adjustment], code: str) -> tuple[list[Adjustment], l
     # A row that has been written again for the new submission is dealt with.
     redone = {(row.action, row.comment if row.action == "add" else "") for row in current}
     return current, [
-        f"The {row.action} in {row.path.name}, line {row.line}, was for submission {row.submission}: not applied."
+        f"The {row.action} in {row.path.name}, line {row.line}, is not applied: "
+        f"it was for submission {row.submission}."
         for row in rows
         if (row.action, row.comment if row.action == "add" else "") not in redone
     ]

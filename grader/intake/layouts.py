@@ -16,7 +16,8 @@ from grader.marking.outcome import printable
 REPORT = "feedback.html"
 
 _BRIGHTSPACE = re.compile(
-    r"(?P<stem>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))"
+    r"(?P<stem>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*"
+    r"(?<!\d)20\d\d(?!\d)(?:(?! - ).)*))"
     r"(?: - (?P<file>.+))?"
 )
 _CANVAS = re.compile(
@@ -36,7 +37,7 @@ def by_lms(nodes: Sequence[Node]) -> Sorted | None:
     """The nodes sorted by the LMS whose names at least half of them have."""
     counted = [node for node in nodes if not node.clutter and node.name != "index.html"]
     for layout, pattern, read in _LAYOUTS:
-        matches = [(node, None if node.clutter else _match(pattern, node)) for node in nodes]
+        matches = [(node, _match(pattern, node)) for node in nodes]
         named = [(node, match) for node, match in matches if match]
         if not named or 2 * len(named) < len(counted):
             continue
@@ -56,7 +57,8 @@ def by_lms(nodes: Sequence[Node]) -> Sorted | None:
 
 
 def _match(pattern: re.Pattern[str], node: Node) -> re.Match[str] | None:
-    match = pattern.fullmatch(node.name)
+    # Only a path that climbs out has a slash in its name, and that must not reach a feedback zip.
+    match = None if node.clutter or "/" in node.name else pattern.fullmatch(node.name)
     if match and pattern is _CANVAS and (node.children or not (match["name"] or match["anon"])):
         return None
     return match

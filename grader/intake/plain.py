@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from grader.intake.archives import ARCHIVE
 from grader.intake.attempt import Attempt, Sorted, stray
-from grader.intake.contents import FOREIGN_ARCHIVE, PYTHON
+from grader.intake.contents import FOREIGN_ARCHIVE, PYTHON, contents
 from grader.intake.selection import Wanted
 from grader.intake.tree import Node
 
@@ -30,10 +30,15 @@ def is_one_submission(nodes: Sequence[Node], wanted: Wanted) -> bool:
         return False
     names = [node.name for node in nodes if not node.children]
     if wanted.file in names or sum(map(wanted.is_named, names)) == 1:
-        return True
-    return any(node.name in (".git", *wanted.provided) for node in nodes) and not _several(
-        nodes, wanted
-    )
+        # It may be the template, left in a folder of files that are named for their students.
+        others = [
+            n for n in nodes if _is_code(n, wanted) and wanted.file[:-3] not in n.name.lower()
+        ]
+        return sum(wanted.is_defined_in(file.text or "") for file in contents(others[:20])) < 3
+    if not any(node.children or _is_code(node, wanted) for node in nodes if not node.clutter):
+        return any(map(_DOCUMENT.search, names))
+    is_project = any(node.name in (".git", *wanted.provided) for node in nodes)
+    return is_project and not _several(nodes, wanted)
 
 
 def is_class(nodes: Sequence[Node], wanted: Wanted) -> bool:

@@ -40,9 +40,10 @@ def read_time(text: str) -> datetime:
     advice = "Write it like 2025-03-04 23:59"
     bare = re.sub(r"[^\W\d_]+", lambda word: "".join(words(word[0])), text.strip())
     bare = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", bare)
-    bare = re.sub(r"(?<=\d)z$", "+00:00", bare)
+    bare = re.sub(r"(?<=\d) ?(z|utc|gmt)$", "+00:00", bare)
+    bare = re.sub(r"(?<=\d) ?h ?(?=\d\d$)", ":", bare)
     # A file's name cannot hold a colon, so Brightspace writes 9:26 as 926.
-    bare = re.sub(r"(\b\d{4}\b.*[ ,])(\d?\d)[_.h]?(\d\d)(\s*[ap]m)?$", r"\1\2:\3\4", bare)
+    bare = re.sub(r"(\b\d{4}\b.*[ ,])(\d?\d)[_.]?(\d\d)(\s*[ap]m)?$", r"\1\2:\3\4", bare)
     if len(text) > MAX_LENGTH or re.search(r"(utc|gmt) ?[+-]", bare):
         raise ValueError(f"{text[:MAX_LENGTH]!r} is not a date. {advice}")
     try:

@@ -1,0 +1,82 @@
+import pytest
+
+from grader.errors import InputError
+from grader.gradebook.export import fill
+from grader.gradebook.lms import SYSTEMS, open_gradebook
+from grader.results import Roll, Row
+
+HEADER = "Username,Lab 1 Points Grade <Numeric MaxPoints:5>,End-of-Line Indicator"
+TWO_ITEMS = "Username,Lab 1 Points Grade,Sums Points Grade\n#a,1,\n"
+
+
+def row(student="a", score=50.0, status="graded", **ids):
+    return Row(student=student, score=score, max_score=100, status=status, ids=ids)
+
+
+@pytest.fixture
+def export(tmp_path):
+    def run(text, *rows, lms="brightspace", item=None, zero=False):
+        (path := tmp_path / "book.csv").write_text(text or "")
+        roll = Roll(assignment="sums", title="Sums", seed="1", rows=rows)
+        roster, column = open_gradebook(SYSTEMS[lms], roll, text and path, None, item)
+        return fill(SYSTEMS[lms], roster, column, rows, zero)
+
+    return run
+
+
+def test_only_settled_marks_are_exported_even_with_zero_missing(export):
+    book = f"{HEADER}\n#a,,#\n#b,,#\n#c,4,#\n#d,,#\n#e,3,#\n#f,EX,#\n"
+    rows = [row("a", 52.5), row("b", 0, "needs_review"), row("c", None, "grader_error"), row("f")]
+    filled = export(book, *rows, zero=True)
+    cells = [line.split(",")[1] for line in filled.text.splitlines()[1:]]
+    assert cells == ["2.63", "", "4", "0", "3", "EX"]
+    assert list(filled.held) == ["b", "c", "f"]
+
+
+def test_no_zeros_are_given_while_a_submission_has_no_row(export):
+    with pytest.raises(InputError, match="did submit: z"):
+        export(f"{HEADER}\n#a,,#\n", row("z"), zero=True)
+    assert "#a,0,#" in export(f"{HEADER}\n#a,,#\n", row("z", given="none"), zero=True).text
+
+
+def test_a_replaced_or_excess_mark_is_pointed_out(export):
+    filled = export(f"{HEADER}\n#a,1,#\n#b,2.50,#\n#c,,#\n", row("a"), row("b"), row("c", 110))
+    assert [remark[:17] for remark in filled.remarks] == ["a: 2.5 replaces 1", "c: 5.5 is over th"]
+
+
+def test_the_item_is_found_by_name_or_asked_for(export):
+    assert export(TWO_ITEMS, row()).text.endswith("#a,1,50\r\n")
+    assert export(TWO_ITEMS, row(), item="lab 1").text.endswith("#a,50,\r\n")
+    with pytest.raises(InputError, match=r"--item.*Lab 1; Lab 2"):
+        export(TWO_ITEMS.replace("Sums", "Lab 2"), row())
+
+
+def test_another_lms_s_gradebook_is_refused(export):
+    with pytest.raises(InputError, match="the gradebook that Canvas exports"):
+        export(TWO_ITEMS, row(), lms="canvas")
+
+
+def test_canvas_keeps_its_semicolons_and_its_rows_under_the_header(export):
+    top = "Student;ID;Section;Old (1);Sums (2)\r\n;;;;Manual Posting\r\n"
+    top += "    Points Possible;;;5,00;10,00\r\n"
+    filled = export(f"{top}Family, Given;7;A;4,50;\r\n", row(canvas="7"), lms="canvas")
+    assert filled.text == f"{top}Family, Given;7;A;4,50;5\r\n"
+
+
+@pytest.mark.parametrize(
+    ("lms", "ids", "last"),
+    [
+        ("brightspace", {}, "#a,50,#"),
+        ("brightspace", {"brightspace": "1", "username": "u"}, "#u,50,#"),
+        ("blackboard", {"username": "u"}, "u,50"),
+        ("canvas", {"canvas": "7"}, ",7,,50"),
+        ("moodle", {"moodle": "7"}, "Participant 7,-,50"),
+    ],
+)
+def test_without_a_gradebook_the_least_import_file_is_made(export, lms, ids, last):
+    assert export(None, row(**ids), lms=lms).text.splitlines()[-1] == last
+
+
+def test_a_brightspace_download_alone_cannot_be_imported(export):
+    with pytest.raises(InputError, match="Give --gradebook"):
+        export(None, row(brightspace="1"))
