@@ -66,6 +66,9 @@ def verify(
         failed = [check for check in results if check.status != "passed"]
         for check in failed:
             print(f"{each}: FAILED: {check.name}\n{indent(check.detail, '    ')}")
+        for check in results:
+            if check.status == "passed" and check.detail:
+                print(f"{each}: note: {check.detail}")
         print(f"{each}: {len(results) - len(failed)} of {len(results)} checks passed", flush=True)
         checks += results
     write_for_ci("grader verify", checks, junit, summary)

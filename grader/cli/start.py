@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from grader.cli import options
+from grader.errors import InputError
 
 
 def init(
@@ -24,4 +25,48 @@ def init(
     print("In that folder, try `grader demo`, then add your own with `grader new`.")
 
 
-COMMANDS = (init,)
+def new(
+    id: options.Id,
+    from_pytest: Annotated[
+        Path | None, typer.Option(metavar="TESTS", help="A pytest or unittest file, or a folder.")
+    ] = None,
+    solution: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A solution that passes those tests.")
+    ] = None,
+    package: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A pip package that they need.")
+    ] = None,
+    course: options.CourseDir = None,
+) -> None:
+    """Add an assignment: a small one to edit, or one made from tests that you already have.
+
+    \b
+    Examples:
+      grader new sorting
+      grader new stack --from-pytest test_stack.py --solution stack.py
+    """
+    from grader.course.folder import find_course
+    from grader.course.from_pytest import count_tests, write_from_pytest
+    from grader.course.scaffold import HOMES, new_assignment
+
+    if bool(from_pytest) != bool(solution) or (package and not solution):
+        raise InputError("Give --from-pytest TESTS and --solution FILE together.")
+    found = find_course(course)
+    wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
+    if from_pytest and solution:
+        draft = write_from_pytest(found, id, from_pytest, solution, package or ())
+        print(wrote, flush=True)
+        try:
+            parts = count_tests(found, draft).parts
+        except InputError as error:
+            print(f"{error}\nMend that in those folders, then run `grader verify {id}`.")
+            raise typer.Exit(options.Exit.CHECK_FAILED) from error
+        public, hidden = sum(len(p.public) for p in parts), sum(len(p.hidden) for p in parts)
+        print(f"Tests: {public} public, {hidden} hidden. Students hand in {draft.file}.")
+    else:
+        new_assignment(found.root, id)
+        print(wrote)
+    print(f"Next: `grader verify {id}`, or `grader grade {id} SUBMISSIONS --out marks`.")
+
+
+COMMANDS = (init, new)

@@ -11,6 +11,7 @@ from grader.authoring import Case
 from grader.course.folder import Assignment
 from grader.course.generate import KINDS, Generated, generate
 from grader.course.models import PartTable
+from grader.course.pytest_parts import reference_fault, with_tests
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.marking.diagnosis import KnownMistake, behaviour
@@ -19,9 +20,10 @@ from grader.marking.outcome import Outcome
 from grader.marking.run import Run
 from grader.marking.score import mark
 from grader.marking.suite import Files, Group, Part, Rules, Suite, digest, staff_module
-from grader.marking.verdicts import explain
 from grader.sandbox.cache import Cache
 from grader.sandbox.executor import CachedRuns, Executor, Here, Kind
+from grader.sandbox.image import file_hash
+from grader.sandbox.packages import install
 from grader.sandbox.parallel import in_parallel
 
 
@@ -67,11 +69,18 @@ def building(assignment: Assignment, where: Kind | Executor) -> Iterator[Built]:
     products = assignment.course.root / ".grader"
     if not (products / ".gitignore").exists():
         write_atomically(products / ".gitignore", "*\n")
+    if assignment.settings.packages and any(part.tests for part in assignment.settings.parts):
+        install(assignment.settings.packages)  # the tests import them too
     executor = (
         Here(where, assignment.recipe, assignment.limits) if isinstance(where, Kind) else where
     )
     with closing(executor), closing(Cache(products / "cache.sqlite")) as cache:
-        suite = _with_expected(assignment, _draft(assignment, cache), executor, cache)
+        draft = with_tests(
+            assignment,
+            _draft(assignment, cache),
+            lambda suite: CachedRuns(executor, cache, suite).run(assignment.reference()),
+        )
+        suite = _with_expected(assignment, draft, executor, cache)
         yield Built(assignment, suite, executor, cache)
 
 
@@ -84,7 +93,8 @@ def examples_of(suite: Suite) -> Suite:
 def generated_cases(assignment: Assignment) -> dict[str, Generated]:
     # The template has the same name as the reference, which must be found first.
     paths = [assignment.reference_folder, assignment.template_folder, assignment.folder]
-    parts = [part.id for part in assignment.settings.parts]
+    if not (parts := [part.id for part in assignment.settings.parts if not part.tests]):
+        return {}
     if not (file := assignment.folder / "cases.py").exists():
         raise InputError(f"{file} is missing.")
     return generate(file, paths, parts, assignment.seed)
@@ -100,7 +110,13 @@ def _draft(assignment: Assignment, cache: Cache) -> Suite:
     key = digest(
         _generator_inputs(assignment.folder),
         (PACKAGE / "course" / "generate.py").read_text("utf-8"),
-        [sys.version, reference, provided, assignment.seed, [p.id for p in settings.parts]],
+        [
+            sys.version,
+            reference,
+            provided,
+            assignment.seed,
+            [p.id for p in settings.parts if not p.tests],
+        ],
     )
     if (stored := cache.get([key]).get(key)) is None:
         cache.put({key: (stored := generated_cases(assignment))})
@@ -114,7 +130,7 @@ def _draft(assignment: Assignment, cache: Cache) -> Suite:
         id=assignment.id,
         title=settings.title,
         file=settings.file,
-        parts=tuple(_part(assignment, part, cases[part.id]) for part in settings.parts),
+        parts=tuple(_part(assignment, part, cases.get(part.id, {})) for part in settings.parts),
         template=assignment.template(),
         provided=provided,
         driver=assignment.source("driver.py"),
@@ -123,6 +139,7 @@ def _draft(assignment: Assignment, cache: Cache) -> Suite:
         rules=Rules(deductions, most, allowed),
         hidden_results=settings.hidden_results,
         extra_files=settings.extra_files,
+        packages=settings.packages,
     )
     _check_staff_files(assignment)
     return suite
@@ -130,9 +147,9 @@ def _draft(assignment: Assignment, cache: Cache) -> Suite:
 
 def _generator_inputs(folder: Path) -> dict[str, str]:
     """Every file that a generator might read. Weights, text and pictures are not among them."""
-    files = (p for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
-    apart = ("assignment.toml", "README.md", "draw.py")
-    return {str(p.relative_to(folder)): p.read_bytes().hex() for p in files if p.name not in apart}
+    files = {p.relative_to(folder): p for p in folder.rglob("*") if p.is_file()}
+    apart = {"assignment.toml", "README.md", "draw.py", "tests", "__pycache__"}
+    return {str(name): file_hash(p) for name, p in files.items() if apart.isdisjoint(name.parts)}
 
 
 def _check_staff_files(assignment: Assignment) -> None:
@@ -148,6 +165,9 @@ def _check_staff_files(assignment: Assignment) -> None:
 
 
 def _part(assignment: Assignment, table: PartTable, cases: Generated) -> Part:
+    title = table.title or table.id
+    if table.tests:
+        return Part(table.id, title, table.points, needs=table.needs, tests=table.tests)
     public, hidden, examples = (tuple(c for group in cases[k] for c in group) for k in KINDS)
     if not public and not hidden:
         raise InputError(
@@ -159,7 +179,7 @@ def _part(assignment: Assignment, table: PartTable, cases: Generated) -> Part:
         groups[number % len(groups)].append(case.name)
     return Part(
         id=table.id,
-        title=table.title or table.id,
+        title=title,
         points=table.points,
         method_points=table.method_points,
         needs=table.needs,
@@ -179,10 +199,7 @@ def _with_expected(assignment: Assignment, draft: Suite, executor: Executor, cac
 
     def require(name: str, outcome: Outcome) -> Outcome:
         if outcome.ending != "returned":
-            result = explain(name, True, outcome, draft.limits)
-            file, line = result.frames[-1][:2] if result.frames else (draft.file, None)
-            place = f"{assignment.reference_folder / file}" + (f", line {line}" if line else "")
-            raise InputError(f"{place}: the reference fails on {name}. {result.message}")
+            raise InputError(reference_fault(assignment, name, outcome))
         return outcome
 
     def filled(part: Part, cases: tuple[Case, ...], run: Run) -> tuple[Case, ...]:

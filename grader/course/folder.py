@@ -11,6 +11,8 @@ from grader.files import read_text
 from grader.marking.suite import Files, Limits
 from grader.sandbox.image import Recipe
 
+MAX_TESTS_BYTES = 20 << 20
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -66,7 +68,30 @@ class Assignment:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.course.settings.image)
+        data = self.folder / "data"
+        packages, has_data = self.settings.packages, any(p.is_file() for p in data.rglob("*"))
+        return Recipe(self.course.settings.image, packages, data if has_data else None)
+
+    @property
+    def tests_folder(self) -> Path:
+        return self.folder / "tests"
+
+    def tests(self) -> Files:
+        """The pytest files, and whatever lies beside them for them to read."""
+        paths = {p.relative_to(self.tests_folder): p for p in self.tests_folder.rglob("*")}
+        wanted = {
+            name.as_posix(): path
+            for name, path in sorted(paths.items())
+            if path.is_file() and not any(s[0] == "." or s == "__pycache__" for s in name.parts)
+        }
+        if sum(path.stat().st_size for path in wanted.values()) > MAX_TESTS_BYTES:
+            raise InputError(f"{self.tests_folder} holds more than {MAX_TESTS_BYTES >> 20} MB.")
+        return {
+            name: read_text(path)
+            if name.endswith(".py")
+            else path.read_bytes().decode(errors="surrogateescape")
+            for name, path in wanted.items()
+        }
 
     def source(self, name: str) -> str:
         """One of the assignment's optional files, or nothing."""

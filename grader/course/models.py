@@ -1,10 +1,10 @@
 """The course's TOML files, as pydantic models."""
 
 import difflib
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
+import tomllib
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
@@ -13,9 +13,12 @@ from grader.files import read_text
 from grader.marking.suite import HiddenResults, Limits
 
 MAX_TOML = 1 << 20
+_TEST_KEYS = ("public", "test_points", "trusted")
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=80)]
 PythonFile = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\.py$")]
+Package = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.,<>=!~*\[\] -]*$", max_length=200)]
+Tests = Annotated[str, Field(pattern=r"^(\w[\w-]*/)*\w[\w-]*\.py(::.+)?$")]
 Points = Annotated[float, Field(ge=0, le=100_000, allow_inf_nan=False)]
 
 
@@ -35,19 +38,19 @@ class CourseFile(Table):
 
 
 class LimitsTable(Table):
-    cpu_seconds: float = Field(Limits.cpu_seconds, gt=0, le=600)
+    cpu_seconds: float = Field(default=Limits.cpu_seconds, gt=0, le=600)
     """CPU time for one case."""
-    part_seconds: float = Field(Limits.part_seconds, gt=0, le=3600)
+    part_seconds: float = Field(default=Limits.part_seconds, gt=0, le=3600)
     """CPU time for all the cases of a part."""
-    wall_seconds: float = Field(Limits.wall_seconds, gt=0, le=600)
+    wall_seconds: float = Field(default=Limits.wall_seconds, gt=0, le=600)
     """How long a case may sleep or wait."""
-    memory_mb: int = Field(Limits.memory_mb, ge=32, le=65_536)
-    steps: int = Field(Limits.steps, gt=0)
+    memory_mb: int = Field(default=Limits.memory_mb, ge=32, le=65_536)
+    steps: int = Field(default=Limits.steps, gt=0)
     """The value given to `_STEP_LIMIT` in provided modules."""
-    processes: int = Field(Limits.processes, ge=1, le=1024)
+    processes: int = Field(default=Limits.processes, ge=1, le=1024)
     """Processes and threads."""
-    scratch_mb: int = Field(Limits.scratch_mb, ge=1, le=4096)
-    reply_kb: int = Field(Limits.reply_kb, ge=16, le=4096)
+    scratch_mb: int = Field(default=Limits.scratch_mb, ge=1, le=4096)
+    reply_kb: int = Field(default=Limits.reply_kb, ge=16, le=4096)
     """The size of what a driver returns for one case."""
 
 
@@ -83,11 +86,26 @@ class PartTable(Table):
     """Earlier parts whose mistakes make this one fail too."""
     conversation: Name | None = None
     """The function in judge.py that plays the world, a step at a time."""
+    tests: Tests | None = None
+    """A pytest file in tests/, whose tests are the cases. FILE::PATTERN picks some of them."""
+    public: tuple[str, ...] = ()
+    """Patterns for the tests that students get. The others are hidden."""
+    test_points: dict[str, Points] = {}
+    """By pattern, what each test function is worth; else 1 a test. Scaled to `points`."""
+    trusted: tuple[str, ...] = ()
+    """Patterns for tests that `verify` may find can be passed without the work."""
 
     @model_validator(mode="after")
     def _method_within_points(self) -> Self:
         if self.method_points > self.points:
             raise ValueError("method_points is a share of points, so it cannot be greater")
+        return self
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        others = ("method_points", "conversation") if self.tests else _TEST_KEYS
+        for key in (key for key in others if getattr(self, key)):
+            raise ValueError(f"{key} is for a part {'without' if self.tests else 'with'} `tests`")
         return self
 
 
@@ -102,6 +120,8 @@ class AssignmentFile(Table):
     """Whether a submission's other Python files are used too."""
     hidden_results: HiddenResults = "verdicts"
     """What students see of hidden cases: counts of verdicts, only the marks, or nothing."""
+    packages: tuple[Package, ...] = Field(default=(), max_length=50)
+    """pip requirements for the sandbox and the tests."""
     limits: LimitsTable = LimitsTable()
     rules: RulesTable = RulesTable()
     parts: tuple[PartTable, ...] = Field(min_length=1, max_length=100)
@@ -139,6 +159,13 @@ class MistakeFile(Table):
     edit: tuple[Edit, ...] = Field(min_length=1)
 
 
+# What each pattern above asks for, by the key that has it.
+_SPELLINGS = {
+    "file": "a module's file name, such as search.py",
+    "packages": "a pip requirement, such as numpy or numpy==2.1",
+    "tests": "a file in the assignment's tests folder, such as test_stack.py",
+}
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -151,11 +178,13 @@ def load_toml(path: Path, model: type[Model]) -> Model:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     except ValidationError as error:
-        lines = [f"{path}: {_describe(fault, model)}" for fault in error.errors()]
+        # A list whose only item is faulty is not also too short.
+        faults = [f for f in error.errors() if f["type"] != "too_short" or not f["input"]]
+        lines = [f"{path}: {describe(fault, model)}" for fault in faults]
         raise InputError("\n".join(lines)) from error
 
 
-def _describe(fault: ErrorDetails, model: type[BaseModel]) -> str:
+def describe(fault: ErrorDetails, model: type[BaseModel]) -> str:
     key = "".join(f"[{s + 1}]" if isinstance(s, int) else f".{s}" for s in fault["loc"])[1:]
     if fault["type"] == "extra_forbidden":
         schema = model.model_json_schema()
@@ -165,6 +194,11 @@ def _describe(fault: ErrorDetails, model: type[BaseModel]) -> str:
         return f"{key} is not a known key here." + (f" Did you mean {close[0]}?" if close else "")
     if fault["type"] == "missing":
         return f"{key} is missing."
+    if fault["type"] == "string_pattern_mismatch":
+        last = next(step for step in reversed(fault["loc"]) if isinstance(step, str))
+        return f"{key} must be {_SPELLINGS.get(last, 'a name of letters, digits and _')}."
+    if fault["type"] in ("tuple_type", "model_type"):
+        return f"{key} must be a {'list' if fault['type'] == 'tuple_type' else 'table'}."
     if key == "format_version":
         return "format_version is not one that this grader knows. Upgrade the grader."
     return f"{key}{': ' * bool(key)}{fault['msg'].removeprefix('Value error, ')}."

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from grader.course import verify_tests
 from grader.course.build import Built, examples_of, generated_cases
 from grader.course.folder import Mistake
 from grader.course.generate import KINDS, question
@@ -33,8 +34,8 @@ def verify(built: Built) -> list[Check]:
     known = built.known_mistakes()
     correct = {"reference": assignment.reference()}
     correct |= {f"accepted/{name}": files for name, files in assignment.accepted().items()}
-    worthless = {"template": suite.template}
-    worthless |= {f"always {value}": _returning(suite.template, value) for value in CONSTANTS}
+    constants = {f"always {value}": _returning(suite.template, value) for value in CONSTANTS}
+    worthless = {"template": suite.template, **constants}
     checks: dict[str, Callable[[], Faults]] = {
         **{f"{k} gets full marks": partial(_correct, built, tight, v) for k, v in correct.items()},
         **{f"{k} gets nothing": partial(_worthless, built, v) for k, v in worthless.items()},
@@ -48,10 +49,24 @@ def verify(built: Built) -> list[Check]:
         "building twice gives the same cases": partial(_repeatable, built),
     }
     faults = dict(in_parallel(lambda name: (name, list(checks[name]())), checks))
+    notes = {}
+    if suite.tests:
+        # Last, since it reuses the constants' runs.
+        agreement = verify_tests.agreement_faults(built, worthless.values())
+        faults["an object that agrees with everything gets nothing"] = list(agreement)
+        notes = {f"{k} gets nothing": _lucky_tests(built, k, v) for k, v in constants.items()}
     return [
-        Check(suite.id, name, "failure" if faults[name] else "passed", "\n".join(faults[name]))
-        for name in checks
+        Check(suite.id, name, "failure", "\n".join(faults[name]))
+        if faults[name]
+        else Check(suite.id, name, "passed", notes.get(name, ""))
+        for name in {**checks, **faults}
     ]
+
+
+def _lucky_tests(built: Built, name: str, files: Files) -> str:
+    """An ordinary suite has tests whose answer is False or 0. The author should know which."""
+    passed = verify_tests.passed_by(built, files)
+    return f"{name} passes:{verify_tests.listed(passed)}" if passed else ""
 
 
 def _tightened(suite: Suite) -> Suite:
@@ -104,8 +119,14 @@ def _worthless(built: Built, files: Files) -> Faults:
     marks = mark(built.suite, files, built.runs.run(files))
     if marks.import_failure and files is built.suite.template:
         yield from _losses(marks)
-    for part in marks.parts:
-        if part.score:
+    if built.suite.tests and files is built.suite.template:
+        yield from verify_tests.template_faults(built)
+    for source, part in zip(built.suite.parts, marks.parts, strict=True):
+        if source.tests:
+            passed = [test for test in verify_tests.passed_by(built, files) if test[0] is source]
+            if passed and part.score == part.max_score:
+                yield f"It passes every test of {part.id}. Add one that has another answer."
+        elif part.score:
             yield (
                 f"It earns {points(part.score)} in {part.id}. Yield cases that have that answer "
                 "in a list with one that does not."

@@ -126,9 +126,12 @@ class LocalChannel:
 class LocalSandbox:
     """Starts local supervisors. With `packages`, student code sees what this Python has installed."""
 
-    def __init__(self, data: Path | None = None, packages: bool = False) -> None:
+    def __init__(
+        self, data: Path | None = None, packages: bool = False, first: Path | None = None
+    ) -> None:
         self._data = data
         self._paths = [p for p in sys.path if packages and p.endswith("-packages")]
+        self._paths[:0] = [str(first)] if first else []  # where pip has put them, if we ran it
         self._closed = False
         files = sorted(path for path in data.rglob("*") if path.is_file()) if data else []
         contents = [(p.relative_to(data or "").as_posix(), p.read_bytes().hex()) for p in files]

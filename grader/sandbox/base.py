@@ -12,7 +12,7 @@ from typing import IO
 
 from grader.marking.suite import digest
 
-ENVIRONMENT = ["ENV PATH=/usr/local/bin", "ENV LD_LIBRARY_PATH=/usr/local/lib"]
+ENVIRONMENT = ["ENV PATH=/usr/local/bin", "ENV LD_LIBRARY_PATH=/usr/local/lib:/opt/sandbox/lib"]
 
 _LEFT_OUT = re.compile(
     r"(site|dist)-packages|test|idlelib|_?tkinter.*|turtledemo|ensurepip|lib2to3|config-.*"
@@ -49,6 +49,13 @@ def shared_libraries(binaries: Iterable[Path]) -> dict[str, Path]:
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
     rows = re.findall(r"^\t(?:(\S+) => )?(/.+) \(0x", listing, re.MULTILINE)
     return {name or path: Path(path) for name, path in rows}
+
+
+def libraries_for(packages: Path) -> dict[str, Path]:
+    """The system's libraries that wheels count on, such as libstdc++."""
+    found = shared_libraries(path for path in packages.rglob("*.so*") if path.is_file())
+    outside = (item for item in found.items() if not item[1].resolve().is_relative_to(packages))
+    return {name: path for name, path in outside if "/" not in name}
 
 
 def readable_by_all(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -15,6 +15,7 @@ from grader.marking.suite import Files, Limits, Part, Suite, digest
 from grader.sandbox.cache import Cache
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.image import Recipe
+from grader.sandbox.packages import install
 
 RETRY_AFTER = (0.5, 2.0)  # seconds
 
@@ -48,7 +49,7 @@ class Here:
         self.sandbox: Sandbox = (
             DockerSandbox(recipe, limits)
             if kind is Kind.DOCKER
-            else LocalSandbox(recipe.data, bool(recipe.packages))
+            else LocalSandbox(recipe.data, first=install(recipe.packages) if recipe.packages else None)
         )
         self.identity = self.sandbox.identity
         self._given_up = False

@@ -1,0 +1,1 @@
+"""Runs an ordinary pytest file on the host, against a submission that is in the sandbox."""

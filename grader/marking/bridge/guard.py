@@ -1,0 +1,80 @@
+"""Stops a test from running a submission's text, or following its paths, on the host.
+
+Tests are trusted, but were written for a process with nothing to protect: `eval(repr(point))`
+and `open(result)` are common. This catches such idioms. It does not confine a hostile test.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from ast import literal_eval
+from typing import Any
+
+from grader.marking.bridge.link import Link
+from grader.runner.remote_standins import is_stand_in
+
+_EVALUATORS = ("doctest", "runpy", "typing", "inspect", "annotationlib", "code")
+_REFUSED = {
+    **dict.fromkeys(
+        ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork"),
+        "Another process",
+    ),
+    "socket.connect": "A network connection",
+    "pickle.find_class": "A pickle",
+}
+_CHANGES = ("os.remove", "os.rmdir", "os.mkdir", "os.rename", "os.chmod", "shutil.rmtree")
+_WRITING = os.O_WRONLY | os.O_RDWR
+
+
+def install(link: Link, root: str, libraries: list[str]) -> None:
+    own = (os.path.join(root, ""), os.devnull)
+    readable = (*own, *(os.path.join(os.path.realpath(path), "") for path in libraries))
+    readable += ("/usr/share/", "/sys/devices/system/cpu/")
+
+    def check(path: object, places: tuple[str, ...]) -> None:
+        if isinstance(path, (str, bytes, os.PathLike)):
+            real = os.path.realpath(os.fsdecode(path))
+            if not (real + os.sep).startswith(places) and os.path.exists(os.path.dirname(real)):
+                raise PermissionError(f"{path!r} is outside the test's own folders.")
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            check(arguments[0], own if arguments[2] & _WRITING else readable)
+        elif event in _CHANGES:
+            for path in arguments[: 2 if event == "os.rename" else 1]:
+                check(path, own)
+        elif event in _REFUSED and not _importing_a_library(link):
+            link.refuse(_REFUSED[event])
+        elif event == "exec":
+            caller = sys._getframe(1).f_globals
+            ours = link.access.is_test_file(caller.get("__file__"))
+            if ours or (caller.get("__name__") in _EVALUATORS and not _importing_a_library(link)):
+                link.refuse("Text that is run as code (exec, doctest, runpy)")
+
+    sys.addaudithook(audit)
+
+
+def _importing_a_library(link: Link) -> bool:
+    """Whether the innermost module being imported, if there is one, is not a test's."""
+    frame: Any = sys._getframe()
+    while frame and not link.access.is_test_file(frame.f_code.co_filename):
+        if frame.f_code.co_name == "_find_and_load":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def remote_eval(link: Link, text: str, *scopes: dict[str, Any]) -> Any:
+    """`eval` for tests. It runs in the sandbox, and sees only the submission's own names."""
+    with contextlib.suppress(ValueError, SyntaxError):
+        return literal_eval(text)
+    caller = sys._getframe(1)
+    names = {k: v for scope in scopes or (caller.f_globals,) for k, v in scope.items()}
+    theirs = [(k, v) for k, v in names.items() if is_stand_in(v) or "__link__" in _own_names(v)]
+    return link.ask("eval", text, tuple(theirs))
+
+
+def _own_names(value: object) -> Any:
+    return vars(value) if isinstance(value, type(sys)) else ()

@@ -1,0 +1,119 @@
+"""Runs a part's tests: relays between pytest and the sandbox, and keeps the part's budget.
+
+A case's input is `[key, allowed]`: which test it is, and the say that the reference had in it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+from grader.authoring import Case
+from grader.marking.bridge.process import start_pytest
+from grader.marking.budget import COSTLY, DOUBTFUL, GATE, Budget
+from grader.marking.outcome import Outcome
+from grader.marking.session import Session
+from grader.marking.suite import Files, Part
+from grader.runner.worker import REMOTE
+
+# In place of a part's cases, this asks for every test in the file. Each value describes its test.
+SURVEY = Case("@survey", None)
+_NOT_FOUND = Outcome("rejected", message="pytest found no such test.")
+
+
+def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
+    file, cases = (part.tests or "").partition("::")[0], part.public if shown else part.hidden
+    sources = session.suite.public_tests if shown else session.suite.tests
+    if [case.name for case in cases] == [SURVEY.name]:
+        return _survey(session, sources, file)
+    waiting = {case.input[0]: case for case in cases}
+    outcomes: dict[str, Outcome] = {}
+    # Time-outs end a function's other parameters, but not the tests of other functions.
+    functions: defaultdict[str, Budget] = defaultdict(lambda: Budget(session))
+    doubted: list[str] = []
+    while waiting:
+        wanted = {key: waiting[key].input[1] for key in doubted or waiting}
+        second_try, doubted = bool(doubted), []
+        with (
+            GATE.alone() if second_try else GATE.together(),
+            closing(_attempt(session, sources, file, wanted)) as results,
+        ):
+            for key, outcome in results:
+                keys = [key] if key else list(wanted)
+                if outcome.ending in DOUBTFUL and not second_try:
+                    doubted = keys
+                    break
+                outcomes |= {waiting.pop(k).name: outcome for k in keys if k in waiting}
+                functions[key.rpartition("#")[0]].charge(outcome)
+                slept = session.suite.limits.wall_seconds * (outcome.ending in DOUBTFUL)
+                budget.charge(Outcome("returned", cpu=outcome.cpu + slept))
+                if outcome.ending in COSTLY or budget.refusal():
+                    break
+        for key in [] if doubted else list(waiting):
+            if refusal := budget.refusal() or functions[key.rpartition("#")[0]].refusal():
+                outcomes[waiting.pop(key).name] = refusal
+    return outcomes
+
+
+def _survey(session: Session, sources: Files, file: str) -> dict[str, Outcome]:
+    for turn in (GATE.together, GATE.alone):
+        with turn():
+            found = dict(_attempt(session, sources, file, None))
+        if not any(outcome.ending in DOUBTFUL for outcome in found.values()):
+            break
+    return found
+
+
+class _Worker:
+    """The sandbox's side of one test. If it ends early, that is the test's outcome."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._last: Outcome | None = None
+
+    def relay(self, kind: str, message: Any) -> str | None:
+        if self._last is None:
+            self._last = self._session.begin(REMOTE, message, live=True)
+        elif self._last.ending == "returned" and kind == "say":
+            self._last = self._session.say(message)
+        if self._last.ending == "returned" and type(self._last.value) is not str:
+            self._last = self._last._replace(ending="garbled")
+        return self._last.value if self._last.ending == "returned" else None
+
+    def end(self, verdict: Outcome) -> Outcome:
+        last, self._last = self._last, None
+        if last is None:
+            return verdict
+        self._session.end()
+        if last.ending != "returned":
+            return last._replace(value=None)
+        return verdict._replace(printed=last.printed, cpu=last.cpu)
+
+
+def _attempt(
+    session: Session, sources: Files, file: str, wanted: dict[str, list[str]] | None
+) -> Generator[tuple[str, Outcome], None, None]:
+    """Yield each test's key and outcome, or an empty key if no test could be started."""
+    worker = _Worker(session)
+    running: str | None = ""  # None between two tests
+    with start_pytest(session.suite, sources, file, wanted) as pytest:
+        for kind, *rest in pytest:
+            if kind in ("begin", "say"):
+                pytest.send(worker.relay(kind, rest[0]))
+            elif kind == "start":
+                if (collected := worker.end(Outcome("returned"))).ending != "returned":
+                    yield "", collected
+                    return
+                running = rest[0]
+            else:
+                outcome = worker.end(Outcome.from_json(rest[0]) if rest[0] else _NOT_FOUND)
+                if running is not None:
+                    yield running, outcome._replace(value=rest[1]) if wanted is None else outcome
+                if kind == "finished":
+                    return
+                running = None
+        death = worker.end(pytest.death())
+        if running is not None:
+            yield running, death

@@ -1,0 +1,196 @@
+"""The test's end of the talk: a new worker for each test, and no trust in what it says."""
+
+from __future__ import annotations
+
+import builtins
+import json
+import os
+import sys
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from grader.marking.bridge.access import Access
+from grader.marking.bridge.surroundings import Surroundings, reproduce
+from grader.marking.outcome import Outcome, read_reply
+from grader.runner import wire
+from grader.runner.remote_codec import Item
+from grader.runner.remote_files import TEMPORARY, Mirror
+from grader.runner.remote_peer import Broken, Peer
+from grader.runner.remote_standins import is_stand_in
+from grader.runner.scratch import remove
+
+MAX_MESSAGE = wire.MAX_BYTES // 2  # quoting it once more must still fit
+_FAILURES = ("raised", "missing", "exited", "steps")
+_STATE = ("objects", "numbers", "shared", "told")
+# A submission that raises one of these must fail its test, and stop nothing.
+_TAMED = {
+    name: type(name, (Exception,), {})
+    for name in ("BaseException", "KeyboardInterrupt", "GeneratorExit")
+}
+
+
+class Link(Peer):
+    def __init__(self, relay: Callable[[str, object], str | None], tests: str, work: str) -> None:
+        files = (p for p in Path(work).rglob("*") if p.is_file())
+        super().__init__(0, Mirror(work, [p.relative_to(work).as_posix() for p in files]))
+        self.access, self.surroundings = Access(tests), Surroundings(self.mirror.root)
+        self.told = self.surroundings.untold()
+        self.failure: Outcome | None = None  # it stands even if the test catches everything
+        self.thrown: list[tuple[BaseException, Outcome]] = []  # the latest few
+        self.used: set[str] = set()  # what this test has needed leave for
+        self.allowed: set[str] | None = None  # what it needed with the reference; None for that run
+        self._relay, self._tests = relay, json.dumps(tests + os.sep)[1:-1]
+        self._sent: list[str] = []
+        self._begun = self._telling = False
+        self.keep()
+
+    def permits(self, word: str) -> bool:
+        """A submission gets a say only where the reference had one."""
+        self.used.add(word)
+        return self.allowed is None or word in self.allowed
+
+    def keep(self) -> None:
+        """Make all that has happened so far part of every later test's start."""
+        if self.failure is None:
+            self._kept = {name: dict(getattr(self, name)) for name in _STATE}
+            self._kept_sent, self._kept_seen = len(self._sent), self.mirror.seen
+            self._kept_files = {*self.mirror.scan(), TEMPORARY, f"{TEMPORARY}/pytest"}
+
+    def restart(self) -> None:
+        for name, table in self._kept.items():
+            setattr(self, name, dict(table))
+        del self._sent[self._kept_sent :]
+        for name in self.mirror.scan().keys() - self._kept_files:
+            if os.path.lexists(path := os.path.join(self.mirror.root, name)):
+                remove(path)
+        self.mirror.seen = self._kept_seen
+        self._begun, self.failure, self.thrown = False, None, []
+
+    def stop(self, outcome: Outcome) -> NoReturn:
+        self.failure = self.failure or outcome
+        raise Broken(self.failure.message)
+
+    def refuse(self, what: str) -> NoReturn:
+        self.stop(Outcome("rejected", message=f"{what} cannot cross the sandbox's wall."))
+
+    def ask(self, *body: Any) -> Any:
+        with self.lock:
+            if self.failure:
+                self.stop(self.failure)
+            if not self._telling:
+                self._telling = True
+                try:
+                    for request in list(self.surroundings.news(self.told)):
+                        super().ask(*request)
+                finally:
+                    self._telling = False
+            return super().ask(*body)
+
+    def exchange(self, text: str) -> str:
+        if self.failure:
+            self.stop(self.failure)
+        self._sent.append(text)
+        sending = [text] if self._begun else self._sent
+        if len("".join(sending)) > MAX_MESSAGE:
+            self.refuse(f"More than {MAX_MESSAGE >> 20} MB at once")
+        reply = self._relay("say", text) if self._begun else self._relay("begin", sending)
+        self._begun = True
+        return self.stop(Outcome("garbled")) if reply is None else reply
+
+    def write(self, body: tuple[Any, ...]) -> str:
+        try:
+            text = super().write(body).replace(self._tests, "")
+        except RecursionError:
+            self.refuse("A value nested so deeply")
+        # A file that lies beside the tests may hold answers, so it goes in only if it is named.
+        named = [n for n in self.mirror.apart if n in text and self.permits(f"file {n}")]
+        if fresh := [name for name in named if ("file", name) not in self.told]:
+            self.told |= {("file", name): True for name in fresh}
+            message = json.loads(text)
+            message["files"] += [(name, self.mirror.read(name)) for name in fresh]
+            return json.dumps(message)
+        return text
+
+    def read(self, text: str) -> list[Any]:
+        try:
+            events, kind, *rest = super().read(text)
+            if type(kind) is not str or not (rest or kind == "input"):
+                raise ValueError(kind)
+            for event in events:
+                reproduce(*event)
+        except Warning:  # the test has turned warnings into errors
+            raise
+        except Exception:
+            self.stop(Outcome("garbled"))
+        return [kind, *rest]
+
+    def raised(self, error: BaseException, *about: Any) -> BaseException:
+        try:
+            cause, ending, message, frames = about
+            told = wire.encode({"ending": ending, "message": message, "frames": frames})
+            BaseException.__cause__.__set__(error, cause)  # type: ignore[union-attr]
+        except (ValueError, TypeError):
+            self.stop(Outcome("garbled"))
+        outcome = read_reply(told)
+        if outcome.ending not in _FAILURES:
+            outcome = Outcome("raised", message=outcome.message or "It raised an exception.")
+        self.thrown = [*self.thrown[-9:], (error, outcome)]
+        return error
+
+    def perform(self, operation: str, *arguments: Any) -> Any:
+        if operation in ("input", "stdin"):
+            if not self.surroundings.has_keyboard(operation):
+                self.stop(Outcome("input"))
+            if operation == "input":
+                return builtins.input(*arguments)
+            return (sys.stdin.read if arguments[0] == "read" else sys.stdin.readline)(arguments[1])
+        if not self.owns(arguments[0]):
+            self.stop(Outcome("garbled"))
+        return self.access.perform(operation, *arguments)
+
+    def error_parts(self, error: BaseException) -> tuple[Any, Any]:
+        # The text of a failed assertion holds the expected value.
+        return ((), ()) if isinstance(error, AssertionError) else super().error_parts(error)
+
+    def doc_of(self, cls: type) -> None:
+        return None
+
+    def handle(self, value: Any) -> Item:
+        if is_stand_in(value):
+            self.refuse("An object that an earlier test made")
+        if isinstance(value, types.ModuleType) and "__link__" in vars(value):
+            return ["module", value.__name__]
+        if self.access.can_cross(value):
+            return super().handle(value)
+        if isinstance(value, os.PathLike):
+            return self.encode(Path(value))
+        if not callable(value):
+            self.refuse(f"An object of type {type(value).__name__}")
+        module = getattr(value, "__module__", None) or ""
+        name = getattr(value, "__name__", type(value).__name__)
+        is_library = module.partition(".")[0] in sys.stdlib_module_names
+        if is_library and getattr(sys.modules.get(module), name, None) is value:
+            return ["library", module, name]  # it runs in the sandbox, where it can do no harm
+        binds = isinstance(value, types.FunctionType)
+        about = (value.__qualname__, value.__doc__) if binds else (name, None)
+        return self.new("function", value, name, *about, binds)
+
+    def decode(self, tag: str, key: Any, *items: Item) -> Any:
+        if tag == "named" and key in _TAMED:
+            return _TAMED[key]
+        return super().decode(tag, key, *items)
+
+    def build(self, tag: str, *parts: Any) -> tuple[Any, Any]:
+        if tag == "coroutine" and is_stand_in(parts[0]):
+
+            async def finish() -> Any:
+                return parts[0]()
+
+            return finish(), None
+        ancestors = parts[2:] if tag == "class" else parts[:1] if tag == "error" else ()
+        for cls in ancestors:  # never one of the host's own classes, such as pytest's Skipped
+            if id(cls) in self.numbers and self.owns(cls):
+                self.refuse(f"A subclass or new instance of the test's {cls.__name__}")
+        return super().build(tag, *parts)

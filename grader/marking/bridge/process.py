@@ -1,0 +1,136 @@
+"""Starts a pytest process in a folder of its own, and exchanges lines with it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from grader.errors import GraderFault
+from grader.marking.local import PACKAGE
+from grader.marking.outcome import Outcome
+from grader.marking.suite import Files, Suite, digest
+from grader.runner.remote_files import TEMPORARY
+
+HOST_SHARE = 5  # a test's own side may use this many times the CPU time of a case
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPYCACHEPREFIX")
+_SETTINGS = "[pytest]\nmarkers =\n  public: students see it\n  points(n): what it is worth\n"
+
+
+def packages_folder(packages: tuple[str, ...]) -> Path:
+    """Where an assignment's packages are installed for this Python."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(cache, "grader", digest(sys.version, sorted(packages))[:16], "site-packages")
+
+
+class Pytest:
+    """A running pytest process."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self._process = process
+
+    def send(self, message: object) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # if it has ended, reading will say so
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        assert self._process.stdout
+        return (json.loads(line) for line in self._process.stdout if line.endswith(b"\n"))
+
+    def death(self) -> Outcome:
+        """What it means that the process has gone without a word."""
+        code = self._process.wait()
+        if code == -getattr(signal, "SIGPROF", 0):
+            return Outcome("cpu", message="The test never got to the end of what it returned.")
+        if code == 1:  # how pytest-timeout exits
+            return Outcome("wall", message="It took longer than the test allows.")
+        return Outcome("lost")
+
+
+@contextlib.contextmanager
+def start_pytest(
+    suite: Suite, sources: Files, file: str, wanted: dict[str, list[str]] | None
+) -> Iterator[Pytest]:
+    limits = suite.limits
+    job = {
+        "file": file,
+        "wanted": wanted,
+        "modules": [suite.file, *suite.template, *suite.provided],
+        "packages": suite.packages,
+        "paths": _library_paths(suite.packages),
+        "engine": str(PACKAGE),
+        "cpu": max(HOST_SHARE * limits.cpu_seconds, 2.0),
+        "wall": 30 + limits.wall_seconds + 40 * limits.cpu_seconds,
+        "memory_mb": 512 + 2 * limits.memory_mb,
+    }
+    with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as name:
+        root = Path(name).resolve()
+        _lay_out(root, sources)
+        with (root / "errors").open("wb") as errors, _launch(root, errors) as process:
+            try:
+                running = Pytest(process)
+                running.send(job | {"root": str(root)})
+                if next(iter(running), None) != ["ready"]:
+                    said = (root / "errors").read_text("utf-8", "replace").strip()
+                    raise GraderFault(f"pytest could not start: {said[-300:]}")
+                yield running
+            finally:
+                process.kill()
+                with contextlib.suppress(OSError):
+                    process.stdin.close()  # type: ignore[union-attr]
+
+
+def _library_paths(packages: tuple[str, ...]) -> list[str]:
+    """Installed libraries, and never the folder that a submission may be in."""
+    paths = [str(packages_folder(packages))] if packages else []
+    for name in ("pytest", "pytest_timeout"):
+        if (spec := find_spec(name)) is None or spec.origin is None:
+            raise GraderFault(
+                "This assignment's tests need pytest. "
+                "Install it with: python -m pip install pytest pytest-timeout"
+            )
+        paths.append(str(Path(spec.origin).parents[bool(spec.submodule_search_locations)]))
+    return list(dict.fromkeys([*paths, *(p for p in sys.path if p.endswith("-packages"))]))
+
+
+def _lay_out(root: Path, sources: Files) -> None:
+    """The tests work in a folder that is not theirs, since the submission can write to it."""
+    (root / "work" / TEMPORARY).mkdir(parents=True)
+    (root / "pytest.ini").write_text(_SETTINGS, "utf-8")
+    for name, text in sources.items():
+        for folder in ("tests",) if name.endswith(".py") else ("tests", "work"):
+            (path := root / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode(errors="surrogateescape"))
+
+
+def _launch(root: Path, errors: Any) -> subprocess.Popen[bytes]:
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "HOME": str(root)}
+    environment |= dict.fromkeys(("TMPDIR", "TEMP"), str(root / "work" / TEMPORARY))
+    start = (
+        f"import sys; sys.path[:] = [*filter(None, sys.path), {str(PACKAGE.parent)!r}]; "
+        "from grader.marking.bridge.child import main; sys.path.pop(); main()"
+    )
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-S", "-c", start],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd=root / "work",
+            env=environment,
+            start_new_session=True,  # Ctrl-C must not look like a failed test
+        )
+    except OSError as error:
+        raise GraderFault(f"pytest could not start: {error}") from error

@@ -1,0 +1,198 @@
+"""Stand-ins: real classes, and their instances, whose behaviour lives on the other side."""
+
+from __future__ import annotations
+
+import types
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+
+def _dunders(names: str) -> frozenset[str]:
+    return frozenset(f"__{name}__" for name in names.split())
+
+
+ARITHMETIC = {
+    f"__{side}{name}__": name
+    for name in (
+        *("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "divmod", "pow"),
+        *("lshift", "rshift", "and", "or", "xor"),
+    )
+    for side in ("", "r", "i")
+}
+ORDER = _dunders("lt le gt ge")
+TEXT = _dunders("repr str format")
+OPERATORS = (ORDER | TEXT).union(ARITHMETIC) | _dunders(
+    "eq ne hash bool call len iter next reversed contains getitem setitem delitem missing enter "
+    "exit neg pos abs invert int float complex index round trunc floor ceil bytes aiter anext "
+    "aenter aexit"
+)
+# Other special names steer pytest, pickle or numpy (which takes raw addresses), so stay local.
+READABLE = OPERATORS | _dunders(
+    "name qualname doc module dict slots init annotations wrapped code defaults kwdefaults self "
+    "func signature members match_args abstractmethods isabstractmethod dataclass_fields "
+    "dataclass_params version author"
+)
+
+# Ancestors that code asks about with isinstance, and classes that cannot be ancestors.
+_ANCESTORS = {
+    "enum": ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"),
+    "abc": ("ABC",),
+    "collections.abc": (
+        *("Mapping", "MutableMapping", "Sequence", "MutableSequence", "Set", "MutableSet"),
+    ),
+}
+_POSES = {
+    cls.__name__: cls
+    for cls in (types.FunctionType, types.MethodType, types.GeneratorType, map, filter, zip)
+}
+
+
+def is_dunder(name: str) -> bool:
+    return name[:2] == name[-2:] == "__"
+
+
+def crosses(name: str) -> bool:
+    """Whether an attribute of this name is looked up on the other side."""
+    return name in READABLE if is_dunder(name) else not name.startswith(("_pytest", "pytest"))
+
+
+def is_stand_in(value: object) -> bool:
+    return type(value) is StandIn or type(type(value)) is StandIn
+
+
+class Member:
+    """A name in a class's own dictionary, so that `super()` and `vars()` find it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.owner: Any = None
+        self.replaced: object = None  # what a patch will want to put back
+
+    def __get__(self, instance: object, cls: Any) -> Any:
+        if instance is None:
+            return cls.__peer__.attribute(cls, self.name)
+        return cls.__peer__.ask("bind", self.owner, self.name, instance)
+
+
+class StandIn(type):
+    """The class of every stand-in class."""
+
+    __peer__: Any
+
+    def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        """A class statement with a stand-in among its bases makes its class over there."""
+        peer = next(base for base in bases if isinstance(base, StandIn)).__peer__
+        cell = namespace.pop("__classcell__", None)
+        wanted = [item for item in namespace.items() if crosses(item[0])]
+        cls = peer.ask("subclass", name, bases, tuple(wanted))
+        if cell is not None:
+            cell.cell_contents = cls
+        return cls
+
+    def mro(cls) -> list[type]:
+        *own, root = [c for c in type.mro(cls) if c is cls or not _is_borrowed(c)]
+        return [*own, *(real for c in own if (real := vars(c).get("__real__"))), root]
+
+    def __call__(cls, /, *args: object, **kwargs: object) -> Any:
+        return cls.__peer__.ask("call", cls, args, tuple(kwargs.items()))
+
+    def __getattr__(cls, name: str) -> Any:
+        if not crosses(name):
+            raise AttributeError(name)
+        return cls.__peer__.attribute(cls, name)
+
+    @property
+    def __abstractmethods__(cls) -> Any:
+        return cls.__peer__.attribute(cls, "__abstractmethods__")
+
+    @property
+    def __annotations__(cls) -> Any:  # type: ignore[override]
+        return cls.__peer__.attribute(cls, "__annotations__")
+
+    def __setattr__(cls, name: str, value: object) -> None:
+        if isinstance(value, Member):
+            value = value.replaced
+        elif isinstance(member := vars(cls).get(name), Member):
+            member.replaced = cls.__peer__.ask("member", cls, name)
+        cls.__peer__.ask("setattr", cls, name, value)
+
+    def __delattr__(cls, name: str) -> None:
+        cls.__peer__.ask("delattr", cls, name)
+
+    def __bool__(cls) -> bool:
+        return True
+
+    def __iter__(cls) -> Any:
+        return cls.__peer__.operate(None, cls, "__iter__", (), {})
+
+    def __len__(cls) -> Any:
+        return cls.__peer__.operate(None, cls, "__len__", (), {})
+
+    def __contains__(cls, item: object) -> Any:
+        return cls.__peer__.operate(None, cls, "__contains__", (item,), {})
+
+    def __getitem__(cls, key: object) -> Any:
+        return cls.__peer__.ask("getitem", cls, key)
+
+
+def _is_borrowed(cls: type) -> bool:
+    return type(cls) is not StandIn and cls.__name__ in _ANCESTORS.get(cls.__module__, ())
+
+
+def stand_in_class(
+    peer: Any, about: tuple[str, str, str | None], bases: tuple[type, ...], names: tuple[str, ...]
+) -> type:
+    """A class that forwards `names`. `-NAME` means that an operator is switched off."""
+    module, name, doc = about
+    namespace: dict[str, Any] = {"__module__": module, "__doc__": doc, "__peer__": peer}
+    for each in (*TEXT, *names):
+        if each in OPERATORS:
+            namespace[each] = _operator(each, lambda: cls)
+        elif each[1:] in OPERATORS and each[0] == "-":
+            namespace[each[1:]] = None
+        elif each == "__init__" or (crosses(each) and not is_dunder(each)):
+            namespace[each] = Member(each)
+    if name in _ANCESTORS.get(module, ()):
+        namespace["__real__"] = getattr(import_module(module), name, None)
+    namespace["__pose__"] = _POSES.get(name) if module == "builtins" else None
+    cls: type = type.__new__(StandIn, name, bases, namespace | _INSTANCE_METHODS)
+    for member in namespace.values():
+        if type(member) is Member:
+            member.owner = cls
+    return cls
+
+
+def _operator(name: str, owner: Callable[[], type]) -> Callable[..., Any]:
+    def forward(self: Any, /, *args: object, **kwargs: object) -> Any:
+        return type(self).__peer__.operate(owner(), self, name, args, kwargs)
+
+    forward.__name__ = name
+    return forward
+
+
+def _getattribute(self: Any, name: str) -> Any:
+    cls = type(self)
+    if name == "__class__":
+        return cls.__pose__ or cls
+    if name in OPERATORS or name in ("with_traceback", "add_note") or not crosses(name):
+        return object.__getattribute__(self, name)
+    return cls.__peer__.attribute(self, name)
+
+
+def _setattr(self: Any, name: str, value: object) -> None:
+    if crosses(name):
+        type(self).__peer__.ask("setattr", self, name, value)
+    else:
+        local: Any = BaseException if issubclass(type(self), BaseException) else object
+        local.__setattr__(self, name, value)
+
+
+_INSTANCE_METHODS: dict[str, Callable[..., Any]] = {
+    "__getattribute__": _getattribute,
+    "__setattr__": _setattr,
+    "__delattr__": lambda self, name: type(self).__peer__.ask("delattr", self, name),
+    "__dir__": lambda self: type(self).__peer__.ask("dir", self),
+    "__copy__": lambda self: type(self).__peer__.ask("copy", self),
+    "__deepcopy__": lambda self, _: type(self).__peer__.ask("deepcopy", self),
+}
