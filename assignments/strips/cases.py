@@ -148,11 +148,18 @@ def random_search(part, rng, family, size, graph_search):
             )
             telling = all(judge.departure(states, o["visited"], part) for o in orders)
         else:  # no shortest plan is a cheapest one
-            best = min(s["cost"] for s in states.values() if s["goal"])
-            nodes = tree_nodes(problem, steps)
-            telling = all(node.g > best for node in nodes if problem.is_goal(node.state))
+            best = min(state["cost"] for state in states.values() if state["goal"])
+            telling = all(cost > best for cost in plan_costs(states, steps))
         if telling:
             return search_case(part, family, text, graph_search)
+
+
+def plan_costs(states, steps):
+    """What the plans with that many steps cost."""
+    level = {(next(iter(states)), 0)}
+    for _ in range(steps):
+        level = {(to, g + cost) for name, g in level for _, cost, to in states[name]["moves"]}
+    return {g for name, g in level if states[name]["goal"]}
 
 
 def leads_to_goal(states, choice):

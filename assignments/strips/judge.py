@@ -106,16 +106,20 @@ def misorder(plans, strategy, costs):
 
 
 def check_search(states, output, strategy):
-    path, measure = follow(states, output["plan"]), MEASURES.get(strategy)
-    tested = output["visited"]
+    plan, tested, measure = output["plan"], output["visited"], MEASURES.get(strategy)
     visited = visit_order(states, tested)
+    at_once = set(visited[1:]) in (set(), successors(states, visited[0]))
+    gave_up = "gave up at once" if at_once else "gave up"
+    if plan is None and any(state["goal"] for state in states.values()):
+        raise WrongAnswer("It returned None, but the problem has a solution.", sign=gave_up)
+    path = [] if plan is None else follow(states, plan)
     sign = resemblance(states, visited, strategy)
     if path and measure:
         spent = len(path) - 1 if measure == "depth" else sum(cost for cost, _ in path)
         best = min(state[measure] for state in states.values() if state["goal"])
         if spent > best:
             claim = f"has {spent} steps" if measure == "depth" else f"costs {spent}"
-            message = f"The plan {show(output['plan'])} {claim}, but {best} is possible."
+            message = f"The plan {show(plan)} {claim}, but {best} is possible."
             raise WrongAnswer(message, sign=spent if strategy == "ucs" and sign != "bfs" else sign)
     for name in tested:
         if name not in states:
@@ -125,18 +129,14 @@ def check_search(states, output, strategy):
     # Without a plan, only a visit to every state shows that there is none.
     for name in [name for _, name in path] or states:
         if name not in tested:
-            sign = "start" if name == visited[0] else "untested" if path else "gave up"
+            sign = "start" if name == visited[0] else "untested" if path else gave_up
             raise WrongMethod(f"It never called problem.is_goal on {{{name}}}.", sign=sign)
     if tested[0] != visited[0]:
         raise WrongMethod(f"It visited {{{tested[0]}}} before the initial state.", sign="start")
 
 
 def follow(states, plan):
-    """The (cost, state) of each step of a valid plan, the start included; [] if there is none."""
-    if plan is None:
-        if any(state["goal"] for state in states.values()):
-            raise WrongAnswer("It returned None, but the problem has a solution.", sign="gave up")
-        return []
+    """The (cost, state) of each step of a valid plan, the start included."""
     path = [(0, next(iter(states)))]
     for number in plan:
         here = path[-1][1]

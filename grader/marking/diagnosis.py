@@ -16,6 +16,7 @@ MARGIN = 0.05  # how far the best match must lead the next
 PAIR_MATCH = 0.85  # two mistakes together can explain more by chance, so they must explain more
 CLASH = -0.5  # passing a case may be luck, but failing it in another way counts against a match
 EVIDENCE = 3  # the fewest cases that must fail exactly as a mistake does
+OWN_SHARE = 0.3  # how much of a mistake's failures must show beside a second one
 
 Behaviour = Mapping[str, str]  # for each case of a part that was run: how it failed, or ""
 _Scores = dict[tuple[int, ...], float]  # the likeness of each choice of mistakes
@@ -108,8 +109,11 @@ def _hits(seen: Behaviour, mistake: Behaviour) -> set[str]:
 
 def _both_show(seen: Behaviour, first: Behaviour, second: Behaviour) -> bool:
     """Whether each mistake has evidence that the other does not account for."""
-    one, other = _hits(seen, first), _hits(seen, second)
-    return min(len(one - other), len(other - one)) >= EVIDENCE
+    return all(
+        len(_hits(seen, one) - _hits(seen, other))
+        >= max(EVIDENCE, OWN_SHARE * sum(map(bool, one.values())))
+        for one, other in ((first, second), (second, first))
+    )
 
 
 def _likeness(seen: Behaviour, mistakes: list[Behaviour]) -> float:
