@@ -135,9 +135,18 @@ def informed_case(part, rng, make, *size):
             continue
         cost = sum(map(space.cost, best))
         trapped = make in (blocks, puzzle) or sum(map(space.cost, hasty)) > cost
+        if make is roads and size[0] >= 10 and cost_on_first_sight(space, h) == cost:
+            continue
         work = tree_size(space, lambda g, state, h=h, most=cost: g + h(state) <= most, space.cost)
         if trapped and work <= MAX_EXPANSIONS:
             return search_case(part, make.__name__.removeprefix("random_"), problem)
+
+
+def cost_on_first_sight(space, h):
+    """The cost of the first way to the goal that A* generates, which need not be the best."""
+    g = distances(space, space.initial_state, space.cost)
+    last_roads = space.successors(space.goal)
+    return min((g[town] + h(town), g[town] + space.cost(road)) for road, town in last_roads)[1]
 
 
 def tree_size(space, within, cost):

@@ -58,10 +58,12 @@ def hidden(part, rng):
             kinds = (Not, And, Or, *arrows)
             yield [random_sentence_case(part, rng, 4, size, kinds) for _ in range(3)]
     elif part == "tt_entails":
+        # Two cases of a group start with opposite answers, so no fixed list of them earns marks.
         for size in (3, 3, 4, 4, 5, 6):
-            yield random_entails_case(rng, size)
+            yield [random_entails_case(rng, size, first) for first in (True, False)]
         for size in (3, 4):
-            yield [random_entails_case(rng, size, consistent=False), random_entails_case(rng, size)]
+            contradiction = random_entails_case(rng, size, True, consistent=False)
+            yield [contradiction, random_entails_case(rng, size, False)]
     elif part == "resolve":
         for most in (1, 1, 2, 2, 3, 3):
             yield random_resolve_case(rng, [1, 0, most, 1, most])
@@ -82,7 +84,7 @@ def examples(part, rng):
             kinds = (Not, And, Or, Implies, Iff)
             yield from (random_sentence_case(part, rng, 3, size, kinds) for _ in range(2))
         elif part == "tt_entails":
-            yield random_entails_case(rng, size)
+            yield random_entails_case(rng, size, size % 2 == 0)
         elif part == "resolve":
             yield random_resolve_case(rng, [size - 1, 1])
         elif part in ("dpll", "refute"):
@@ -103,13 +105,15 @@ def random_sentence_case(part, rng, count, size, kinds):
             return sentence_case(part, "sentence", sentence)
 
 
-def random_entails_case(rng, count, consistent=True):
+def random_entails_case(rng, count, first, consistent=True):
     """Queries that follow, that are contradicted and that are open; one has a symbol of its own."""
     while True:
         new, *names = random_names(rng, count + 1)
         kb = And(*(random_sentence(rng, names, 2) for _ in range(count)))
         queries = [random_sentence(rng, names, n % 3) for n in range(5)]
         queries.append(Implies(Symbol(new), random_sentence(rng, names, 1)))
+        if reasoning.tt_entails(kb, queries[0]) != first:
+            continue
         kinds = {(reasoning.tt_entails(kb, q), reasoning.tt_entails(kb, Not(q))) for q in queries}
         if len(kinds) == 3 if consistent else kinds == {(True, True)}:
             return entails_case("kb" if consistent else "contradiction", kb, queries)

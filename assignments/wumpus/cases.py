@@ -57,8 +57,8 @@ def hidden(part, rng):
             yield [random_route_case(rng, size, name) for name in ("already-there", "detour")]
     else:
         for size in (4, 5):
-            for too_weak in (None, blank, apart) * (1 if part == "hunt" else 2):
-                yield game_case("cave", layouts.map_for(part, rng, size, too_weak))
+            for too_weak in (None, blank) if part == "hunt" else (None, blank, apart):
+                yield [game_case("cave", t) for t in layouts.unlike_maps(part, rng, size, too_weak)]
 
 
 def examples(part, rng):

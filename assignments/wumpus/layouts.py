@@ -87,3 +87,13 @@ def map_for(part, rng, size, too_weak=None):
             continue
         if size == 3 or (len(reach(cave, complete)) > size and sum(cave.gold) > size):
             return text
+
+
+def unlike_maps(part, rng, size, too_weak):
+    """Two maps that differ in their gold and their safe ground, so that one script fails."""
+    while True:
+        texts = [map_for(part, rng, size, too_weak) for _ in range(2)]
+        first, second = map(Cave, texts)
+        one, other = reach(first, complete), reach(second, complete)
+        if one - other and other - one and first.gold != second.gold:
+            return texts
