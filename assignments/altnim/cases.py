@@ -16,7 +16,7 @@ SEARCHES = ("minimax", "alphabeta")
 TURNS = list(product((True, False), range(4)))  # each start_odd with each action_state
 NIM_LEVELS = 4  # of an altNim tree that are kept for its picture
 TWO, MIXED, RAGGED = (2,), (1, 2, 2, 3), (0, 1, 2, 2, 3)  # numbers of moves
-NEGATIVE, POSITIVE = range(-99, -1), range(2, 100)
+NEGATIVE, POSITIVE = range(WIDE.start, -1), range(2, WIDE.stop)
 
 TWO_MOVES = from_lists([[4, 9, 6], [7, 5, 8], [2, 11, -3]])
 MAX_CUTS = from_lists([[[3, 5], [8, 1]], [[-2, 6], [9, 7]]])
@@ -52,14 +52,14 @@ def hidden(part, rng):
     if part in SEARCHES:
         yield from hidden_searches(part, rng)
         return
-    # Every small state is tried, since the rules' corners are all there.
+    # The rules' corners are all in small states, so each is tried. No two cases are of one length.
     for extra, turn in enumerate(TURNS, 1):
         piles = [1, 2, 3, 4, 5, *rng.sample(range(6, 60), extra)]
         yield rules_case(part, "turn", [State(sticks, *turn) for sticks in piles])
-    if part == "legal_moves":
-        for count in range(14, 18):
-            turns = rng.sample(TURNS * 3, count)
-            yield rules_case(part, "many-sticks", [State(rng.randint(6, 99), *t) for t in turns])
+    for extra, pile in enumerate((1, 1, 2, 2) if part == "evaluate" else (5, 6, 20, 40)):
+        states = [State(pile, *turn) for turn in TURNS]
+        states += [State(rng.randint(8, 99), *rng.choice(TURNS)) for _ in range(6 + extra)]
+        yield rules_case(part, "pile", states)
 
 
 def examples(part, rng):
@@ -90,9 +90,9 @@ def hidden_searches(part, rng):
         widths = (2, 3) if depth < 5 else MIXED
         limit = 1 + number % 4
         group = [
-            random_case(part, rng, "limit", limit + 1, limit, MIXED, values, trees.has_choice),
+            random_case(part, rng, "limit", limit + 2, limit, MIXED, values, trees.has_choice),
             random_case(part, rng, "tree", depth, depth + number % 2, widths, values, wanted),
-            random_nim_case(part, rng, (1, -1, 0)[number % 3], 7 + number),
+            random_nim_case(part, rng, (1, -1, 0)[number % 3], 12 + number),
         ]
         if number % 3 == 0:
             height = 2 + number // 4
@@ -114,14 +114,13 @@ def random_case(part, rng, name, height, max_depth, widths, values, wanted):
                 return tree_case(part, name, tree, max_depth)
 
 
-def random_nim_case(part, rng, value, sticks):
+def random_nim_case(part, rng, value, most_sticks):
     """Most positions are worth 0, so the value is chosen first. A win has a move that misses it."""
     while True:
-        state = State(rng.randint(sticks - 2, sticks + 2), rng.random() < 0.5, rng.choice((0, 2)))
+        state = State(rng.randint(9, most_sticks), rng.random() < 0.5, rng.choice((0, 2)))
         case = nim_case(part, "nim", state, rng.randint(1, 9))
         worth = case.table["worth"]
-        shown = state.action_state == 0 and state.sticks in (4, 5, 6, 7, 8, 15)
-        if worth[ROOT] == value and (value < 1 or trees.has_choice(worth)) and not shown:
+        if worth[ROOT] == value and (value < 1 or trees.has_choice(worth)):
             return case
 
 

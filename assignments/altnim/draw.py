@@ -18,7 +18,7 @@ def alphabeta(case, output):
 
 def game_tree(case, output, pruning):
     worth = case.table["worth"]
-    seen = output["seen"] if output and "tree" in case.input else []
+    seen = judge.evaluated(case, output) if output else []
     pruned = case.table["pruned"] if pruning else []
     marked, remark = departure(case, output, pruning) if output else (None, "")
     shown = visible(worth, marked or ROOT)
@@ -57,11 +57,12 @@ def departure(case, output, pruning):
         if name in worth:
             return name, "you stop here"
         return name[: case.input["max_depth"] + 1], "you go deeper"
-    if (chosen := f"{ROOT}{output['move']}") not in children(worth, ROOT):
-        return ROOT, f"your move: {judge.show(output['move'])}"
-    if worth[chosen] != worth[ROOT]:
+    move, moves = output["move"], case.table["moves"]
+    if move not in (moves or [None]):
+        return ROOT, f"your move: {judge.show(move)}"
+    if moves and worth[chosen := children(worth, ROOT)[moves.index(move)]] != worth[ROOT]:
         return chosen, "your move"
-    missed = judge.missed_cuts(case, output["seen"]) if pruning else []
+    missed = judge.missed_cuts(case, judge.evaluated(case, output)) if pruning else []
     return (missed[0][0], "not pruned") if missed else (None, "")
 
 

@@ -34,7 +34,7 @@ def minimax(case, output):
         raise WrongAnswer(
             f"It gave the value {show(value)}, but with best play it is {worth[ROOT]}."
             + depth_remark(case, output),
-            sign=("value", int(value) if isinstance(value, float) else value),
+            sign=levels_too_deep(case, output) or ("value", as_whole(value)),
         )
     if move not in (moves or [None]):
         choice = f"one of {moves}" if moves else "None, since there are no moves"
@@ -42,7 +42,7 @@ def minimax(case, output):
             f"The value is right, but it gave the move {show(move)}. That must be {choice}.",
             sign="no move" if move is None else "not a move",
         )
-    if moves and (got := worth[ROOT + str(moves[moves.index(move)])]) != value:
+    if moves and (got := worth[children(worth, ROOT)[moves.index(move)]]) != value:
         raise WrongAnswer(
             f"The value {worth[ROOT]} is right, but the move {show(move)} is worth only {got}.",
             sign=("move", got),
@@ -54,7 +54,7 @@ def alphabeta(case, output):
     if "tree" not in case.input:
         return
     worth = case.table["worth"]
-    seen = [name for name in output["seen"] if name in worth and not children(worth, name)]
+    seen = [name for name in evaluated(case, output) if name in worth and not children(worth, name)]
     if missed := missed_cuts(case, seen):
         leaf, cut = missed[0]
         if seen != sorted(seen):
@@ -72,8 +72,8 @@ def alphabeta(case, output):
         )
     if not all(settled(worth, set(seen), ROOT, side) for side in (1, -1)):
         raise WrongMethod(
-            "The value is right, but the leaves that it gave to game.value do not settle it. "
-            "It skipped a leaf that could have changed the answer.",
+            "The value is right, but the leaves that it gave to game.value do not settle it."
+            + (depth_remark(case, output) or " It skipped one that could have changed the answer."),
             sign="unsettled",
         )
 
@@ -93,12 +93,23 @@ def settled(worth, seen, name, side):
 
 def depth_departure(case, output):
     """The first position evaluated beyond max_depth, or else above it with nothing seen below."""
-    if "tree" not in case.input:
-        return None
-    worth, seen = case.table["worth"], [s for s in output["seen"] if s in case.input["tree"]]
+    worth, seen = case.table["worth"], evaluated(case, output)
     deep = [name for name in seen if name not in worth]
     early = [s for s in seen if children(worth, s) and sum(t.startswith(s) for t in seen) == 1]
     return next(iter(deep + early), None)
+
+
+def levels_too_deep(case, output):
+    return max([0, *(len(name) - 1 - case.input["max_depth"] for name in evaluated(case, output))])
+
+
+def evaluated(case, output):
+    """The states of an explicit tree that game.value was called on."""
+    return [name for name in output["seen"] if "tree" in case.input and name in case.input["tree"]]
+
+
+def as_whole(value):
+    return int(value) if isinstance(value, float) else value
 
 
 def depth_remark(case, output):

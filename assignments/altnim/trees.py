@@ -7,7 +7,7 @@ from math import inf
 
 from judge import ROOT, children, is_max
 
-WIDE = range(-99, 100)
+WIDE = range(-98, 99)  # so that even 99 will do for infinity
 
 
 def from_lists(nested, name=ROOT):

@@ -17,7 +17,7 @@ def fc_entails(case, output):
     known = judge.established(case, looked_up)
     needed = {number for s in wanted if s in proofs and s not in known for number in proofs[s][0]}
     unused = (s for n, body, _ in case.table["clauses"] if n in needed for s in body if s in known)
-    return marked_graph(case, output, looked_up, unused)
+    return marked_graph(case, output, looked_up, sorted(unused, key=lambda s: len(proofs[s][0])))
 
 
 def bc_entails(case, output):

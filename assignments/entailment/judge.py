@@ -11,8 +11,8 @@ CALLS = {"premise": "kb.clauses_with_premise", "conclusion": "kb.clauses_conclud
 
 
 def fc_entails(case, output):
-    check_answer(case, output)
     looked_up, query = output["premise"], case.input["query"]
+    check_answer(case, output, chained=bool(set(looked_up) - set(case.input["facts"])))
     if (symbol := forward_departure(case, looked_up)) is not None:
         why = "had not been derived yet" if symbol in case.table["proofs"] else "cannot be derived"
         raise WrongMethod(
@@ -31,8 +31,8 @@ def fc_entails(case, output):
 
 
 def bc_entails(case, output):
-    check_answer(case, output)
     looked_up, query = output["conclusion"], case.input["query"]
+    check_answer(case, output, chained=bool(set(looked_up) - {query}))
     if (symbol := backward_departure(case, looked_up)) is not None:
         raise WrongMethod(
             f"It looked up the clauses concluding {symbol}, which is neither the query nor a "
@@ -51,7 +51,8 @@ def bc_entails(case, output):
         )
 
 
-def check_answer(case, output):
+def check_answer(case, output, chained):
+    """`chained` says whether it looked up anything beyond its starting symbols."""
     query, proofs = case.input["query"], case.table["proofs"]
     if output["answer"] is (query in proofs):
         return
@@ -62,7 +63,7 @@ def check_answer(case, output):
         raise WrongAnswer(message, sign=True)
     numbers = ", ".join(map(str, proof := proofs[query][0]))
     why = f"follows by clause{'s' * (len(proof) > 1)} {numbers}" if proof else "is a fact"
-    raise WrongAnswer(f"It returned False, but {query} {why}.", sign=False)
+    raise WrongAnswer(f"It returned False, but {query} {why}.", sign=(False, chained))
 
 
 def check_used(output, own, other):

@@ -5,6 +5,7 @@ A shape is its clauses, with `AB>C` for `A + B => C`, then its facts. The query 
 
 ENTAILED = {
     "chain": ("A>P P>R R>Q", "A"),
+    "first-clause": ("P>Q X>Q A>R R>P", "A"),
     "middle-clause": ("X>Q P>Q Y>Q A>R R>P", "A"),
     "shared-subgoal": ("PR>Q S>P S>R A>S", "A"),
     "second-attempt": ("PR>Q R>P S>P RB>P P>R A>S", "AB"),
@@ -15,6 +16,7 @@ ENTAILED = {
 }
 NOT_ENTAILED = {
     "missing-premise": ("A>P PXB>Q", "AB"),
+    "missing-first-premise": ("A>P XPB>Q", "AB"),
     "cycle": ("P>Q RA>P P>R", "A"),
     "premise-derived-twice": ("A>S B>S SX>Q", "AB"),
     "repeated-fact": ("AX>P P>Q", "AA"),
@@ -23,9 +25,10 @@ NOT_ENTAILED = {
     "needs-itself": ("PQ>Q A>P", "A"),
     "reversed": ("Q>P A>P P>R XR>Q", "A"),
 }
-# Each of these can be answered with no look-ups, so none is marked without a longer proof.
+# These take little or no chaining, so each is marked together with a longer proof.
 CORNERS = {
     "query-is-a-fact": ("A>P P>R", "AQ"),
+    "one-step": ("A>P B>R AB>Q", "AB"),
     "no-facts": ("A>P P>Q Q>A", ""),
     "unknown-query": ("A>P PB>R", "AB"),
 }

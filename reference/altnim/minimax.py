@@ -42,13 +42,15 @@ def alphabeta(game, state, max_depth):
 def prune(game, state, depth, is_max, alpha, beta):
     if depth == 0 or not game.moves(state):
         return game.value(state), None
-    best_move = None
+    found, choice = -inf if is_max else inf, None
     for move in game.moves(state):
         value, _ = prune(game, game.result(state, move), depth - 1, not is_max, alpha, beta)
-        if is_max and value > alpha:
-            alpha, best_move = value, move
-        if not is_max and value < beta:
-            beta = value
+        if value > found if is_max else value < found:
+            found, choice = value, move
+        if is_max:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
         if alpha >= beta:
             break
-    return alpha if is_max else beta, best_move
+    return found, choice
