@@ -24,9 +24,12 @@ def grade_class(
     pipeline: Pipeline, entries: Iterable[Entry], jobs: int | None, on_row: Callable[[Row], object]
 ) -> Graded:
     built, output, suite, rows = pipeline.built, pipeline.output, pipeline.built.suite, {}
-    for row in in_parallel(pipeline.grade, entries, jobs):
-        rows[row.student] = row
-        on_row(row)
+    try:
+        for row in in_parallel(pipeline.grade, entries, jobs):
+            rows[row.student] = row
+            on_row(row)
+    finally:
+        pipeline.stopped = True
     before = {row.student: row for row in output.previous.rows}
     roll = Roll(
         assignment=suite.id,

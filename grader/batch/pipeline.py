@@ -37,6 +37,7 @@ class Pipeline:
         self._suite_hash = digest(suite.to_json())
         self._known: list[KnownMistake] | None = None
         self._lock = threading.Lock()
+        self.stopped = False  # after Ctrl-C, a run that was cut short must not replace a result
         engine = [
             p.read_bytes().hex() for e in ("py", "j2") for p in sorted(PACKAGE.rglob(f"*.{e}"))
         ]
@@ -54,9 +55,9 @@ class Pipeline:
         try:
             if entry.submission.files:
                 feedback = self.feedback(entry.submission.files)
-        except CacheFault:
-            raise
         except GraderFault as error:
+            if self.stopped or isinstance(error, CacheFault):
+                raise
             fault = str(error)
         result = self._result(entry, feedback, fault)
         row = Row(

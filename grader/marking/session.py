@@ -15,6 +15,7 @@ from grader.runner.modules import PURE
 from grader.runner.worker import DRIVER
 
 START_SECONDS = 120.0
+IMPORTS_MB = 12  # what a worker can grow by from importing a few modules
 
 
 class Channel(Protocol):
@@ -127,7 +128,7 @@ class Session:
         outcome = read_reply(reply)._replace(cpu=round(status.get("cpu", 0.0), 4))
         ending = status.get("ending") or outcome.ending
         # Whether a growing list meets the memory limit or the clock first depends on the machine.
-        hoarding = status.get("peak_mb", 0) > self.suite.limits.memory_mb / 8
+        hoarding = status.get("peak_mb", 0) > max(self.suite.limits.memory_mb / 8, IMPORTS_MB)
         if hoarding and status.get("ending") in ("cpu", "exited"):
             ending = "memory"
         return outcome if ending == outcome.ending else outcome._replace(ending=ending, value=None)

@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from types import FrameType
 from typing import NoReturn
 
 from grader.runner import wire
@@ -70,15 +71,33 @@ def _work(job: Message, requests: int, replies: int) -> NoReturn:
     _confine(job)
     pid, reader, writer = os.getpid(), open(requests, "rb"), open(replies, "wb")  # noqa: SIM115
 
+    received, expiry = 0, 0.0
+
+    def receive() -> bytes:
+        nonlocal received
+        received += 1
+        return reader.readline()
+
     def send(line: bytes) -> None:
         if os.getpid() != pid:  # a process that the student forked has run off the end of the case
             os._exit(0)
-        writer.write(line)
+        writer.write(b"%d" % received + line)
         writer.flush()
 
-    worker = Worker(job, reader.readline, send, lambda s: signal.setitimer(signal.ITIMER_PROF, s))
-    # This only finds the line. The limit itself is enforced from outside.
-    signal.signal(signal.SIGPROF, lambda _, frame: worker.stop("cpu", worker.frames_at(frame)))
+    def start_clock(seconds: float) -> None:
+        nonlocal expiry
+        expiry = time.process_time() + seconds
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+    def on_timer(_: int, frame: FrameType | None) -> None:
+        """This only finds the line. The limit itself is enforced from outside."""
+        # The timer counts whole ticks, so on a busy machine it runs ahead of the true clock.
+        if (left := expiry - time.process_time()) <= 0:
+            worker.stop("cpu", worker.frames_at(frame))
+        signal.setitimer(signal.ITIMER_PROF, max(left, 0.001))
+
+    worker = Worker(job, receive, send, start_clock)
+    signal.signal(signal.SIGPROF, on_timer)
     worker.serve()
 
 
@@ -102,6 +121,7 @@ class Child:
         os.set_blocking(self._requests, False)
         self._usage: resource.struct_rusage | None = None
         self._cpu_before = 0.0
+        self.requests = 0  # a reply starts with this count, so that a stray line is never taken
         self._idle = 0.0
         self._case: Message = {}
         self._resident_before = self.resident_mb()
@@ -138,6 +158,9 @@ class Child:
     def exchange(self, request: bytes) -> tuple[str | None, bytes]:
         """Send a line and read one. The first item, if any, says why the worker has to go."""
         reply, started = bytearray(), time.monotonic()
+        self.requests += 1
+        number = b"%d" % self.requests
+        starts = (number + wire.REUSABLE, number + wire.SPENT)
         while True:
             before = time.monotonic()
             sending = [self._requests] if request else []
@@ -149,22 +172,23 @@ class Child:
                     request = b""
             chunk = os.read(self._replies, 1 << 16) if readable else b""
             reply += chunk
-            line = bytes(reply[:-1]) if b"\n" in chunk else None
-            if line is not None and (b"\n" in line or line[:1] not in (wire.REUSABLE, wire.SPENT)):
+            line = bytes(reply[len(number) : -1]) if b"\n" in chunk else None
+            if line is not None and (b"\n" in line or not reply.startswith(starts)):
                 return "garbled", b""
             if self.cpu() > self._case["cpu"] + (0 if line else TICK):
                 return "cpu", line or b""
             if line:
                 return None, line
-            if len(reply) > self._case["max_bytes"] + 1:
+            if len(reply) > self._case["max_bytes"] + len(starts[0]):
                 return "garbled", b""
             if not chunk and not writable:
                 if self._ended():
                     return "exited", b""
                 if readable:  # it closed its end of the pipe, and may be about to exit
                     time.sleep(0.002)
-            # Time spent waiting for a core is the machine's doing, not the student's.
-            if not writable and _proc(self.pid, "stat").rpartition(b") ")[2][:1] != b"R":
+            # Time spent waiting for a core or a disk is the machine's doing, not the student's.
+            state = _proc(self.pid, "stat").rpartition(b") ")[2][:1] if not writable else b"R"
+            if state not in (b"R", b"D"):
                 self._idle += min(time.monotonic() - before, TICK)
             if self._idle > self._job["wall"] or before - started > self._job["deadline"]:
                 return "wall", b""

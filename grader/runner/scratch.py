@@ -16,6 +16,7 @@ class Scratch:
         self._container = container
         self._folders = [os.getcwd()]
         if container:
+            os.chmod(".", 0o1777)  # some runtimes give a tmpfs the mode of the folder under it
             self._folders += filter(os.path.isdir, _SHARED_FOLDERS)
         self._data = set(os.listdir(data)) if data else set()
         for name in self._data:

@@ -34,6 +34,11 @@ class Supervisor:
             self._live = request["live"]
             child.begin(request)
         ending, reply = child.exchange(line)
+        if ending in ("garbled", "exited") and request["op"] == "case" and child.requests > 1:
+            # An earlier case may have spoilt this worker, so a new one decides.
+            if self.clean_up():
+                return self.handle(line)
+            return {"ending": ending, "spent": True}, b""
         status: Message = {"ending": ending, "cpu": child.cpu()}
         if self._live and ending is None:
             return status, reply[1:]

@@ -2,7 +2,9 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
+from grader.marking.budget import settled
 from grader.marking.session import Session
 from grader.marking.suite import Limits, Suite, digest
 from grader.sandbox.cache import Cache
@@ -13,7 +15,7 @@ LIMITS = Limits(cpu_seconds=0.3, wall_seconds=0.3, memory_mb=32, processes=4, sc
 
 # Each function returns False if it got past its limit, and stops soon after, so it does no harm.
 SOURCE = """
-import glob, mmap, os, socket, time
+import errno, glob, mmap, os, socket, time
 
 def memory():
     block = mmap.mmap(-1, 200 << 20)  # shared memory, which only the cgroup counts
@@ -41,7 +43,8 @@ def wall_time():
     return False
 
 def cpu_share():
-    words = " ".join(open(p).read() for p in glob.glob("/sys/fs/cgroup/**/cpu.stat", recursive=True)).split()
+    files = glob.glob("/sys/fs/cgroup/cpu.stat") + glob.glob("/sys/fs/cgroup/*/cpu.stat")
+    words = " ".join(open(file).read() for file in files).split()
     return "nr_periods" in words and words[words.index("nr_periods") + 1] != "0"
 
 def scratch():
@@ -49,8 +52,8 @@ def scratch():
         for name in range(8):
             with open(str(name), "wb") as file:
                 file.write(bytes(1 << 19))
-    except OSError:
-        return True
+    except OSError as error:
+        return error.errno == errno.ENOSPC
     return False
 
 def network():
@@ -102,7 +105,7 @@ def try_limits(sandbox: DockerSandbox) -> dict[str, bool]:
     with closing(Session(sandbox, suite, {"probe.py": SOURCE})) as session:
         for probe in PROBES:
             session.import_seconds = 0 if probe.function == "cpu_time" else 5
-            outcome = session.begin(probe.function, [])
+            outcome = settled(partial(session.begin, probe.function, []))
             held[probe.function] = outcome.value is True or outcome.ending in probe.stopped_by
     return held
 
