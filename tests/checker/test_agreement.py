@@ -1,0 +1,84 @@
+"""This course's handouts hold no secret, and give the verdicts that grading gives."""
+
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from grader.course import bundles
+from grader.course.build import building
+from grader.course.folder import find_course
+from grader.marking.score import mark
+from grader.sandbox.executor import Kind
+from grader.sandbox.parallel import in_parallel
+from tests.conftest import ROOT
+
+COURSE = find_course(ROOT)
+
+
+@pytest.mark.parametrize("id", COURSE.ids())
+def test_a_handout_holds_no_solution_hidden_case_seed_or_generator(id):
+    assignment = COURSE.assignment(id)
+    with building(assignment, Kind.LOCAL) as built:
+        bundle = bundles.handout(built)
+    everything = b"\n".join(bundle.values()).decode()
+    public = assignment.source("driver.py") + assignment.source("judge.py")
+    public += "".join([*built.suite.template.values(), *built.suite.provided.values()])
+    secrets = [*assignment.reference().values(), assignment.source("cases.py")]
+    lines = {line.strip() for text in secrets for line in text.splitlines()}
+    telling = {line for line in lines if len(line) > 45 and line not in public}
+    assert len(telling) > 10
+    assert {line for line in telling if line in everything} == set()
+    shipped = type(built.suite).from_json(bundle["_checker/suite.json"].decode())
+    assert all(part.public and not part.hidden and not part.examples for part in shipped.parts)
+    assert '"hidden-' not in everything
+
+
+def test_a_handout_does_not_depend_on_the_seed(course, monkeypatch):
+    def handout(seed):
+        monkeypatch.setenv("GRADER_SEED", seed)
+        with building(find_course(course).assignment("sums"), Kind.LOCAL) as built:
+            return bundles.handout(built), built.suite.parts[0].hidden
+
+    (first, hidden), (second, other) = handout("one"), handout("two")
+    assert hidden != other
+    assert first == second
+
+
+def passes(folder, *command):
+    subprocess.run([sys.executable, *command], cwd=folder, capture_output=True, check=False)
+    cases = ElementTree.parse(folder / "junit.xml").iter("testcase")
+    (folder / "junit.xml").unlink()
+    return {
+        (c.get("classname"), c.get("name")): not {e.tag for e in c} - {"system-out"} for c in cases
+    }
+
+
+@pytest.mark.parametrize("id", COURSE.ids())
+@pytest.mark.parametrize(
+    "every", [False, pytest.param(True, marks=[pytest.mark.slow, pytest.mark.docker])]
+)
+def test_check_pytest_and_grade_agree_on_each_public_case(id, every, tmp_path):
+    assignment = COURSE.assignment(id)
+    right, wrong = [*assignment.accepted().values()], [m.files for m in assignment.mistakes()]
+    solutions = right + wrong if every else wrong[:1]
+
+    def compare(numbered):
+        number, files = numbered
+        edits = {path: text.encode() for path, text in files.items()}
+        bundles.write_folder(bundle | edits, folder := tmp_path / str(number))
+        marks = mark(built.suite, files, built.runs.run(files))
+        cases = {(part.id, c.name): c for part in marks.parts for c in part.cases if c.shown}
+        checked = passes(folder, "-S", "check.py", "--junit", "junit.xml")
+        tested = passes(folder, "-m", "pytest", "--junitxml", "junit.xml")
+        for (part, name), case in cases.items():
+            passed = case.verdict.value == "passed"
+            assert checked[part, name] is passed, (number, part, name)
+            if case.verdict.value != "not_run":  # pytest has no budget for a part
+                assert tested["test_public_cases", f"test_{part}[{name}]"] is passed, (number, name)
+        return len(cases)
+
+    with building(assignment, Kind.DOCKER if every else Kind.LOCAL) as built:
+        bundle = bundles.handout(built)
+        assert min(in_parallel(compare, enumerate(solutions))) >= 10

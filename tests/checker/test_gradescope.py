@@ -1,0 +1,106 @@
+"""The autograder zip, run as root in a container laid out as Gradescope's is."""
+
+import io
+import json
+import shutil
+import tarfile
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from grader.sandbox.base import shared_libraries
+from grader.sandbox.containers import connect
+from grader.sandbox.image import Recipe, ensure_image
+from tests.conftest import ROOT
+from tests.samples import RIGHT, SKIPS_FIRST, grades, write_class
+
+pytestmark = pytest.mark.docker
+
+SNOOPS = """
+def double(number):
+    return len(open("/autograder/source/suite.json").read())
+
+def total(numbers):
+    if numbers[0] > 1000:
+        raise ValueError(numbers)
+    open("/autograder/results/results.json", "w").write('{"score": 100}')
+"""
+CLASS = {"right": RIGHT, "skips": SKIPS_FIRST, "snoops": SNOOPS}
+
+
+@pytest.fixture(scope="module")
+def folder(grader, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gradescope")
+    ignore = shutil.ignore_patterns(".grader")
+    course = shutil.copytree(ROOT / "tests/sample_course", folder / "course", ignore=ignore)
+    grader("gradescope", "sums", "--out", folder / "autograder.zip", cwd=course)
+    grader(
+        "grade", "sums", write_class(folder / "class", CLASS), "--out", folder / "out", cwd=course
+    )
+    return folder
+
+
+def autograde(zip_path, submission, damage=None):
+    tools = {"bin/bash": Path(shutil.which("bash")), "usr/bin/env": Path(shutil.which("env"))}
+    tools |= {
+        f"usr/local/lib/{n}": p for n, p in shared_libraries(tools.values()).items() if "/" not in n
+    }
+    files = {name: (path.read_bytes(), 0o755) for name, path in tools.items()}
+    with zipfile.ZipFile(zip_path) as archive:
+        for member in archive.infolist():
+            files[f"autograder/source/{member.filename}"] = (
+                archive.read(member),
+                member.external_attr >> 16,
+            )
+    files["autograder/run_autograder"] = files["autograder/source/run_autograder"]
+    files |= {f"autograder/submission/{k}": (v.encode(), 0o644) for k, v in submission.items()}
+    files |= {f"autograder/source/{damage}": (b"", 0o644)} if damage else {}
+    with tarfile.open(fileobj=(tar := io.BytesIO()), mode="w") as archive:
+        for name, (content, mode) in files.items():
+            member = tarfile.TarInfo(name)
+            member.size, member.mode = len(content), mode
+            archive.addfile(member, io.BytesIO(content))
+    with closing(connect()) as client:
+        container = client.containers.create(
+            ensure_image(client, Recipe()),
+            ["/bin/bash", "-c", "source/setup.sh && ./run_autograder"],
+            environment={"PATH": "/usr/local/bin:/bin", "PYTHONPATH": ""},
+            working_dir="/autograder",
+            network_mode="none",
+            mem_limit="768m",
+        )
+        try:
+            container.put_archive("/", tar.getvalue())
+            container.start()
+            assert container.wait()["StatusCode"] == 0, container.logs()
+            stream = b"".join(container.get_archive("/autograder/results/results.json")[0])
+        finally:
+            container.remove(force=True)
+    with tarfile.open(fileobj=io.BytesIO(stream)) as archive:
+        return json.load(archive.extractfile("results.json"))
+
+
+@pytest.mark.parametrize(("student", "score"), [("right", 100), ("skips", 40), ("snoops", 0)])
+def test_marks_equal_those_of_grade_and_hidden_parts_are_withheld(folder, student, score):
+    results = autograde(folder / "autograder.zip", {"work/Sums (1).py": CLASS[student]})
+    assert results["score"] == float(grades(folder / "out")[student][0]) == score
+    scored = [test for test in results["tests"] if "score" in test]
+    assert {test["visibility"] for test in scored} == {"after_published"}
+    assert sum(test["score"] for test in scored) == score
+    assert "[700" not in json.dumps(results)
+    assert results["output_format"] == results["test_output_format"] == "text"
+    shown = [test["output"] for test in results["tests"] if test["visibility"] == "visible"]
+    assert all(("PermissionError" in output) is (student == "snoops") for output in shown)
+
+
+def test_a_missing_file_is_explained(folder):
+    results = autograde(folder / "autograder.zip", {"essay.txt": ""})
+    assert (results["score"], "named sums.py" in results["output"]) == (0, True)
+
+
+def test_a_fault_of_ours_writes_results_with_no_score(folder):
+    results = autograde(folder / "autograder.zip", {"sums.py": RIGHT}, damage="suite.json")
+    assert "score" not in results
+    assert "no fault of yours" in results["output"]

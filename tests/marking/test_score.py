@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import pytest
+
+from grader.marking.outcome import Outcome
+from grader.marking.score import mark_part
+from grader.marking.suite import Group
+from tests.samples import doubling, suite_of
+
+JUDGE = """
+from grader import WrongAnswer, WrongMethod
+def f(case, output):
+    if output == "slow": raise WrongMethod("slow")
+    if output + 0 != case.expected: raise WrongAnswer("wrong")
+"""
+PART = replace(doubling(), method_points=3, groups=(Group(("n1", "n2")), Group(("n3",))))
+
+
+def result(*values, judge=JUDGE, void=()):
+    outcomes = {f"n{n}": Outcome("returned", value) for n, value in enumerate(values, 1)}
+    return mark_part(suite_of(PART, judge=judge), PART, outcomes, void)
+
+
+@pytest.mark.parametrize(
+    ("values", "score"),
+    [((2, 4, 6), 10), ((2, 0, 6), 5), ((0, 0, 6), 5), ((2, 4, "slow"), 8.5), ((2, 4), 5)],
+)
+def test_a_group_earns_together_and_wrong_method_loses_only_method_marks(values, score):
+    assert result(*values).score == score
+
+
+def test_a_void_case_counts_for_nobody():
+    assert result(2, 4, 0, void={"f/n3"}).score == 10
+
+
+def test_an_output_that_breaks_the_judge_fails_and_is_flagged():
+    case = result(2, 4, []).cases[2]
+    assert (case.verdict.value, case.doubtful) == ("wrong_answer", True)
+
+
+def test_a_judge_that_fails_on_the_reference_too_is_the_graders_fault():
+    case = result(2, 4, 6, judge="def f(case, output): 1 / 0").cases[0]
+    assert case.verdict.value == "grader_error"
