@@ -60,10 +60,9 @@ class Pipeline:
                 raise
             fault = str(error)
         result = self._result(entry, feedback, fault)
-        row = Row(
-            **dict(result) | {"parts": {part.id: round(part.score, 2) for part in result.parts}},
-            pattern=self._pattern(feedback.marks) if feedback and not result.diagnoses else "",
-        )
+        parts = {part.id: round(part.score, 2) for part in result.parts}
+        pattern = self._pattern(feedback.marks) if feedback and not result.diagnoses else ""
+        row = Row.model_validate(dict(result) | {"parts": parts, "pattern": pattern})
         pages = (
             student_page(self._suite, result, feedback),
             staff_page(self._suite, result, feedback),

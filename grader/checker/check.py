@@ -1,4 +1,4 @@
-"""`python check.py`: the public cases and the coding rules, with the runner and judges of grading."""
+"""`python check.py`: the public cases and coding rules, with grading's runner and judges."""
 
 from __future__ import annotations
 

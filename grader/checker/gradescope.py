@@ -65,7 +65,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
 
 
 def _main_file(name: str, submission: Path) -> Path:
-    """The file of that name, or else the one whose name is a browser's or editor's variant of it."""
+    """The file of that name, or else the one that a browser or editor has renamed."""
     stem = name.removesuffix(".py").lower()
     near = [
         path

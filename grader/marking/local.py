@@ -1,4 +1,4 @@
-"""The local sandbox: the runner in a child process. It is for trusted code; see the security page."""
+"""The local sandbox: the runner in a child process. It is for trusted code."""
 
 from __future__ import annotations
 
@@ -124,7 +124,7 @@ class LocalChannel:
 
 
 class LocalSandbox:
-    """Starts local supervisors. With `packages`, student code sees what this Python has installed."""
+    """Starts local supervisors. With `packages`, student code sees those of this Python."""
 
     def __init__(
         self, data: Path | None = None, packages: bool = False, first: Path | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
@@ -37,7 +37,7 @@ class Modules:
         self._watched: dict[object, dict[str, object]] = {}
         self._impure = False
         self._seeded = False
-        self._real_import = builtins.__import__
+        self._real_import: Callable[..., ModuleType] = builtins.__import__
         builtins.__import__ = self._import
         sys.meta_path.insert(0, self)
 

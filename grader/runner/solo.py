@@ -40,7 +40,7 @@ class Solo:
         if request["op"] == "end":
             self._write({"spent": True}, b"")
             os._exit(0)
-        self._live = request.get("live", True)
+        self._live = bool(request.get("live", True))
         self._waiting_since = time.monotonic()
         # A loop in C never lets the watching thread run, but this timer needs no lock.
         seconds = 2 * (self._job["wall"] + request.get("cpu", self._cpu_limit))

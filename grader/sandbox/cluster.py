@@ -47,7 +47,8 @@ class Cluster:
         self._order = Order(kind, recipe, limits, data, key)
         self._address = address
         with self._faults():
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            connect: Any = Client  # Dask's own annotations are partial
+            self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
             with self._faults():
                 self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)

@@ -87,7 +87,7 @@ class Probe:
 
 
 PROBES = (
-    Probe("cpu_time", "CPU time", _OPTIONS, ("cpu",)),
+    Probe("cpu_time", "CPU time", _OPTIONS, ("cpu", "wall")),
     Probe("wall_time", "waiting time", _OPTIONS, ("wall",)),
     Probe("cpu_share", "one core for each container", _CGROUPS),
     Probe("processes", "processes", _CGROUPS),

@@ -102,7 +102,8 @@ def test_it_writes_junit_and_a_summary_that_keep_text_as_text(home, tmp_path):
 
 
 def test_pytest_names_each_case_runs_it_in_process_and_ends_a_loop(home):
-    body = "assert 'pytest' in __import__('sys').modules\n    while number == 3: pass\n    return 2 * number"
+    body = "assert 'pytest' in __import__('sys').modules\n    while number == 3: pass\n"
+    body += "    return 2 * number"
     (home / "sums.py").write_text(RIGHT.replace("return 2 * number", body))
     command = [sys.executable, "-m", "pytest", "-rA", "-k", "double"]
     printed = subprocess.run(command, cwd=home, capture_output=True, text=True, check=False).stdout

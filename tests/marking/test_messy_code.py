@@ -97,5 +97,6 @@ def test_a_file_named_like_a_standard_module_leaves_that_module_alone(sandbox):
 
 def test_patching_or_replacing_a_provided_module_lasts_one_case_at_most(sandbox):
     suite = suite_of(provided={"given.py": "class Scale:\n    factor = 2\n"})
-    source = "from given import Scale\ndef f(n):\n    Scale.factor += n == 2\n    return Scale.factor * n"
+    source = "from given import Scale\ndef f(n):\n"
+    source += "    Scale.factor += n == 2\n    return Scale.factor * n"
     assert verdicts(marked(sandbox, source, suite)) == ["passed", "wrong_answer", "passed"]

@@ -16,7 +16,8 @@ def double(number):
     print("saw", number)
     if number > 1000:
         line = "\\n" * (number % 1000 + 500)
-        exec(compile(f"{line}raise type('E{number}', (Exception,), {{}})({number})", "sums.py", "exec"))
+        code = f"{line}raise type('E{number}', (Exception,), {{}})({number})"
+        exec(compile(code, "sums.py", "exec"))
     return 2 * number
 
 def total(numbers):

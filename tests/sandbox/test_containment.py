@@ -46,7 +46,7 @@ HOSTILE = {
         "timeout",
     ),
     "many threads": (
-        "import threading, time\nwhile True: threading.Thread(target=time.sleep, args=[99]).start()",
+        "import threading\nwhile True: threading.Timer(99, print).start()",
         "exception",
     ),
     "full scratch disk": (
