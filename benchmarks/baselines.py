@@ -1,0 +1,145 @@
+"""Other ways to run the same cases, to compare the grader with."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from grader.marking.local import PACKAGE
+from grader.marking.suite import Suite
+from grader.sandbox.containers import DockerSandbox
+from grader.sandbox.image import PACKAGES, Recipe
+
+Way = Callable[[Path], bool]  # runs the submission in a folder, and says whether all of it passed
+
+BARE = """
+import importlib, json, sys
+sys.path.insert(0, sys.argv[1])
+import driver
+student = importlib.import_module({module!r})
+for part, input in json.load(open("inputs.json")):
+    getattr(driver, part)(student, input)
+"""
+CHECK = """
+import json, os
+import driver, judge
+from grader import Case
+
+with open(os.path.join(os.path.dirname(__file__), "cases.json")) as file:
+    CASES = json.load(file)
+
+def check(student, number):
+    part, case = CASES[number][0], Case(*CASES[number][1])
+    output = json.loads(json.dumps(getattr(driver, part)(student, case.input), default=sorted))
+    if hasattr(judge, part):
+        getattr(judge, part)(case, output)
+    else:
+        assert output == case.expected
+"""
+PYTEST = """
+import pytest, same_cases, {module}
+
+@pytest.mark.parametrize("number", range(len(same_cases.CASES)))
+def test_case(number):
+    same_cases.check({module}, number)
+"""
+OTTER = """
+@test_case(points=1)
+def test_{number}(env):
+    import same_cases, types
+    same_cases.check(types.SimpleNamespace(**env), {number})
+"""
+
+
+def write_support(suite: Suite, folder: Path) -> None:
+    """The suite's cases, driver and judge as plain files."""
+    cases = [(part.id, case) for part in suite.parts for case in (*part.public, *part.hidden)]
+    module = suite.file.removesuffix(".py")
+    files = {
+        **suite.provided,
+        "driver.py": suite.driver,
+        "judge.py": suite.judge,
+        "grader.py": (PACKAGE / "authoring.py").read_text(),
+        "inputs.json": json.dumps([(part, case.input) for part, case in cases]),
+        "cases.json": json.dumps(cases),
+        "same_cases.py": CHECK,
+        "bare.py": BARE.format(module=module),
+        "test_cases.py": PYTEST.format(module=module),
+    }
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+
+
+def floor(suite: Suite, support: Path) -> Way:
+    """An empty container's life, then the cases in one bare process, with nothing judged."""
+    sandbox = DockerSandbox(Recipe(), suite.limits)
+
+    def run(submission: Path) -> bool:
+        _container(sandbox, ["python3", "-S", "-c", "pass"])
+        command = [sys.executable, "-S", "bare.py", str(submission)]
+        return subprocess.run(command, cwd=support, check=False).returncode == 0
+
+    return run
+
+
+def usual_way(suite: Suite, support: Path) -> Way:
+    """A container for each submission, with the tests inside it under pytest."""
+    sandbox = DockerSandbox(Recipe(packages=("pytest", "pytest-timeout")), suite.limits)
+    command = ["python3", "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
+    command += [f"--timeout={suite.limits.wall_seconds}", "/support/test_cases.py"]
+
+    def run(submission: Path) -> bool:
+        binds = [f"{support}:/support:ro", f"{submission}:/submission:ro"]
+        return _container(sandbox, command, binds, {"PYTHONPATH": f"/submission:{PACKAGES}"}) == 0
+
+    return run
+
+
+def otter(suite: Suite, support: Path, program: Path) -> Way:
+    """`otter run`, which uses no container."""
+    home = shutil.copytree(support, support.with_name("otter"))
+    count = sum(len(part.public) + len(part.hidden) for part in suite.parts)
+    header = "from otter.test_files import test_case\nOK_FORMAT = False\nname = 'q'\n"
+    (home / "tests").mkdir()
+    (home / "tests/q.py").write_text(header + "".join(OTTER.format(number=n) for n in range(count)))
+    files = ["driver.py", "judge.py", "grader.py", "cases.json", "same_cases.py", *suite.provided]
+    environment = {"PATH": f"{program.parent}:/usr/bin:/bin", "HOME": str(home)}
+
+    def call(*arguments: object) -> None:
+        command = [str(program), *map(str, arguments)]
+        subprocess.run(command, cwd=home, env=environment, capture_output=True, check=True)
+
+    call("generate", *files)
+
+    def run(submission: Path) -> bool:
+        (out := home / submission.name).mkdir()
+        call("run", submission / suite.file, "--output-dir", out)
+        tests = json.loads((out / "results.json").read_text())["tests"]
+        return bool(sum(test.get("score", 0) for test in tests) == count)
+
+    return run
+
+
+def _container(
+    sandbox: DockerSandbox,
+    command: list[str],
+    binds: list[str] | None = None,
+    environment: dict[str, str] | None = None,
+) -> int:
+    api = sandbox.client.api
+    settings = sandbox.host_config() | {"Binds": binds, "AutoRemove": False}
+    container = api.create_container(
+        sandbox.identity,
+        command,
+        environment=environment,
+        network_disabled=True,
+        host_config=settings,
+    )
+    try:
+        api.start(container)
+        return int(api.wait(container, timeout=3600)["StatusCode"])
+    finally:
+        api.remove_container(container, force=True)

@@ -1,0 +1,149 @@
+"""Times `grader grade` beside other ways to run the same cases, on a generated class.
+
+python -m benchmarks.speed [ID] [--students 200] [--scale] [--otter PATH/TO/otter]
+"""
+
+import argparse
+import csv
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks import baselines
+from grader.course.build import building
+from grader.course.folder import Assignment, find_course
+from grader.course.sample import spoiled
+from grader.sandbox.executor import Kind
+from grader.sandbox.parallel import default_jobs, in_parallel
+
+MIX = ["right"] * 28 + ["wrong"] * 20 + ["crashing", "looping"]
+OTTER_STUDENTS = 12
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float = 0.0
+
+
+def write_class(assignment: Assignment, folder: Path, count: int, mix: list[str]) -> list[Path]:
+    """Submissions that all differ, so that none is served from another's cache entry."""
+    rng, right = random.Random(0), [assignment.reference(), *assignment.accepted().values()]
+    pools = {
+        "right": right,
+        "wrong": [mistake.files for mistake in assignment.mistakes()],
+        "crashing": [spoiled(assignment, files, '{}["price"]') for files in right],
+        "looping": [spoiled(assignment, files, "while True: pass") for files in right],
+    }
+    kinds = [mix[number % len(mix)] for number in range(count)]
+    rng.shuffle(kinds)
+    students = [folder / f"student-{number:04}" for number in range(count)]
+    for student, kind in zip(students, kinds, strict=True):
+        student.mkdir(parents=True)
+        for name, text in rng.choice(pools[kind]).items():
+            (student / name).write_text(f"{text}# {student.name}\n")
+    return students
+
+
+def grader(*arguments: object) -> Cost:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def timed(way: baselines.Way, students: list[Path], passes: int) -> Cost:
+    """Every way has the same number of jobs, and must pass as many submissions as the grader."""
+    started = time.perf_counter()
+    if (passed := sum(in_parallel(way, students))) != passes:
+        sys.exit(f"{way.__qualname__} passed {passed} submissions, not {passes}")
+    return Cost(time.perf_counter() - started)
+
+
+def full_marks(out: Path) -> int:
+    with (out / "grades.csv").open() as file:
+        return sum(row["score"] == row["max_score"] for row in csv.DictReader(file))
+
+
+def show(what: str, cost: Cost, count: int, ratio: str = "") -> None:
+    print(f"| {what} | {cost.seconds:.2f} | {cost.seconds / count:.3f} | {ratio} |", flush=True)
+
+
+def measure(id: str, work: Path, count: int, scale: bool, otter: Path | None) -> None:
+    ours, course = find_course(None).root, work / "course"
+    for home in ("assignments", "reference", "student_template"):
+        shutil.copytree(ours / home / id, course / home / id)
+    shutil.copy(ours / "course.toml", course)
+    assignment = find_course(course).assignment(id)
+
+    def grade(name: str) -> Cost:
+        return grader("grade", id, work / name, "--out", work / f"{name}-out", "--course", course)
+
+    right = write_class(assignment, work / "right", count, ["right"])
+    mixed = write_class(assignment, work / "mixed", count, MIX)
+    write_class(assignment, work / "first", 2, ["wrong"])
+    print(f"{id}, {count} students, {default_jobs()} jobs, {os.cpu_count()} cores\n")
+    print("| run | seconds | each | ratio |\n| --- | --- | --- | --- |")
+    show("first use: build, try the limits, run the known mistakes", grade("first"), 1)
+    with building(assignment, Kind.DOCKER) as built:
+        suite, support = built.suite, work / "support"
+    baselines.write_support(suite, support)
+    usual_way = baselines.usual_way(suite, support)
+
+    floor = timed(baselines.floor(suite, support), right, count)
+    show("correct: the floor", floor, count)
+    correct = grade("right")
+    show("correct: grader", correct, count, f"{correct.seconds / floor.seconds:.2f} x the floor")
+    usual = timed(usual_way, right, full_marks(work / "right-out"))
+    show("correct: the usual way", usual, count, f"{usual.seconds / correct.seconds:.1f} x grader")
+    if otter:
+        few = right[:OTTER_STUDENTS]
+        cost = timed(baselines.otter(suite, support, otter), few, len(few))
+        times = cost.seconds / len(few) / (correct.seconds / count)
+        show(f"correct: otter run, {len(few)} students", cost, len(few), f"{times:.1f} x grader")
+
+    first = grade("mixed")
+    show("mixed: grader", first, count, f"{first.megabytes:.0f} MB")
+    usual = timed(usual_way, mixed, full_marks(work / "mixed-out"))
+    show("mixed: the usual way", usual, count, f"{usual.seconds / first.seconds:.1f} x grader")
+    again = grade("mixed")
+    show("mixed: unchanged regrade", again, count, f"{first.seconds / again.seconds:.0f} x faster")
+    settings = assignment.folder / "assignment.toml"
+    settings.write_text(settings.read_text().replace("\npoints = ", "\npoints = 1", 1))
+    again = grade("mixed")
+    show("mixed: new weights", again, count, f"{first.seconds / again.seconds:.1f} x faster")
+    if scale:
+        write_class(assignment, work / "large", 10 * count, MIX)
+        large = grade("large")
+        slower, larger = large.seconds / first.seconds, large.megabytes / first.megabytes
+        show(
+            "mixed: ten times the class",
+            large,
+            10 * count,
+            f"{slower:.1f} x, memory {larger:.2f} x",
+        )
+    show("grader --help, median of 9", Cost(median(grader("--help").seconds for _ in range(9))), 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("id", nargs="?", default="strips")
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--scale", action="store_true", help="also grade ten times as many")
+    parser.add_argument("--otter", type=Path, help="otter-grader's program, in its own environment")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        measure(given.id, Path(work), given.students, given.scale, given.otter)
+
+
+if __name__ == "__main__":
+    main()
