@@ -88,9 +88,10 @@ def hidden_searches(part, rng):
         values = (WIDE, NEGATIVE, POSITIVE)[number % 3]
         wanted = trees.has_deep_cut if number > 5 else trees.has_cut
         widths = (2, 3) if depth < 5 else MIXED
-        limit = 1 + number % 4
+        limit = 1 + number // 3
+        beyond = 2 * (number % 2)  # only half of the groups go on past the limit
         group = [
-            random_case(part, rng, "limit", limit + 2, limit, MIXED, values, trees.has_choice),
+            random_case(part, rng, "limit", limit + beyond, limit, MIXED, values, trees.has_choice),
             random_case(part, rng, "tree", depth, depth + number % 2, widths, values, wanted),
             random_nim_case(part, rng, (1, -1, 0)[number % 3], 12 + number),
         ]
@@ -137,7 +138,8 @@ def tree_case(part, name, tree, max_depth):
     setup = (
         f"{values.replace(':', ': ')}\n"
         "moves = lambda state: [move for move in 'abcd' if state + move in values]\n"
-        "game = Game(moves, lambda state, move: state + move, values.get)"
+        "value = lambda state: print('game.value of', state) or values[state]\n"
+        "game = Game(moves, lambda state, move: state + move, value)"
     )
     return Case(name, given, table, script(f"{setup}\nprint({part}(game, 'S', {max_depth}))"))
 

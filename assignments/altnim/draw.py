@@ -41,7 +41,7 @@ def game_tree(case, output, pruning):
     caption = "Each position shows its value with best play, which follows the thick arrows. "
     if "nim" in case.input:
         caption += "Boxes give the sticks left, and arrows the sticks taken. "
-    if seen:
+    if any(name in seen for name in shown):
         caption += 'Your search called game.value on the leaves marked "seen". '
     if pruning:
         caption += 'Alpha-beta can prune the branches marked "cut".'

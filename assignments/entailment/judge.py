@@ -83,9 +83,12 @@ def check_used(output, own, other):
 
 
 def forward_departure(case, looked_up):
-    """The first symbol that was looked up before it was established."""
+    """The first symbol that was looked up before it was established.
+
+    The query is excused: asking whether it appears anywhere is no step of the chaining.
+    """
     early = (s for n, s in enumerate(looked_up) if s not in established(case, looked_up[:n]))
-    return next(early, None)
+    return next((symbol for symbol in early if symbol != case.input["query"]), None)
 
 
 def backward_departure(case, looked_up):

@@ -7,7 +7,7 @@ from collections import deque
 def fc_entails(kb, query):
     if query in kb.facts:
         return True
-    if not kb.clauses_concluding(query):
+    if not kb.clauses_with_premise(query) and not kb.clauses_concluding(query):
         return False
     missing = {c: sum(p not in kb.facts for p in c.premises) for c in kb.clauses}
     heap = sorted(c.conclusion for c in kb.clauses if missing[c] == 0)
