@@ -61,7 +61,7 @@ class Submission(Peer):
         return [name for name in vars(cls) if type(name) is str]
 
     def handle(self, value: Any) -> Item:
-        if type(value) is types.CoroutineType:
+        if type(value).__module__ == "builtins" and hasattr(type(value), "__await__"):
             return self.new("coroutine", value, lambda: self._await(value))
         return super().handle(value)
 
@@ -90,16 +90,16 @@ class Submission(Peer):
             self._worker.modules.exec_module(module)
         self._imported.add(name)
 
-    def _exports(self, module: types.ModuleType) -> tuple[str, ...]:
-        """The names for `import *`, without those that came from a library."""
+    def _exports(self, module: types.ModuleType, own: bool) -> tuple[str, ...]:
+        """The names for `import *`, perhaps without those that came from a library."""
 
         def is_own(value: object) -> bool:
             home = sys.modules.get(getattr(value, "__module__", "")) if callable(value) else None
             source = value if isinstance(value, types.ModuleType) else home
             return source is None or vars(source).get("__loader__") is self._worker.modules
 
-        found = [name for name, value in vars(module).items() if name[0] != "_" and is_own(value)]
-        return tuple(getattr(module, "__all__", found))
+        found = [name for name, value in vars(module).items() if not own or is_own(value)]
+        return tuple(getattr(module, "__all__", (name for name in found if name[0] != "_")))
 
     def _patch(self, module: str, name: str, *value: object) -> None:
         """Replace a library's attribute as the test has, or without a value put it back."""

@@ -181,17 +181,13 @@ class Codec:
             about, names, *bases = parts
             return stand_in_class(self, about, tuple(bases), names), None
         cls = parts[0]
-        if tag == "error" and issubclass(cls, BaseException):
+        if tag == "error" and not is_stand_in(cls) and issubclass(cls, BaseException):
             return _standard_error(*parts), None
         if tag != "object" or not (cls is object or is_stand_in(cls)):
             raise ValueError(tag)
         if base := values.plain_base(cls):
             return values.from_outline(base, cls, parts[1]), base
-        native: Any = next(
-            c
-            for c in cls.__mro__
-            if c.__module__ == "builtins" and c is not cls and not is_stand_in(c)
-        )
+        native: Any = next(c for c in cls.__mro__ if c.__module__ == "builtins" and type(c) is type)
         return native.__new__(cls), None
 
 

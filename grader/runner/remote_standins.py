@@ -25,7 +25,7 @@ TEXT = _dunders("repr str format")
 OPERATORS = (ORDER | TEXT).union(ARITHMETIC) | _dunders(
     "eq ne hash bool call len iter next reversed contains getitem setitem delitem missing enter "
     "exit neg pos abs invert int float complex index round trunc floor ceil bytes aiter anext "
-    "aenter aexit"
+    "aenter aexit get set delete set_name"
 )
 # Other special names steer pytest, pickle or numpy (which takes raw addresses), so stay local.
 READABLE = OPERATORS | _dunders(
@@ -36,7 +36,7 @@ READABLE = OPERATORS | _dunders(
 
 # Ancestors that code asks about with isinstance, and classes that cannot be ancestors.
 _ANCESTORS = {
-    "enum": ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"),
+    "enum": ("Enum", "Flag"),
     "abc": ("ABC",),
     "collections.abc": (
         *("Mapping", "MutableMapping", "Sequence", "MutableSequence", "Set", "MutableSet"),

@@ -71,6 +71,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "int": lambda digits: int(digits, 16),
     "bytes": bytes.fromhex,
     "Pattern": lambda *parts: import_module("re").compile(*parts),
+    "dtype": lambda text: _dtype(text),
     "number": lambda dtype, item: import_module("numpy").array(item, _dtype(dtype))[()],
     **dict.fromkeys(("PosixPath", "WindowsPath"), lambda text: import_module("pathlib").Path(text)),
 }
@@ -111,6 +112,8 @@ def take_apart(value: Any, name: str | None) -> tuple[str, Any] | None:
     numpy = sys.modules.get("numpy")
     if numpy and issubclass(type(value), numpy.generic) and value.dtype.kind in _NUMPY_KINDS:
         return "number", (value.dtype.str, value.item())
+    if numpy and issubclass(type(value), numpy.dtype) and value.kind in _NUMPY_KINDS:
+        return "dtype", (value.str,)
     return None
 
 

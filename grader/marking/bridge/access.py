@@ -40,7 +40,9 @@ class Access:
         if operation == "call" and (not isinstance(target, type) or self._is_authored(target)):
             return target(*rest[0], **dict(rest[1]))
         name = rest[0] if rest and type(rest[0]) is str else ""
-        if operation == "operate" and name in OPERATORS and self.can_cross(target):
+        # The text of a failed assertion holds the expected value.
+        usable = self.can_cross(target) and not isinstance(target, AssertionError)
+        if operation == "operate" and name in OPERATORS and usable:
             return getattr(target, name)(*rest[1], **dict(rest[2]))
         if operation == "getattr" and self._is_open(target, name):
             return getattr(target, name)

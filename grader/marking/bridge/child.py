@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import gc
 import io
 import json
 import os
 import re
 import signal
 import sys
-import sysconfig
-from typing import Any
+import tempfile
+import threading
+from importlib import import_module
+from typing import Any, NoReturn
 
 from grader.marking.bridge import guard
 from grader.marking.bridge.deciding import DecidingLink
@@ -37,7 +40,7 @@ class Parent:
             os.dup2(self.null, standard)
 
     def tell(self, *message: object) -> None:
-        self._out.write(json.dumps(message).encode() + b"\n")
+        self._out.write(b"\n" + json.dumps(message).encode() + b"\n")  # ends a line cut short
         self._out.flush()
 
     def listen(self) -> Any:
@@ -49,16 +52,31 @@ class Parent:
 
 
 def main() -> None:
+    """Import pytest once, then fork for each job, so that no submission meets another's state."""
     parent = Parent()
-    job = parent.listen()
-    libraries = [*job["paths"], *sys.path, sysconfig.get_path("stdlib"), job["engine"]]
-    sys.path += job["paths"]
+    sys.path += parent.listen()
+    for name in ("pytest", "pytest_timeout", "pdb", "grader.marking.bridge.plugin"):
+        import_module(name)
+    gc.freeze()
+    while True:
+        job = parent.listen()
+        if not hasattr(os, "fork") or os.fork() == 0:
+            _run(parent, job)
+        parent.tell("exited", os.waitstatus_to_exitcode(os.wait()[1]))
+
+
+def _run(parent: Parent, job: dict[str, Any]) -> NoReturn:
     import pytest
 
     from grader.marking.bridge.plugin import Plugin
 
+    os.chdir(os.path.join(job["root"], "work"))
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP"), os.path.abspath(TEMPORARY)))
+    os.environ["HOME"], tempfile.tempdir = job["root"], None
+    libraries = [*sys.path, job["engine"]]
     sys.dont_write_bytecode = True
     sys.setrecursionlimit(RECURSION_LIMIT)
+    threading.stack_size(1 << 19)  # stacks count as memory, and a test may start a thousand
     tests = os.path.join(job["root"], "tests")
     importer = Importer(job["modules"])
     importer.link = link = DecidingLink(parent.relay, tests, os.getcwd())

@@ -24,7 +24,8 @@ class DecidingLink(Link):
         self, owner: object, target: Any, name: str, args: Any, kwargs: dict[str, object]
     ) -> Any:
         if name in ("__eq__", "__ne__"):
-            here = not all(map(is_stand_in, args))
+            alike = is_stand_in(args[0]) and (self.permits("==") or type(args[0]) is type(target))
+            here = not alike
         else:
             ours = name in _WORDS and not all(map(is_stand_in, args))
             here = ours and not self.permits(_WORDS[name])

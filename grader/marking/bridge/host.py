@@ -75,6 +75,8 @@ class _Worker:
 
     def relay(self, kind: str, message: Any) -> str | None:
         if self._last is None:
+            if kind != "begin":
+                return None
             self._last = self._session.begin(REMOTE, message, live=True)
         elif self._last.ending == "returned" and kind == "say":
             self._last = self._session.say(message)

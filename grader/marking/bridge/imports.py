@@ -90,7 +90,7 @@ class Importer:
         link, full = self.link, f"{module.__name__}.{name}"
         if name == "__all__":
             # Other names could replace `len`, `pytest` or a fixture in the test's own module.
-            names = link.ask("exports", module)
+            names = link.ask("exports", module, link.allowed is None)
             return [
                 n for n in names if type(n) is str and link.permits(f"has {module.__name__}.{n}")
             ]

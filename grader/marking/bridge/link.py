@@ -19,10 +19,12 @@ from grader.runner.remote_codec import Item
 from grader.runner.remote_files import TEMPORARY, Mirror
 from grader.runner.remote_peer import Broken, Peer
 from grader.runner.remote_standins import is_stand_in
+from grader.runner.remote_values import name_of
 from grader.runner.scratch import remove
 
 MAX_MESSAGE = wire.MAX_BYTES // 2  # quoting it once more must still fit
 _FAILURES = ("raised", "missing", "exited", "steps")
+_LIBRARIES = {*sys.stdlib_module_names, "numpy"}
 _STATE = ("objects", "numbers", "shared", "told")
 # A submission that raises one of these must fail its test, and stop nothing.
 _TAMED = {
@@ -43,6 +45,7 @@ class Link(Peer):
         self.allowed: set[str] | None = None  # what it needed with the reference; None for that run
         self._relay, self._tests = relay, json.dumps(tests + os.sep)[1:-1]
         self._sent: list[str] = []
+        self._methods: dict[object, object] = {}
         self._begun = self._telling = False
         self.keep()
 
@@ -67,6 +70,11 @@ class Link(Peer):
                 remove(path)
         self.mirror.seen = self._kept_seen
         self._begun, self.failure, self.thrown = False, None, []
+
+    def finish(self) -> Outcome | None:
+        """Give this test's failure, if any. Nothing more crosses until the next test."""
+        failure, self.failure = self.failure, Outcome("garbled")
+        return failure
 
     def stop(self, outcome: Outcome) -> NoReturn:
         self.failure = self.failure or outcome
@@ -157,6 +165,17 @@ class Link(Peer):
     def doc_of(self, cls: type) -> None:
         return None
 
+    def encode(self, value: Any) -> Item:
+        if is_stand_in(value) or not callable(value):
+            return super().encode(value)
+        module, name = (str(getattr(value, key, "")) for key in ("__module__", "__name__"))
+        is_library = module.partition(".")[0] in _LIBRARIES and not name_of(value)
+        if is_library and getattr(sys.modules.get(module), name, None) is value:
+            return ["library", module, name]  # it runs in the sandbox, where it can do no harm
+        if isinstance(value, (types.MethodType, types.BuiltinMethodType)):
+            value = self._methods.setdefault(value, value)  # each look-up makes an equal one
+        return super().encode(value)
+
     def handle(self, value: Any) -> Item:
         if is_stand_in(value):
             self.refuse("An object that an earlier test made")
@@ -168,11 +187,7 @@ class Link(Peer):
             return self.encode(Path(value))
         if not callable(value):
             self.refuse(f"An object of type {type(value).__name__}")
-        module = getattr(value, "__module__", None) or ""
-        name = getattr(value, "__name__", type(value).__name__)
-        is_library = module.partition(".")[0] in sys.stdlib_module_names
-        if is_library and getattr(sys.modules.get(module), name, None) is value:
-            return ["library", module, name]  # it runs in the sandbox, where it can do no harm
+        name = str(getattr(value, "__name__", type(value).__name__))
         binds = isinstance(value, types.FunctionType)
         about = (value.__qualname__, value.__doc__) if binds else (name, None)
         return self.new("function", value, name, *about, binds)

@@ -100,7 +100,7 @@ class Plugin:
         link.used, link.allowed = set(), None if self._wanted is None else set(self._wanted[key])
         self._passed, self._skipped, self.failure, self._place = False, False, None, []
         result = yield
-        outcome = link.failure or _missing_name(item) or self.failure
+        outcome = link.finish() or _missing_name(item) or self.failure
         if outcome is None and not self._passed:
             outcome = Outcome("rejected", message="The test did not run to its end.")
         about = self._describe(item) if self._wanted is None else None

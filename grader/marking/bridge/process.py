@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import json
 import os
@@ -9,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,10 +34,39 @@ def packages_folder(packages: tuple[str, ...]) -> Path:
 
 
 class Pytest:
-    """A running pytest process."""
+    """A process with pytest imported, which runs one job at a time."""
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self._process = process
+    def __init__(self, paths: tuple[str, ...]) -> None:
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
+        start = (
+            f"import sys; sys.path[:] = [*filter(None, sys.path), {str(PACKAGE.parent)!r}]; "
+            "from grader.marking.bridge.child import main; sys.path.pop(); main()"
+        )
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-c", start],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                cwd=PACKAGE,
+                env=environment | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+                start_new_session=True,  # Ctrl-C must not look like a failed test
+            )
+        except OSError as error:
+            raise GraderFault(f"pytest could not start: {error}") from error
+        self.finished = False
+        self._code: int | None = None
+        self.send(paths)
+
+    def begin(self, job: object) -> None:
+        self.finished, self._code = False, None
+        self.send(job)
+        if next(iter(self), None) != ["ready"]:
+            self._errors.seek(0)
+            said = self._errors.read().decode(errors="replace").strip()
+            raise GraderFault(f"pytest could not start: {said[-300:]}")
 
     def send(self, message: object) -> None:
         assert self._process.stdin
@@ -44,30 +75,59 @@ class Pytest:
             self._process.stdin.flush()
 
     def __iter__(self) -> Iterator[list[Any]]:
-        assert self._process.stdout
-        return (json.loads(line) for line in self._process.stdout if line.endswith(b"\n"))
+        """The job's messages, until its process ends."""
+        for line in self._process.stdout or ():
+            try:
+                message = json.loads(line)
+            except ValueError:
+                continue
+            if message[0] == "exited":
+                self._code = message[1]
+                return
+            self.finished = message[0] == "finished"
+            yield message
 
     def death(self) -> Outcome:
-        """What it means that the process has gone without a word."""
-        code = self._process.wait()
+        """What it means that the job has ended without a word."""
+        code = self._process.wait() if self._code is None else self._code
+        if self._code is None and hasattr(os, "fork"):
+            raise GraderFault("Something outside the grader ended pytest.")
         if code == -getattr(signal, "SIGPROF", 0):
             return Outcome("cpu", message="The test never got to the end of what it returned.")
         if code == 1:  # how pytest-timeout exits
             return Outcome("wall", message="It took longer than the test allows.")
         return Outcome("lost")
 
+    def is_reusable(self) -> bool:
+        return self.finished and not list(self) and self._code == 0
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError), self._errors, self._process:
+            if hasattr(os, "killpg") and self._process.returncode is None:
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+
+
+_IDLE: defaultdict[tuple[str, ...], list[Pytest]] = defaultdict(list)  # by library paths
+
+
+@atexit.register
+def _close_idle() -> None:
+    for idle in _IDLE.values():
+        while idle:
+            idle.pop().close()
+
 
 @contextlib.contextmanager
 def start_pytest(
     suite: Suite, sources: Files, file: str, wanted: dict[str, list[str]] | None
 ) -> Iterator[Pytest]:
-    limits = suite.limits
+    limits, paths = suite.limits, tuple(_library_paths(suite.packages))
     job = {
         "file": file,
         "wanted": wanted,
         "modules": [suite.file, *suite.template, *suite.provided],
         "packages": suite.packages,
-        "paths": _library_paths(suite.packages),
         "engine": str(PACKAGE),
         "cpu": max(HOST_SHARE * limits.cpu_seconds, 2.0),
         "wall": 30 + limits.wall_seconds + 40 * limits.cpu_seconds,
@@ -76,18 +136,18 @@ def start_pytest(
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as name:
         root = Path(name).resolve()
         _lay_out(root, sources)
-        with (root / "errors").open("wb") as errors, _launch(root, errors) as process:
-            try:
-                running = Pytest(process)
-                running.send(job | {"root": str(root)})
-                if next(iter(running), None) != ["ready"]:
-                    said = (root / "errors").read_text("utf-8", "replace").strip()
-                    raise GraderFault(f"pytest could not start: {said[-300:]}")
-                yield running
-            finally:
-                process.kill()
-                with contextlib.suppress(OSError):
-                    process.stdin.close()  # type: ignore[union-attr]
+        try:
+            running = _IDLE[paths].pop()
+        except IndexError:
+            running = Pytest(paths)
+        try:
+            running.begin(job | {"root": str(root)})
+            yield running
+        finally:
+            if running.is_reusable():
+                _IDLE[paths].append(running)
+            else:
+                running.close()
 
 
 def _library_paths(packages: tuple[str, ...]) -> list[str]:
@@ -111,26 +171,3 @@ def _lay_out(root: Path, sources: Files) -> None:
         for folder in ("tests",) if name.endswith(".py") else ("tests", "work"):
             (path := root / folder / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode(errors="surrogateescape"))
-
-
-def _launch(root: Path, errors: Any) -> subprocess.Popen[bytes]:
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
-    environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "HOME": str(root)}
-    environment |= dict.fromkeys(("TMPDIR", "TEMP"), str(root / "work" / TEMPORARY))
-    start = (
-        f"import sys; sys.path[:] = [*filter(None, sys.path), {str(PACKAGE.parent)!r}]; "
-        "from grader.marking.bridge.child import main; sys.path.pop(); main()"
-    )
-    try:
-        return subprocess.Popen(
-            [sys.executable, "-S", "-c", start],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            cwd=root / "work",
-            env=environment,
-            start_new_session=True,  # Ctrl-C must not look like a failed test
-        )
-    except OSError as error:
-        raise GraderFault(f"pytest could not start: {error}") from error

@@ -1,0 +1,35 @@
+"""Builds an assignment from a few sources, and runs submissions against it."""
+
+from contextlib import ExitStack
+from textwrap import dedent
+
+import pytest
+
+from grader.course.build import building
+from grader.course.folder import find_course
+from grader.sandbox.executor import Kind
+
+
+@pytest.fixture
+def build(tmp_path):
+    """The first of the solution's files is the main one. `part` and `top` are more TOML."""
+
+    def build(solution, tests, *, part="", top="", kind=Kind.LOCAL, data=None):
+        test_file = next(name for name in tests if name.startswith("test_"))
+        files = {
+            "course.toml": 'title = "Tests"\nseed = 1',
+            "assignments/a/assignment.toml": f'title = "A"\nfile = "{next(iter(solution))}"\n{top}\n'
+            f'[[parts]]\nid = "all"\npoints = 100\ntests = "{test_file}"\n{part}',
+            **{f"assignments/a/tests/{name}": text for name, text in tests.items()},
+            **{f"assignments/a/data/{name}": text for name, text in (data or {}).items()},
+            **{f"reference/a/{name}": text for name, text in solution.items()},
+            **{f"student_template/a/{name}": "" for name in solution},
+        }
+        for name, text in files.items():
+            (path := tmp_path / "course" / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(dedent(text), "utf-8")
+        assignment = find_course(tmp_path / "course").assignment("a")
+        return stack.enter_context(building(assignment, kind))
+
+    with ExitStack() as stack:
+        yield build
