@@ -59,6 +59,8 @@ def export(
     _say(f"{column.name}, out of {filled.maximum:g}: {count} exported")
     if roster.sheet.path not in (gradebook, inputs.roster):
         _say("There is no --gradebook, so marks are not scaled and the item's name is a guess.")
+    elif not column.maximum:
+        _say("The gradebook does not give this item's points, so marks are not scaled.")
     _list("Held back:", (f"{student}: {why}" for student, why in filled.held.items()))
     unjoined = (f"{student} {why}" for student, why in filled.unjoined.items())
     _list(f"Not joined to the gradebook ({JOIN_ADVICE}):", unjoined)

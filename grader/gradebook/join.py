@@ -1,6 +1,7 @@
 """Joins a download's students to a roster's rows. What is not certain is left unjoined."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,7 +21,9 @@ class Joined:
 
 def id_key(id: str) -> str:
     """What is left of an id whatever a spreadsheet did to it."""
-    bare = id.strip().lstrip("#'").casefold()
+    bare = unicodedata.normalize("NFKC", id).strip().lstrip("#'").casefold()
+    if re.fullmatch(r"\d{1,3}([ ,.]\d{3})+", bare):
+        bare = re.sub(r"\D", "", bare)
     return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", bare)
 
 

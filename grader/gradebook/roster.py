@@ -3,15 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.gradebook.sheet import Sheet, read_sheet
+from grader.gradebook.sheet import Sheet, heading, read_sheet
 
 # The headings of each kind of id, the most telling kind first.
 IDS = {
-    "brightspace": ("brightspaceid",),
+    "brightspace": ("brightspaceid", "brightspaceuserid"),
     "canvas": ("canvasid",),
     "moodle": (),
     "username": ("username", "sisloginid", "loginid", "login", "netid"),
@@ -65,7 +64,8 @@ def roster_of(sheet: Sheet) -> Roster:
             )
         ids = {kind: ids[kind] for kind in IDS if ids.get(kind)}
         name = " ".join(word for column in names for word in row[column].split())
-        if ids or (name and not columns):
+        summary = not name and heading(row[0]) in ("total", "totals", "average", "mean")
+        if (ids or (name and not columns)) and not summary:
             people[line] = Person(name, ids)
     if not people:
         raise InputError(f"{sheet.path} lists nobody under its header.")
@@ -74,8 +74,8 @@ def roster_of(sheet: Sheet) -> Roster:
 
 def points_possible(sheet: Sheet) -> list[str] | None:
     """The row under the header in which Canvas gives each item's points."""
-    top = islice(sheet.rows.values(), 3)
-    return next((row for row in top if row[0].strip().lower() == "points possible"), None)
+    column = sheet.column("student", "lastname") or 0
+    return next((r for r in sheet.rows.values() if heading(r[column]) == "pointspossible"), None)
 
 
 def _id_columns(sheet: Sheet) -> dict[str, int]:

@@ -90,7 +90,10 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is not a file.")
     if path.stat().st_size > MAX_SHEET:
         raise InputError(f"{path} is larger than {MAX_SHEET >> 20} MB.")
-    data = path.read_bytes()
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook. Save it as CSV.")
     text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()

@@ -34,11 +34,13 @@ class Sorted:
     strays: list[tuple[str, str]]  # what belongs to no student, and why
 
 
+CLUTTER = "hidden, empty or made by a tool"
+LMS_LIST = "the LMS's own list"
 NOBODY = "its name does not say whose it is"
 
 
 def stray(node: Node, why: str = NOBODY) -> tuple[str, str]:
-    return node.name, "hidden, empty or made by a tool" if node.clutter else node.refused or why
+    return node.name, CLUTTER if node.clutter else node.refused or why
 
 
 def words(name: str) -> list[str]:

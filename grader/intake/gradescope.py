@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.errors import InputError
 from grader.intake.archives import DAMAGE
-from grader.intake.attempt import Attempt, Sorted, stray
+from grader.intake.attempt import LMS_LIST, Attempt, Sorted, stray
 from grader.intake.times import read_time
 from grader.intake.tree import Node
 from grader.marking.outcome import printable
@@ -27,7 +27,7 @@ def by_gradescope(nodes: Sequence[Node]) -> Sorted | None:
     about, attempts, strays = _read(metadata), [], []
     for node in nodes:
         if node is metadata:
-            strays.append(stray(node, "the LMS's own list"))
+            strays.append(stray(node, LMS_LIST))
         elif theirs := list(_attempts(node, about.get(node.name))):
             attempts += theirs
         else:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader.intake.archives import DAMAGE
-from grader.intake.attempt import Attempt, Sorted, stray, words
+from grader.intake.attempt import LMS_LIST, NOBODY, Attempt, Sorted, stray, words
 from grader.intake.times import read_time
 from grader.intake.tree import Node
 from grader.marking.outcome import printable
@@ -34,26 +34,23 @@ _BLACKBOARD = re.compile(
 
 
 def by_lms(nodes: Sequence[Node]) -> Sorted | None:
-    """The nodes sorted by the LMS whose names at least half of them have."""
+    """The nodes sorted by the LMS whose names most of them have, if that is at least half."""
     counted = [node for node in nodes if not node.clutter and node.name != "index.html"]
-    for layout, pattern, read in _LAYOUTS:
-        matches = [(node, _match(pattern, node)) for node in nodes]
-        named = [(node, match) for node, match in matches if match]
-        if not named or 2 * len(named) < len(counted):
-            continue
-        groups: dict[str, list[tuple[Node, re.Match[str]]]] = {}
-        for node, match in named:
+    # Students choose the end of each name, so one of them could imitate a second LMS.
+    layout, pattern, read = max(_LAYOUTS, key=lambda x: sum(bool(_match(x[1], n)) for n in counted))
+    groups: dict[str, list[tuple[Node, re.Match[str]]]] = {}
+    strays = []
+    for node in nodes:
+        if match := _match(pattern, node):
             groups.setdefault(match["stem"], []).append((node, match))
-        attempts = [read(group[0][1], _files(group)) for group in groups.values()]
-        if pattern is _BLACKBOARD:
-            attempts = _with_usernames(attempts)
-        strays = [
-            stray(node, "the LMS's own list") if node.name == "index.html" else stray(node)
-            for node, match in matches
-            if not match
-        ]
-        return Sorted(f"a {layout} download", attempts, strays)
-    return None
+        else:
+            strays.append(stray(node, LMS_LIST if node.name == "index.html" else NOBODY))
+    if not groups or 2 * (len(nodes) - len(strays)) < len(counted):
+        return None
+    attempts = [read(group[0][1], _files(group)) for group in groups.values()]
+    if pattern is _BLACKBOARD:
+        attempts = _with_usernames(attempts)
+    return Sorted(f"a {layout} download", attempts, strays)
 
 
 def _match(pattern: re.Pattern[str], node: Node) -> re.Match[str] | None:

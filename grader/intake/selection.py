@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.course.folder import Assignment
+from grader.intake.attempt import CLUTTER
 from grader.intake.contents import FOREIGN_ARCHIVE, Found
 from grader.marking.suite import Files
 
@@ -129,7 +130,7 @@ def _extras(
 
 def _why_not(file: Found, main: Found | None, wanted: Wanted) -> str:
     if file.clutter:
-        return "hidden, empty or made by a tool"
+        return CLUTTER
     if file.refused or file.unreadable:
         return file.refused or file.unreadable
     if file.name in wanted.provided:

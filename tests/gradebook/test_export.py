@@ -51,6 +51,12 @@ def test_the_item_is_found_by_name_or_asked_for(export):
         export(TWO_ITEMS.replace("Sums", "Lab 2"), row())
 
 
+def test_canvas_s_points_are_found_after_sorting(export):
+    book = "ID,Student,Sums (2)\n1,A,\n2,B,\n3,C,\n,Points Possible,10\nTotal,,\n"
+    filled = export(book, row(canvas="1"), lms="canvas")
+    assert (filled.maximum, list(map(str, filled.absent))) == (10, ["B (2)", "C (3)"])
+
+
 def test_another_lms_s_gradebook_is_refused(export):
     with pytest.raises(InputError, match="the gradebook that Canvas exports"):
         export(TWO_ITEMS, row(), lms="canvas")

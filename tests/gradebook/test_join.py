@@ -1,6 +1,6 @@
 import pytest
 
-from grader.gradebook.join import join
+from grader.gradebook.join import id_key, join
 from grader.gradebook.roster import Person
 
 PEOPLE = {
@@ -20,6 +20,7 @@ def downloaded(name, **ids):
         ("x", downloaded("FAMILY OTHER, Given")),
         ("x", downloaded("gfo Given Family-Other")),
         ("x", Person("Changed Name", {"id": "0012"})),
+        ("x", Person("", {"id": "12.0"})),
         ("GFO", Person("", {})),
         ("g.f", Person("", {})),
         ("given_family_other", Person("", {})),
@@ -53,3 +54,9 @@ def test_a_moodle_team_is_not_the_participant_with_its_number():
     people = {2: Person("Given Family", {"moodle": "7"})}
     assert not join({"a": Person("Team A", {"moodle": "7"})}, people).lines
     assert join({"a": Person("Participant", {"moodle": "7"})}, people).lines == {"a": 2}
+
+
+def test_an_id_survives_a_spreadsheet_s_number_format():
+    assert set(map(id_key, ["#900000", "900,000", "900.000", "900\xa0000", "0900000"])) == {
+        "900000"
+    }

@@ -69,6 +69,19 @@ def test_what_belongs_to_nobody_is_listed_with_the_reason(source):
     }
 
 
+def test_one_student_s_file_names_cannot_change_the_layout(source):
+    files = {f"a_1_{n}_{BLACKBOARD.format('user1')}_sums.py": "" for n in range(5)}
+    assert list(read(source(files | {"b_2_9_sums.py": RIGHT}))[1]) == ["a-1", "b-2"]
+
+
+def test_a_path_that_climbs_out_of_the_download_touches_one_student_only(tmp_path):
+    files = {"a/../b/sums.py": FORTY, "b/sums.py": RIGHT, "c/sums.py": RIGHT, "../b/sums.py": FORTY}
+    download, found = read(write(tmp_path / "class.zip", files))
+    assert found == {"a": ["../b/sums.py"], "b": ["sums.py"], "c": ["sums.py"]}
+    assert download.students[0].attempts[0].nodes[0].refused
+    assert download.strays == (("../b/sums.py", "its path leads out of the archive"),)
+
+
 def test_two_students_with_one_name_stay_apart(source):
     _, files = read(source({f"{brightspace(n, name='Given Family')}/sums.py": "" for n in (1, 2)}))
     assert list(files) == ["given-family-40001", "given-family-40002"]
