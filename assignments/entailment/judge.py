@@ -63,7 +63,7 @@ def check_answer(case, output, chained):
         raise WrongAnswer(message, sign=True)
     numbers = ", ".join(map(str, proof := proofs[query][0]))
     why = f"follows by clause{'s' * (len(proof) > 1)} {numbers}" if proof else "is a fact"
-    raise WrongAnswer(f"It returned False, but {query} {why}.", sign=(False, chained))
+    raise WrongAnswer(f"It returned False, but {query} {why}.", sign=(False, chained or not proof))
 
 
 def check_used(output, own, other):
