@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.errors import InputError
 from grader.intake import plain
-from grader.intake.archives import DAMAGE, Refused, open_download
+from grader.intake.archives import DAMAGE, Archives, Refused, open_download
 from grader.intake.attempt import Attempt, Sorted, stray
 from grader.intake.gradescope import by_gradescope
 from grader.intake.layouts import by_lms
 from grader.intake.selection import Wanted
-from grader.intake.tree import on_disk
+from grader.intake.tree import Node, on_disk
 from grader.marking.suite import digest
 
 MAX_WRAPPERS = 4  # folders that hold nothing but the download
@@ -78,6 +78,11 @@ def _sort(source: Path, wanted: Wanted, skip: Path | None, stack: ExitStack) -> 
     if not top.children:
         owner = source.resolve().parent.name if wanted.is_named(top.name) else plain.stem(top.name)
         return by_lms([top]) or plain.one_submission(owner, [top], top.name)
+    entries = [node for node in top.inside() if not node.clutter]
+    if entries and all(map(_is_lms_zip, entries)):
+        raise InputError(
+            f"{source} holds downloads. Give {entries[0].name} itself, and any others."
+        )
     folder = top
     passed: list[tuple[str, str]] = []
     for _ in range(MAX_WRAPPERS):
@@ -98,6 +103,14 @@ def _sort(source: Path, wanted: Wanted, skip: Path | None, stack: ExitStack) -> 
     if plain.is_one_submission(top.inside(), wanted):
         return plain.one_submission(top.name, top.inside(), top.name)
     return plain.by_entry(top, wanted)
+
+
+def _is_lms_zip(node: Node) -> bool:
+    if node.open and node.name.lower().endswith(".zip"):
+        with suppress(Refused, *DAMAGE), Archives() as archives:
+            found = by_lms(archives.unpack(node).inside())
+            return bool(found and len({attempt.key for attempt in found.attempts}) > 1)
+    return False
 
 
 def _students(by_key: dict[str, list[Attempt]]) -> tuple[Student, ...]:

@@ -185,3 +185,9 @@ def test_a_source_that_is_no_download_is_an_input_error(tmp_path, name, message)
     write(tmp_path, {"empty/": "", "cut.zip": zipped({"a/sums.py": RIGHT})[:-30]})
     with pytest.raises(InputError, match=message):
         read(tmp_path / name)
+
+
+def test_a_folder_of_downloads_is_not_taken_for_a_folder_of_students(tmp_path):
+    download = zipped({f"{brightspace(n)}/sums.py": RIGHT for n in (1, 2)})
+    with pytest.raises(InputError, match=r"Give Lab 1\.zip itself"):
+        read(write(tmp_path, {"Lab 1.zip": download}))
