@@ -44,8 +44,8 @@ def grade_and_print(
     void: Collection[str] = (),
 ) -> Exit:
     kind, jobs, cluster = Kind(settings.sandbox), settings.jobs, None
-    entries = alone = list(entries) if total == 1 else entries
     with open_output(out, assignment, settings.new_cases) as output:
+        entries = list(entries) if total == 1 else entries
         if settings.scheduler:
             cluster = Cluster(settings.scheduler, kind, assignment.recipe, assignment.limits)
             jobs = jobs or 2 * cluster.threads  # so that no worker waits while we write a report
@@ -56,7 +56,7 @@ def grade_and_print(
             with progress(total) as advance:
                 graded = grade_class(pipeline, entries, jobs, advance)
             if total == 1 and graded.rows and graded.rows[0].score is not None:
-                _print_feedback(pipeline, *alone)
+                _print_feedback(pipeline, *entries)
     print_graded(graded, out)
     write_for_ci(graded.roll.title, list(_checks(graded)), settings.junit, settings.summary)
     return _exit_code(graded, settings.fail_under)
