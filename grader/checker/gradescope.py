@@ -53,8 +53,8 @@ def _grade(suite: Suite, submission: Path) -> Json:
     for case in (case for part in marks.parts for case in part.cases):
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderFault(case.message)
-        if case.doubtful:
-            print(f"Needs review: the judge could not read the answer to {case.name}.")
+        if case.doubt:
+            print(f"Needs review: {case.doubt}")
     public = suite.public_only()
     return {
         "score": marks.score,

@@ -28,10 +28,9 @@ class Entry:
 def standing(entry: Entry, max_score: float, marks: Marks | None, fault: str = "") -> Standing:
     """`marks` is None if nothing was run: there was no file, or the grader had a `fault`."""
     submission = entry.submission
-    cases = [(part.id, case) for part in marks.parts for case in part.cases] if marks else []
-    fault = fault or next((c.message for _, c in cases if c.verdict is Verdict.GRADER_ERROR), "")
-    doubts = dict.fromkeys(part for part, case in cases if case.doubtful)
-    review = [*submission.review, *(f"The judge could not read an answer in {p}." for p in doubts)]
+    cases = [case for part in marks.parts for case in part.cases] if marks else []
+    fault = fault or next((c.message for c in cases if c.verdict is Verdict.GRADER_ERROR), "")
+    review = [*submission.review, *dict.fromkeys(case.doubt for case in cases if case.doubt)]
     if entry.accepted or entry.score:
         review = []
     if review and entry.code:

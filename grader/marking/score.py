@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grader.marking.outcome import Outcome
@@ -10,6 +10,8 @@ from grader.marking.rules import Violation, check_rules, deduction
 from grader.marking.run import Run
 from grader.marking.suite import Files, Part, Suite
 from grader.marking.verdicts import CaseResult, Verdict, explain, judge_case
+
+SLOW = 0.3  # a right answer that takes this share of the time limit is a slow one
 
 _NOT_IMPORTED = Outcome("not_run", message="The file could not be imported.")
 _WAITS = (
@@ -71,6 +73,9 @@ def mark_part(
         for case in kind
         if f"{part.id}/{case.name}" not in void
     )
+    if _only_slow(suite, cases, outcomes):
+        doubt = f"{part.id} may be right but slow: every answer that it gave in time was right."
+        cases = tuple(c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases)
     verdicts = {case.name: case.verdict for case in cases}
     total = answers = methods = 0.0
     for group in part.groups:
@@ -81,3 +86,11 @@ def mark_part(
     earned = (part.points - part.method_points) * answers + part.method_points * methods
     score = earned / total if total else part.points
     return PartResult(part.id, part.title, round(score, 4), part.points, cases)
+
+
+def _only_slow(suite: Suite, cases: Sequence[CaseResult], outcomes: Mapping[str, Outcome]) -> bool:
+    """Whether a part looks too slow for its larger cases, and not caught in a loop."""
+    ran = [(outcomes[c.name], c.verdict is Verdict.PASSED) for c in cases if c.name in outcomes]
+    endings = {outcome.ending for outcome, passed in ran if not passed}
+    slowest = max((outcome.cpu for outcome, passed in ran if passed), default=0)
+    return endings <= {"cpu", "not_run"} and slowest > SLOW * suite.limits.cpu_seconds

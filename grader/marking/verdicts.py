@@ -41,7 +41,7 @@ class CaseResult:
     frames: tuple[Frame, ...] = ()
     printed: str = ""
     sign: str = ""  # how it failed, for matching against known mistakes
-    doubtful: bool = False  # the judge could not make sense of the output
+    doubt: str = ""  # why a person should look at this failure
 
 
 _ENDINGS = {
@@ -81,7 +81,7 @@ def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
     if outcome.ending != "returned":
         return explain(case.name, shown, outcome, suite.limits)
     judge = getattr(staff_module("judge.py", suite.judge), part.id, _judge_equal)
-    sign, doubtful = "", False
+    sign = doubt = ""
     try:
         judge(case, outcome.value)
         return CaseResult(case.name, shown, Verdict.PASSED)
@@ -93,12 +93,13 @@ def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
         # That must be neither a pass, nor a way to escape a mark, nor a silent zero.
         try:
             judge(case, case.expected)
-            verdict, doubtful = Verdict.WRONG_ANSWER, True
+            verdict = Verdict.WRONG_ANSWER
+            doubt = f"The judge could not read an answer in {part.id}."
             message = "Its answer does not have the form that the assignment asks for."
         except Exception:
             verdict, message = Verdict.GRADER_ERROR, f"The judge failed: {error!r}"
     message = printable(message, 1000)
-    return CaseResult(case.name, shown, verdict, message, (), outcome.printed, sign, doubtful)
+    return CaseResult(case.name, shown, verdict, message, (), outcome.printed, sign, doubt)
 
 
 def _judge_equal(case: Case, output: object) -> None:

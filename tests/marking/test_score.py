@@ -35,9 +35,22 @@ def test_a_void_case_counts_for_nobody():
 
 def test_an_output_that_breaks_the_judge_fails_and_is_flagged():
     case = result(2, 4, []).cases[2]
-    assert (case.verdict.value, case.doubtful) == ("wrong_answer", True)
+    assert (case.verdict.value, bool(case.doubt)) == ("wrong_answer", True)
 
 
 def test_a_judge_that_fails_on_the_reference_too_is_the_graders_fault():
     case = result(2, 4, 6, judge="def f(case, output): 1 / 0").cases[0]
     assert case.verdict.value == "grader_error"
+
+
+@pytest.mark.parametrize(
+    ("second", "flagged"),
+    [
+        (Outcome("returned", 4, cpu=0.2), True),
+        (Outcome("returned", 4, cpu=0.001), False),
+        (Outcome("returned", 5, cpu=0.2), False),
+    ],
+)
+def test_a_time_out_after_slow_right_answers_is_flagged_and_a_loop_is_not(second, flagged):
+    outcomes = {"n1": Outcome("returned", 2), "n2": second, "n3": Outcome("cpu")}
+    assert bool(mark_part(suite_of(PART), PART, outcomes).cases[2].doubt) is flagged
