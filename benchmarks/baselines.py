@@ -1,7 +1,6 @@
 """Other ways to run the same cases, to compare the grader with."""
 
 import json
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -100,19 +99,19 @@ def usual_way(suite: Suite, support: Path) -> Way:
 
 def otter(suite: Suite, support: Path, program: Path) -> Way:
     """`otter run`, which uses no container."""
-    home = shutil.copytree(support, support.with_name("otter"))
+    home = support.with_name("otter")
     count = sum(len(part.public) + len(part.hidden) for part in suite.parts)
     header = "from otter.test_files import test_case\nOK_FORMAT = False\nname = 'q'\n"
-    (home / "tests").mkdir()
+    (home / "tests").mkdir(parents=True)
     (home / "tests/q.py").write_text(header + "".join(OTTER.format(number=n) for n in range(count)))
-    files = ["driver.py", "judge.py", "grader.py", "cases.json", "same_cases.py", *suite.provided]
     environment = {"PATH": f"{program.parent}:/usr/bin:/bin", "HOME": str(home)}
+    environment["PYTHONPATH"] = str(support)  # otter allows one Python file beside a script
 
     def call(*arguments: object) -> None:
         command = [str(program), *map(str, arguments)]
         subprocess.run(command, cwd=home, env=environment, capture_output=True, check=True)
 
-    call("generate", *files)
+    call("generate")
 
     def run(submission: Path) -> bool:
         (out := home / submission.name).mkdir()
