@@ -25,6 +25,8 @@ class Output(logging.Handler):
         logging.root.setLevel(logging.NOTSET)  # the test's side has the levels
 
     def take(self) -> tuple[tuple[Any, ...], ...]:
+        if self._room <= 0:
+            logging.root.setLevel(logging.NOTSET)
         events, self._events, self._room = self._events, [], MAX_CHARACTERS
         return tuple((kind, "".join(texts), *rest) for kind, texts, *rest in events)
 
@@ -40,6 +42,8 @@ class Output(logging.Handler):
             self._events.append([kind, [text], *rest])
 
     def emit(self, record: logging.LogRecord) -> None:
+        if self._room <= 0:  # making records that nobody will see would cost a test its time
+            logging.root.setLevel(logging.CRITICAL)
         try:
             self.add("log", record.getMessage(), record.name, record.levelno)
         except Exception:

@@ -12,16 +12,16 @@ from grader.sandbox.executor import Kind
 
 @pytest.fixture
 def build(tmp_path):
-    """The first of the solution's files is the main one. `part` and `top` are more TOML."""
+    """The first of the solution's files is the main one. `top` is more TOML."""
 
-    def build(solution, tests, *, part="", top="", kind=Kind.LOCAL, data=None):
+    def build(solution, tests, *, top="", kind=Kind.LOCAL):
         test_file = next(name for name in tests if name.startswith("test_"))
+        main = next(iter(solution))
         files = {
             "course.toml": 'title = "Tests"\nseed = 1',
-            "assignments/a/assignment.toml": f'title = "A"\nfile = "{next(iter(solution))}"\n{top}\n'
-            f'[[parts]]\nid = "all"\npoints = 100\ntests = "{test_file}"\n{part}',
+            "assignments/a/assignment.toml": f'title = "A"\nfile = "{main}"\n{top}\n'
+            f'[[parts]]\nid = "all"\npoints = 100\ntests = "{test_file}"',
             **{f"assignments/a/tests/{name}": text for name, text in tests.items()},
-            **{f"assignments/a/data/{name}": text for name, text in (data or {}).items()},
             **{f"reference/a/{name}": text for name, text in solution.items()},
             **{f"student_template/a/{name}": "" for name in solution},
         }

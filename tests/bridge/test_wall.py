@@ -61,7 +61,7 @@ def test_what_cannot_cross_is_reported_with_its_line(build):
         build(ECHO, {"test_work.py": tests})
     lines = str(caught.value).splitlines()
     wanted = ("type lock", "Another process", "run as code", "run as code", "pickle", "type module")
-    for line, number, what in zip(lines, (4, 6, 8, 10, 12, 13), wanted, strict=True):
+    for line, number, what in zip(lines, (4, 6, 8, 10, 12, 15), wanted, strict=True):
         assert f"test_work.py, line {number}:" in line and what in line and "cannot cross" in line
 
 
@@ -89,6 +89,22 @@ def test_a_submissions_text_and_paths_do_not_act_on_the_host(build, tmp_path):
     outcomes = built.runs.run({"work.py": cheat}).parts["all"]
     assert [outcome.ending for outcome in outcomes.values()] == ["rejected"] * 3
     assert secret.exists()
+
+
+def test_an_object_from_the_test_keeps_its_private_attributes(build):
+    tests = """
+        from work import guess
+        class Oracle:
+            _secret = 4171
+            def error(self, n):
+                return self._secret - n
+        def test_guess():
+            assert guess(Oracle()) == 4171
+    """
+    built = build({"work.py": "guess = lambda oracle: oracle.error(0)"}, {"test_work.py": tests})
+    for peek in ("o._secret", "type(o)._secret", "setattr(o, '_secret', 0) or o._secret"):
+        (outcome,) = built.runs.run({"work.py": f"guess = lambda o: {peek}"}).parts["all"].values()
+        assert outcome.message.startswith("AttributeError: The test's")
 
 
 def test_files_from_the_sandbox_stay_in_the_folder_and_are_never_code(tmp_path):

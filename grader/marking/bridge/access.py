@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import os
 import sys
@@ -15,6 +16,7 @@ from grader.runner.remote_standins import OPERATORS, is_stand_in
 
 _FILE_NAMES = {"read", "readline", "readlines", "write", "writelines", "seek", "tell", "flush"}
 _FILE_NAMES |= {"close", "closed", "getvalue", "readable", "writable", "seekable", "truncate"}
+_TUPLE_NAMES = {"_replace", "_asdict", "_fields", "_make"}
 _GENERATOR_NAMES = {"send", "throw", "close"}
 _STAND_ALONE = (io.IOBase, Iterator, MappingView, NonCallableMock, types.SimpleNamespace)
 
@@ -24,6 +26,7 @@ class Access:
 
     def __init__(self, tests: str) -> None:
         self._tests = tests + os.sep
+        self._added: set[tuple[int, str]] = set()  # private names that the sandbox has itself set
 
     def is_test_file(self, path: object) -> bool:
         return isinstance(path, str) and path.startswith(self._tests)
@@ -44,6 +47,10 @@ class Access:
         usable = self.can_cross(target) and not isinstance(target, AssertionError)
         if operation == "operate" and name in OPERATORS and usable:
             return getattr(target, name)(*rest[1], **dict(rest[2]))
+        if operation in ("copy", "deepcopy") and self._is_authored(type(target)):
+            return getattr(copy, operation)(target)
+        if operation == "setattr" and self._is_authored(type(target)) and not hasattr(target, name):
+            self._added.add((id(target), name))
         if operation == "getattr" and self._is_open(target, name):
             return getattr(target, name)
         if operation == "setattr" and self._is_open(target, name) and _is_data(target, name):
@@ -53,7 +60,8 @@ class Access:
 
     def _is_open(self, target: object, name: str) -> bool:
         if name[:1] in ("", "_"):
-            return False
+            added = (id(target), name) in self._added and name[:2] != "__"
+            return added or (isinstance(target, tuple) and name in _TUPLE_NAMES)
         if isinstance(target, NonCallableMock):  # its own attributes are the test's evidence
             return not hasattr(type(target), name) and name != "method_calls"
         cls = target if isinstance(target, type) else type(target)

@@ -6,6 +6,7 @@ import builtins
 import json
 import os
 import sys
+import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +41,7 @@ class Link(Peer):
         self.access, self.surroundings = Access(tests), Surroundings(self.mirror.root)
         self.told = self.surroundings.untold()
         self.failure: Outcome | None = None  # it stands even if the test catches everything
+        self.stopped_at: tuple[str, int] | None = None  # the test's file and line
         self.thrown: list[tuple[BaseException, Outcome]] = []  # the latest few
         self.used: set[str] = set()  # what this test has needed leave for
         self.allowed: set[str] | None = None  # what it needed with the reference; None for that run
@@ -69,7 +71,7 @@ class Link(Peer):
             if os.path.lexists(path := os.path.join(self.mirror.root, name)):
                 remove(path)
         self.mirror.seen = self._kept_seen
-        self._begun, self.failure, self.thrown = False, None, []
+        self._begun, self.failure, self.stopped_at, self.thrown = False, None, None, []
 
     def finish(self) -> Outcome | None:
         """Give this test's failure, if any. Nothing more crosses until the next test."""
@@ -77,7 +79,10 @@ class Link(Peer):
         return failure
 
     def stop(self, outcome: Outcome) -> NoReturn:
-        self.failure = self.failure or outcome
+        if self.failure is None:
+            stack = ((f.f_code.co_filename, n) for f, n in traceback.walk_stack(sys._getframe()))
+            self.failure = outcome
+            self.stopped_at = next((p for p in stack if self.access.is_test_file(p[0])), None)
         raise Broken(self.failure.message)
 
     def refuse(self, what: str) -> NoReturn:

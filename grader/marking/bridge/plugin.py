@@ -133,7 +133,8 @@ class Plugin:
 
     def place(self) -> list[Any]:
         """The file, within the folder of tests, and the line of the failure."""
-        return [self._relative(self._place[0]), self._place[1]] if self._place else []
+        place = self._link.stopped_at or self._place
+        return [self._relative(place[0]), place[1]] if place else []
 
     def _text(self, error: BaseException) -> str:
         try:

@@ -1,0 +1,96 @@
+"""`verify` reports each kind of unfairness."""
+
+import pytest
+
+from grader.course.verify import verify
+
+SETTINGS, CASES = "assignments/sums/assignment.toml", "assignments/sums/cases.py"
+WRONG = 'title = "T"\nhint = "H"\nloses = ["{}"]\n[[edit]]\nold = "{}"\nnew = "{}"\n'
+
+
+@pytest.fixture
+def checks(build):
+    def checks(status="failure"):
+        with build() as built:
+            return {c.name: c.detail for c in verify(built) if c.status == status and c.detail}
+
+    return checks
+
+
+def test_a_sound_assignment_passes(checks):
+    assert checks() == {}
+
+
+def test_faults_of_solutions_are_all_reported_in_one_run(change, checks):
+    right = "def double(n): return n + n\ndef total(numbers): return sum(numbers)\n"
+    change("reference/sums/accepted/careless.py", right.replace("n + n", "n * n"))
+    change("reference/sums/accepted/greedy.py", f"{right}SPARE = bytearray(30 << 20)\n")
+    change("reference/sums/wrong/harmless.toml", WRONG.format("double", "2 * number", "number * 2"))
+    change("reference/sums/wrong/spreads.toml", WRONG.format("double", "return ", "return 1 + "))
+    change("reference/sums/wrong/spreads.toml", 'old = "sum("', 'old = "return "')
+    change("reference/sums/wrong/spreads.toml", 'new = "min("', 'new = "return 1 + "')
+    change("student_template/sums/sums.py", "\ndef double(number):\n    return number * 2\n")
+    found = checks()
+    assert "double/" in found.pop("accepted/careless gets full marks")
+    assert "With a fifth of each limit" in found.pop("accepted/greedy gets full marks")
+    assert "No hidden case of double catches it" in found.pop("wrong/harmless is caught")
+    assert "a part that it should keep: total/" in found.pop("wrong/spreads is caught")
+    assert "It earns 40 in double" in found.pop("template gets nothing")
+    assert found == {}
+
+
+def test_faults_of_cases_are_all_reported_in_one_run(change, checks):
+    generators = """
+        import os
+        def hidden(part, rng):
+            if part == "double":
+                return [case(part, n) for n in (os.getpid(), -1, 0)]
+            return []
+    """
+    change(CASES, generators)
+    found = checks()
+    assert "in double" in found["always 0 gets nothing"]
+    assert (
+        "Give every part hidden cases" in found["memorising the public cases earns almost nothing"]
+    )
+    assert "hidden cases of double changed" in found["building twice gives the same cases"]
+
+
+def test_one_answer_that_fits_many_cases_is_reported(change, checks):
+    same = "[Case('n', [[n, 50 - n]]) if part == 'total' else case(part, n) for n in range(9, 14)]"
+    change(CASES, f"def hidden(part, rng):\n    return {same}\n")
+    assert "Always answering 50 earns" in checks()["no one answer earns marks"]
+
+
+def test_weak_tests_in_a_mixed_assignment_are_named(change, checks):
+    box = """
+        class Box:
+            def __init__(self, n):
+                {}
+            def __eq__(self, other):
+                {}
+    """
+    change("reference/sums/sums.py", box.format("self.n = n", "return self.n == other.n"))
+    change("student_template/sums/sums.py", box.format(*["raise NotImplementedError"] * 2))
+    change(SETTINGS, '[[parts]]\nid = "more"\npoints = 5\ntests = "test_more.py"\n')
+    change(SETTINGS, 'trusted = ["test_known"]\n')
+    tests = """
+        from sums import Box, double
+        def test_plain():
+            assert double(4) == 8
+        def test_zero():
+            assert double(0) == 0
+        def test_exists():
+            assert callable(double)
+        def test_boxes():
+            assert Box(1) == Box(1) and Box(1) != Box(2)
+        def test_known():
+            assert Box(1) == Box(1) != Box(2)
+    """
+    change("assignments/sums/tests/test_more.py", tests)
+    named = {name: detail.split("\n  ")[1:] for name, detail in checks().items()}
+    assert named == {
+        "template gets nothing": ["more/test_exists"],
+        "an object that agrees with everything gets nothing": ["more/test_boxes"],
+    }
+    assert "more/test_zero" in checks("passed")["always 0 gets nothing"]
