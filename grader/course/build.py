@@ -19,7 +19,7 @@ from grader.marking.local import PACKAGE
 from grader.marking.outcome import Outcome
 from grader.marking.run import Run
 from grader.marking.score import mark
-from grader.marking.suite import Files, Group, Part, Rules, Suite, digest, staff_module
+from grader.marking.suite import Files, Group, Part, Rules, Suite, digest
 from grader.sandbox.cache import Cache
 from grader.sandbox.executor import CachedRuns, Executor, Here, Kind
 from grader.sandbox.image import file_hash
@@ -135,13 +135,14 @@ def _draft(assignment: Assignment, cache: Cache) -> Suite:
         provided=provided,
         driver=assignment.source("driver.py"),
         judge=assignment.source("judge.py"),
+        draw=assignment.source("draw.py"),
         limits=assignment.limits,
         rules=Rules(deductions, most, allowed),
         hidden_results=settings.hidden_results,
         extra_files=settings.extra_files,
         packages=settings.packages,
     )
-    _check_staff_files(assignment)
+    _check_staff_files(assignment, suite)
     return suite
 
 
@@ -152,13 +153,13 @@ def _generator_inputs(folder: Path) -> dict[str, str]:
     return {str(name): file_hash(p) for name, p in files.items() if apart.isdisjoint(name.parts)}
 
 
-def _check_staff_files(assignment: Assignment) -> None:
-    for name, beside in (("judge.py", ""), ("draw.py", assignment.source("judge.py"))):
+def _check_staff_files(assignment: Assignment, suite: Suite) -> None:
+    for name in ("judge.py", "draw.py"):
         try:
-            staff_module(name, assignment.source(name), beside)
+            suite.module(name)
         except Exception as error:
             raise InputError(f"{assignment.folder / name}: {error!r}") from error
-    judge = staff_module("judge.py", assignment.source("judge.py"))
+    judge = suite.module("judge.py")
     for part in assignment.settings.parts:
         if part.conversation and not hasattr(judge, part.conversation):
             raise InputError(f"{assignment.folder}/judge.py has no function {part.conversation}.")

@@ -43,7 +43,7 @@ def handout(built: Built) -> Bundle:
     for name in sorted(texts.keys() & ours):
         raise InputError(f"The handout needs the name {name}. Rename that file of {suite.id}.")
     checker = {f"{CHECKER}/{path}": content for path, content in _checker(built, suite).items()}
-    theirs = {path: text.encode() for path, text in texts.items()}
+    theirs = {path: text.encode(errors="surrogateescape") for path, text in texts.items()}
     return _data(built) | theirs | _rendered(suite, ours) | checker
 
 

@@ -26,9 +26,9 @@ def python_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}.") from error
     except SyntaxError as error:
         line = f", line {error.lineno}" if error.lineno else ""
-        raise InputError(f"{path}{line}: this is not Python in UTF-8: {error.msg}.") from error
+        raise InputError(f"{path}{line}: Python cannot read this: {error.msg}.") from error
     except (ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"{path}: this is not Python in UTF-8: {error}.") from error
+        raise InputError(f"{path}: Python cannot read this: {error}.") from error
     return text
 
 

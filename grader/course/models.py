@@ -200,5 +200,5 @@ def describe(fault: ErrorDetails, model: type[BaseModel]) -> str:
     if fault["type"] in ("tuple_type", "model_type"):
         return f"{key} must be a {'list' if fault['type'] == 'tuple_type' else 'table'}."
     if key == "format_version":
-        return "format_version is not one that this grader knows. Upgrade the grader."
+        return "format_version must be the number 1. For a later format, upgrade the grader."
     return f"{key}{': ' * bool(key)}{fault['msg'].removeprefix('Value error, ')}."

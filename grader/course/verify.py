@@ -46,6 +46,7 @@ def verify(built: Built) -> list[Check]:
         "no one answer earns marks": partial(_no_lucky_answer, suite),
         "memorising the public cases earns almost nothing": partial(_memorised, suite),
         "no hidden case repeats a shown one": partial(_no_repeats, suite),
+        "the pictures can be drawn": partial(_pictures, suite),
         "building twice gives the same cases": partial(_repeatable, built),
     }
     faults = dict(in_parallel(lambda name: (name, list(checks[name]())), checks))
@@ -179,6 +180,21 @@ def _no_repeats(suite: Suite) -> Faults:
     for part in suite.parts:
         shown = {question(case) for case in (*part.public, *part.examples) if not part.tests}
         yield from (f"{part.id}/{c.name} is shown." for c in part.hidden if question(c) in shown)
+
+
+def _pictures(suite: Suite) -> Faults:
+    """A report leaves out a picture that fails, so this is where its author hears of it."""
+    for part in (part for part in suite.parts if hasattr(suite.module("draw.py"), part.id)):
+        for case in (*part.public, *part.examples):
+            try:
+                picture = getattr(suite.module("draw.py"), part.id)(case, case.expected)
+                ids = {vertex.id for vertex in picture.vertices} if picture else set()
+                for edge in picture.edges if picture else ():
+                    if not {edge.start, edge.end} <= ids:
+                        raise ValueError(f"{edge} names a vertex that is not there")
+            except Exception as error:
+                yield f"draw.py fails on {part.id}/{case.name}: {error!r}"
+                break
 
 
 def _repeatable(built: Built) -> Faults:

@@ -100,8 +100,8 @@ def test_a_folder_of_tests_brings_what_it_imports_and_names(course, tmp_path):
     ("files", "message"),
     [
         ({"words.py": SOLUTION}, "test_words.py: No such file"),
-        ({"words.py": "def f(:", "test_words.py": TESTS}, "words.py, line 1: this is not Python"),
-        ({"words.py": SOLUTION, "test_words.py": TESTS.encode("utf-16")}, "not Python in UTF-8"),
+        ({"words.py": "def f(:", "test_words.py": TESTS}, "words.py, line 1: Python cannot"),
+        ({"words.py": SOLUTION, "test_words.py": TESTS.encode("utf-16")}, "encoding"),
         ({"words.py": SOLUTION, "test_words.py": "import aa, bb"}, "do not import words.* aa, bb"),
     ],
 )

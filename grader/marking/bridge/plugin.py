@@ -21,6 +21,7 @@ from grader.runner.remote_standins import is_stand_in
 
 Wrapper = Generator[None, Any, Any]
 _NOISE = re.compile(r" at 0x[0-9a-f]+|\n *Use -v to get more diff| id='\d+'")
+_METHOD = re.compile(r"<bound method \w+\.(\w+) of <[^<>]*>>")
 
 
 class Plugin:
@@ -148,7 +149,7 @@ class Plugin:
         else:
             text = f"The test failed: {text}".removesuffix(": ")
         text = text.replace(self._link.mirror.root + os.sep, "").replace(self._tests + os.sep, "")
-        return printable(_NOISE.sub("", text[:5000]), 800)
+        return printable(_METHOD.sub(r"\1", _NOISE.sub("", text[:5000])), 800)
 
     @property
     def _tests(self) -> str:
