@@ -4,12 +4,10 @@ A game's table lists the squares. Each has its contents and percepts, and the sq
 one visit rules out a pit there (`no_pit`) or the wumpus (`no_wumpus`).
 """
 
+from cave import ACTIONS, START, ahead, turned
+
 from grader import WrongAnswer
 
-START = (1, 1)
-OFFSETS = {"east": (1, 0), "north": (0, 1), "west": (-1, 0), "south": (0, -1)}
-TURNS = {"TurnLeft": 1, "TurnRight": -1}
-ACTIONS = ("Forward", *TURNS, "Grab", "Shoot", "Climb")
 PATIENCE = 10  # actions in a row that reach no new square, for each square of the cave
 
 
@@ -170,7 +168,7 @@ class Game:
 
     def shoot(self):
         self.has_arrow, arrow = False, self.square
-        while (arrow := moved(arrow, self.facing, "Forward")[0]) in self.squares:
+        while (arrow := ahead(arrow, self.facing)) in self.squares:
             self.cleared.add(arrow)
         if self.wumpus in self.cleared:
             self.alive, self.scream, self.cleared = False, True, set(self.squares)
@@ -178,10 +176,7 @@ class Game:
 
 def moved(square, facing, action):
     """The square and facing after an action, if there were no walls."""
-    if action == "Forward":
-        return (square[0] + OFFSETS[facing][0], square[1] + OFFSETS[facing][1]), facing
-    facings = list(OFFSETS)
-    return square, facings[(facings.index(facing) + TURNS.get(action, 0)) % 4]
+    return ahead(square, facing) if action == "Forward" else square, turned(facing, action)
 
 
 def route_squares(case, route):

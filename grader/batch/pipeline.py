@@ -33,7 +33,6 @@ class Pipeline:
         self._pool = examples_of(suite)
         self._runs = CachedRuns(built.executor, output.cache, suite)
         self._example_runs = CachedRuns(built.executor, output.cache, self._pool)
-        self._draw = built.assignment.source("draw.py")
         self._suite_hash = digest(suite.to_json())
         self._known: list[KnownMistake] | None = None
         self._lock = threading.Lock()
@@ -42,9 +41,7 @@ class Pipeline:
             p.read_bytes().hex() for e in ("py", "j2") for p in sorted(PACKAGE.rglob(f"*.{e}"))
         ]
         mistakes = [repr(mistake) for mistake in built.assignment.mistakes()]
-        self._setting = digest(
-            self._suite_hash, self._runs.key, self._draw, mistakes, engine, sorted(void)
-        )
+        self._setting = digest(self._suite_hash, self._runs.key, mistakes, engine, sorted(void))
 
     def grade(self, entry: Entry) -> Row:
         """Write the student's result and pages, unless those on disk are already right."""
@@ -78,9 +75,7 @@ class Pipeline:
         examples, example_run = self._examples(files, marks)
         found = findings(suite, files, marks, diagnoses, examples)
         outcomes = {p: {**run.parts[p], **example_run.parts.get(p, {})} for p in run.parts}
-        return Feedback(
-            files, marks, diagnoses, found, pictures(suite, self._draw, found, outcomes)
-        )
+        return Feedback(files, marks, diagnoses, found, pictures(suite, found, outcomes))
 
     def _diagnoses(self, marks: Marks) -> tuple[Diagnosis, ...]:
         verdicts = {case.verdict for part in marks.parts for case in part.failures}

@@ -13,7 +13,7 @@ from grader.checker.folder import BUNDLE, edited_provided, load_suite, student_f
 from grader.marking.outcome import Outcome
 from grader.marking.rules import check_rules
 from grader.marking.source import without_trial_runs
-from grader.marking.suite import Files, Part, Suite, staff_module
+from grader.marking.suite import Files, Part, Suite
 from grader.marking.verdicts import Verdict, judge_case
 from grader.runner import wire
 from grader.runner.modules import Modules, module_name
@@ -84,7 +84,7 @@ def _output(suite: Suite, modules: Modules, part: Part, case: Case) -> Any:
     answer = getattr(driver, part.id)(student, _sent(case.input))
     if part.conversation is None:
         return _sent(answer)
-    world = getattr(staff_module("judge.py", suite.judge), part.conversation)
+    world = getattr(suite.module("judge.py"), part.conversation)
     return world(case, lambda message: _sent(answer(_sent(message))))
 
 

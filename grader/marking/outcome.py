@@ -9,7 +9,7 @@ from grader.runner import wire
 from grader.runner.worker import MAX_FRAMES, MAX_TEXT
 
 # How a worker may say that its case ended. The supervisor and the host add "garbled", "lost"
-# (the supervisor itself died) and "not_run".
+# (the supervisor itself died), "puzzling" (a conversation broke its judge) and "not_run".
 _CLAIMS = {"returned", "rejected", "raised", "missing", "exited", "input"}
 _CLAIMS |= {"steps", "cpu", "wall", "memory"}
 

@@ -7,12 +7,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from grader.authoring import Case
+from grader.authoring import Case, WrongAnswer
+from grader.errors import GraderFault
 from grader.marking.budget import Budget, settled
-from grader.marking.outcome import Outcome
+from grader.marking.outcome import Outcome, printable
 from grader.marking.session import Sandbox, Session
 from grader.marking.source import without_trial_runs
-from grader.marking.suite import Files, Part, Suite, staff_module
+from grader.marking.suite import Files, Part, Suite
+from grader.runner import wire
 from grader.runner.worker import IMPORT
 
 
@@ -85,11 +87,18 @@ def _run_case(session: Session, part: Part, case: Case) -> Outcome:
             raise _Ended
         return last.value
 
+    world = getattr(session.suite.module("judge.py"), part.conversation)
     try:
-        world = getattr(staff_module("judge.py", session.suite.judge), part.conversation)
-        transcript = world(case, ask)
+        transcript = wire.decode(wire.encode(world(case, ask)))
         return last._replace(value=transcript)
     except _Ended:
         return last
+    except GraderFault:
+        raise
+    except WrongAnswer as error:
+        return last._replace(ending="rejected", value=None, message=printable(str(error)))
+    except Exception as error:
+        message = printable(f"The judge could not follow its replies: {error!r}", 300)
+        return last._replace(ending="puzzling", value=None, message=message)
     finally:
-        session.end()
+        session.end(politely=last.ending == "returned")

@@ -17,6 +17,13 @@ from grader.runner.worker import DRIVER
 START_SECONDS = 120.0
 IMPORTS_MB = 12  # what a worker can grow by from importing a few modules
 
+# Imported once for all cases, if the code names them. Not just any module: some act when imported.
+_SLOW_TO_IMPORT = (
+    "argparse asyncio contextlib csv datetime decimal doctest fractions inspect logging pathlib "
+    "pdb pprint statistics string textwrap threading traceback unittest unittest.mock"
+)
+_PRELOADED = sorted(PURE.union(_SLOW_TO_IMPORT.split()))
+
 
 class Channel(Protocol):
     """The standard input and output of one running supervisor."""
@@ -77,9 +84,10 @@ class Session:
         """Go on with a live case whose last outcome was "returned"."""
         return self._ask(op="say", input=message)
 
-    def end(self) -> None:
+    def end(self, *, politely: bool = False) -> None:
+        """End a live case. A worker that is asked, and not killed, may be fit for the next."""
         if self._channel is not None:
-            self._ask(op="end")
+            self._ask(op="finish" if politely else "end", live=False)
 
     def replace_files(self, files: Files) -> None:
         self.close()
@@ -93,9 +101,11 @@ class Session:
     def _start(self) -> Channel:
         suite, limits = self.suite, self.suite.limits
         support = {**suite.provided, **({DRIVER: suite.driver} if suite.driver else {})}
-        words = set(
-            re.findall(r"(?:import|from) (\w+)", "".join({**self._files, **support}.values()))
+        imports = re.findall(
+            r"\b(?:import|from) .*", "\n".join({**self._files, **support}.values())
         )
+        words = set(re.findall(r"\w+", " ".join(imports)))
+        libraries = [name for name in _PRELOADED if words.issuperset(name.split("."))]
         packages = [re.split(r"[^\w-]", name)[0].replace("-", "_") for name in suite.packages]
         self._channel = channel = self._sandbox.start()
         job = {
@@ -103,9 +113,7 @@ class Session:
             "entry": suite.file,
             "files": {path: text for path, text in self._files.items() if path not in support},
             "support": support,
-            "preload": sorted(words & PURE)
-            + packages
-            + ["grader.runner.remote"] * bool(suite.tests),
+            "preload": libraries + packages + ["grader.runner.remote"] * bool(suite.tests),
             "wall": limits.wall_seconds,
             "deadline": self._deadline,
             **{k: getattr(limits, k) for k in ("memory_mb", "steps", "processes", "scratch_mb")},

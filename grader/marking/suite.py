@@ -24,20 +24,21 @@ def digest(*values: object) -> str:
 
 
 @cache
-def staff_module(name: str, source: str, judge: str = "") -> ModuleType:
-    """Run the source of a judge, or of a picture file, which may `import judge`.
+def _staff_module(name: str, sources: tuple[tuple[str, str], ...]) -> ModuleType:
+    """Run one of an assignment's files, which may import the others.
 
     Every assignment has files of these names, so each is given a name of its own.
     """
+    texts = dict(sources)
 
     def import_(name: str, *rest: Any) -> ModuleType:
-        return staff_module("judge.py", judge) if name == "judge" else __import__(name, *rest)
+        ours = f"{name}.py" in texts and name not in sys.stdlib_module_names
+        return _staff_module(f"{name}.py", sources) if ours else __import__(name, *rest)
 
-    module = ModuleType(f"_staff_{digest(source, judge)[:16]}")
+    module = ModuleType(f"_staff_{digest(name, sources)[:16]}")
     sys.modules[module.__name__] = module  # dataclasses look their module up here
-    if judge:
-        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_}
-    exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_}
+    exec(compile(texts[name], name, "exec", dont_inherit=True), vars(module))
     return module
 
 
@@ -101,6 +102,7 @@ class Suite:
     provided: Files = field(default_factory=dict)
     driver: str = ""
     judge: str = ""
+    draw: str = ""
     tests: Files = field(default_factory=dict)  # pytest files, conftest.py among them
     public_tests: Files = field(default_factory=dict)  # the same without the hidden tests
     limits: Limits = Limits()
@@ -109,13 +111,18 @@ class Suite:
     extra_files: bool = False  # whether a submission's other Python files are used
     packages: tuple[str, ...] = ()
 
+    def module(self, name: Literal["judge.py", "draw.py"]) -> ModuleType:
+        """The judges or the pictures, run on the host. They may import the provided modules."""
+        ours = (("judge.py", self.judge), ("draw.py", self.draw))
+        return _staff_module(name, (*self.provided.items(), *ours))
+
     def public_only(self) -> Suite:
         """What a student may have."""
         parts = tuple(
             replace(p, hidden=(), examples=(), groups=tuple(Group((c.name,)) for c in p.public))
             for p in self.parts
         )
-        return replace(self, parts=parts, tests=self.public_tests)
+        return replace(self, parts=parts, draw="", tests=self.public_tests)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
@@ -137,5 +144,6 @@ def _part_from_json(data: dict[str, Any]) -> Part:
     rebuilt: dict[str, Any] = {
         kind: tuple(Case(*case) for case in data[kind]) for kind in ("public", "hidden", "examples")
     }
-    groups = tuple(Group(tuple(group["cases"]), group["weight"]) for group in data["groups"])
-    return Part(**data | rebuilt | {"groups": groups, "needs": tuple(data["needs"])})
+    rebuilt["groups"] = tuple(Group(tuple(g["cases"]), g["weight"]) for g in data["groups"])
+    rebuilt["needs"] = tuple(data["needs"])
+    return Part(**data | rebuilt)

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.authoring import Case, WrongAnswer, WrongMethod
 from grader.marking.outcome import Frame, Outcome, printable
-from grader.marking.suite import Limits, Part, Suite, staff_module
+from grader.marking.suite import Limits, Part, Suite
 
 
 class Verdict(str, Enum):
@@ -46,6 +46,7 @@ class CaseResult:
 
 _ENDINGS = {
     "rejected": (Verdict.WRONG_ANSWER, ""),
+    "puzzling": (Verdict.WRONG_ANSWER, ""),
     "raised": (Verdict.EXCEPTION, ""),
     "missing": (Verdict.NOT_WRITTEN, "It raises NotImplementedError, as the template does."),
     "exited": (Verdict.EXCEPTION, "It ended the program. Return a value instead of exiting."),
@@ -74,13 +75,14 @@ def explain(name: str, shown: bool, outcome: Outcome, limits: Limits) -> CaseRes
     sign = message.partition(":")[0] if outcome.ending == "raised" else ""
     if verdict is Verdict.WRONG_ANSWER:
         sign = message
-    return CaseResult(name, shown, verdict, message, outcome.frames, outcome.printed, sign)
+    doubt = "The judge could not follow a conversation." * (outcome.ending == "puzzling")
+    return CaseResult(name, shown, verdict, message, outcome.frames, outcome.printed, sign, doubt)
 
 
 def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -> CaseResult:
     if outcome.ending != "returned":
         return explain(case.name, shown, outcome, suite.limits)
-    judge = getattr(staff_module("judge.py", suite.judge), part.id, _judge_equal)
+    judge = getattr(suite.module("judge.py"), part.id, _judge_equal)
     sign = doubt = ""
     try:
         judge(case, outcome.value)

@@ -8,7 +8,7 @@ from grader.marking.diagnosis import Diagnosis
 from grader.marking.findings import Finding
 from grader.marking.outcome import Outcome
 from grader.marking.score import Marks
-from grader.marking.suite import Files, Suite, staff_module
+from grader.marking.suite import Files, Suite
 from grader.marking.verdicts import Verdict
 from grader.reports.drawing import Drawing, draw
 
@@ -26,12 +26,11 @@ class Feedback:
 
 def pictures(
     suite: Suite,
-    source: str,
     found: Sequence[Finding],
     outcomes: Mapping[str, Mapping[str, Outcome]],
 ) -> dict[tuple[str, str], Drawing]:
-    """One picture for each finding, if `source`, the assignment's draw.py, has one for it."""
-    module, drawn = staff_module("draw.py", source, suite.judge), {}
+    """One picture for each finding, if the assignment's draw.py has one for it."""
+    module, drawn = suite.module("draw.py"), {}
     for finding in found:
         if finding.part is None or finding.fix_first or not hasattr(module, finding.part):
             continue

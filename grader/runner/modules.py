@@ -108,7 +108,7 @@ class Modules:
             return self._real_import(name, globals, locals, fromlist, level)
         if name in self._paths and name in sys.stdlib_module_names:
             return self.load(name)
-        module = self._real_import(name, globals, locals, fromlist, level)
+        module: ModuleType = self._real_import(name, globals, locals, fromlist, level)
         top = name.partition(".")[0]
         if top in PURE:
             self._watch(module)

@@ -19,7 +19,6 @@ class Supervisor:
         self._job = job
         self._scratch = Scratch(job["data"], job["container"])
         self._child: Child | None = None
-        self._live = False
         self._newest = os.open("/proc/loadavg", os.O_RDONLY) if job["container"] else None
 
     def handle(self, line: bytes) -> tuple[Message, bytes]:
@@ -31,7 +30,6 @@ class Supervisor:
             self._child = Child(self._job)
         child = self._child
         if request["op"] == "case":
-            self._live = request["live"]
             child.begin(request)
         ending, reply = child.exchange(line)
         if ending in ("garbled", "exited") and request["op"] == "case" and child.requests > 1:
@@ -40,7 +38,7 @@ class Supervisor:
                 return self.handle(line)
             return {"ending": ending, "spent": True}, b""
         status: Message = {"ending": ending, "cpu": child.cpu()}
-        if self._live and ending is None:
+        if request.get("live", True) and ending is None:
             return status, reply[1:]
         grown = child.grown()
         child.finish()

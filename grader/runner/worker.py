@@ -75,8 +75,7 @@ class Worker:
 
     def exchange(self, value: object) -> Any:
         """In a live case: send a reply, and wait for the host's next message."""
-        self._reply({"ending": "returned", "value": value}, reusable=False)
-        return self._next_message()["input"]
+        return self._say(value)["input"]
 
     def stop(self, ending: str, frames: list[list[Any]]) -> NoReturn:
         """End the case at once, in a way that the student's `except` cannot catch."""
@@ -103,6 +102,10 @@ class Worker:
         places = dict.fromkeys((f.f_code.co_filename, line, f.f_code.co_name) for f, line in stack)
         return [list(place) for place in places if place[0] in self.job["files"]][-MAX_FRAMES:]
 
+    def _say(self, value: object) -> Any:
+        self._reply({"ending": "returned", "value": value}, reusable=False)
+        return self._next_message()
+
     def _next_message(self) -> Any:
         line = self._receive()
         if not line:
@@ -121,11 +124,12 @@ class Worker:
         if not hasattr(driver, call):
             return getattr(student, call)(*request["input"])
         answer = getattr(driver, call)(student, request["input"])
-        if request["live"]:
-            message = self.exchange(None)
-            while True:
-                message = self.exchange(answer(message))
-        return answer
+        if not request["live"]:
+            return answer
+        value = None
+        while (said := self._say(value))["op"] != "finish":
+            value = answer(said["input"])
+        return None
 
     def _describe(self, error: BaseException) -> Message:
         kind, frames = type(error).__name__, self.frames_of(error)

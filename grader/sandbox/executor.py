@@ -49,7 +49,9 @@ class Here:
         self.sandbox: Sandbox = (
             DockerSandbox(recipe, limits)
             if kind is Kind.DOCKER
-            else LocalSandbox(recipe.data, first=install(recipe.packages) if recipe.packages else None)
+            else LocalSandbox(
+                recipe.data, first=install(recipe.packages) if recipe.packages else None
+            )
         )
         self.identity = self.sandbox.identity
         self._given_up = False

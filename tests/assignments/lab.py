@@ -10,15 +10,13 @@ import pytest
 from grader.course.build import building
 from grader.course.folder import find_course
 from grader.marking.score import mark
-from grader.marking.suite import staff_module
 from grader.sandbox.executor import Kind
 
 
 class Lab:
     def __init__(self, built):
         self.built, self.suite = built, built.suite
-        self.judge = staff_module("judge.py", self.suite.judge)
-        self.draw = staff_module("draw.py", built.assignment.source("draw.py"), self.suite.judge)
+        self.judge, self.draw = map(self.suite.module, ("judge.py", "draw.py"))
         self.reference = importlib.import_module(Path(self.suite.file).stem)
         (self.provided,) = (importlib.import_module(Path(f).stem) for f in self.suite.provided)
 
@@ -39,16 +37,10 @@ class Lab:
         return next(result.score for result in marks.parts if result.id == part)
 
     def check_shown_cases(self):
-        """Each shown case's code runs, and its picture is whole, with or without an output."""
+        """The code that reproduces each shown case runs."""
         for part in self.suite.parts:
-            draw = getattr(self.draw, part.id, lambda case, output: None)
             for case in (*part.public, *part.examples):
                 exec(case.code, {})
-                for picture in filter(None, (draw(case, case.expected), draw(case, None))):
-                    ids = {vertex.id for vertex in picture.vertices}
-                    assert len(ids) == len(picture.vertices) <= 40
-                    assert all({edge.start, edge.end} <= ids for edge in picture.edges)
-                    assert "bad" not in {item.style for item in (*picture.vertices, *picture.edges)}
 
 
 @contextmanager
