@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
@@ -37,7 +37,7 @@ class Modules:
         self._watched: dict[object, dict[str, object]] = {}
         self._impure = False
         self._seeded = False
-        self._real_import: Callable[..., ModuleType] = builtins.__import__
+        self._real_import = builtins.__import__
         builtins.__import__ = self._import
         sys.meta_path.insert(0, self)
 
@@ -104,11 +104,12 @@ class Modules:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        if sys._getframe(1).f_globals.get("__loader__") is not self or level:
-            return self._real_import(name, globals, locals, fromlist, level)
-        if name in self._paths and name in sys.stdlib_module_names:
+        ours = sys._getframe(1).f_globals.get("__loader__") is self and not level
+        if ours and name in self._paths and name in sys.stdlib_module_names:
             return self.load(name)
         module: ModuleType = self._real_import(name, globals, locals, fromlist, level)
+        if not ours:
+            return module
         top = name.partition(".")[0]
         if top in PURE:
             self._watch(module)
