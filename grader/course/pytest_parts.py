@@ -24,13 +24,12 @@ MAX_TESTS = 2000  # in one file
 class Surveyed:
     """One test, as the reference's run found it."""
 
-    key: str
     file: str
     name: str  # such as TestStack::test_pop[empty]
     defined: Place | None
     public: bool
     points: float | None
-    allowed: list[str]
+    input: list[Any]
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
@@ -118,9 +117,8 @@ def _surveyed(assignment: Assignment, file: str, key: str, about: dict[str, Any]
             f"{assignment.tests_folder / file}: the points of {name} must be a number, 0 or more."
         )
     defined = tuple(about["defined"]) or None
-    return Surveyed(
-        key, file, printable(name, 120), defined, about["public"], points, about["allowed"]
-    )
+    input = [key, about["allowed"], about["in_sequence"]]
+    return Surveyed(file, printable(name, 120), defined, about["public"], points, input)
 
 
 def _chosen(assignment: Assignment, table: PartTable, found: list[Surveyed]) -> list[Surveyed]:
@@ -160,4 +158,4 @@ def _cases(tests: list[Surveyed], suite: Suite) -> Iterator[Case]:
         taken.add(name)
         file, line = test.defined if test.public and test.defined else ("", 0)
         code = source_at(suite.tests.get(file, ""), line)
-        yield Case(name, [test.key, test.allowed], code=code)
+        yield Case(name, test.input, code=code)

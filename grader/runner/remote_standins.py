@@ -34,6 +34,8 @@ READABLE = OPERATORS | _dunders(
     "dataclass_params version author"
 )
 
+_FOR_ENUMS = _dunders("bool iter len contains getitem")
+
 # Ancestors that code asks about with isinstance, and classes that cannot be ancestors.
 _ANCESTORS = {
     "enum": ("Enum", "Flag"),
@@ -97,6 +99,12 @@ class StandIn(type):
     def __call__(cls, /, *args: object, **kwargs: object) -> Any:
         return cls.__peer__.ask("call", cls, args, tuple(kwargs.items()))
 
+    def __getattribute__(cls, name: str) -> Any:
+        # The operators below are for enums; `hasattr(cls, "__len__")` must not find them.
+        if name in _FOR_ENUMS and not any(name in vars(each) for each in cls.__mro__):
+            raise AttributeError(name)
+        return type.__getattribute__(cls, name)
+
     def __getattr__(cls, name: str) -> Any:
         if not crosses(name):
             raise AttributeError(name)
@@ -146,7 +154,9 @@ def stand_in_class(
     """A class that forwards `names`. `-NAME` means that an operator is switched off."""
     module, name, doc = about
     namespace: dict[str, Any] = {"__module__": module, "__doc__": doc, "__peer__": peer}
-    for each in (*TEXT, *names):
+    # An exception's text comes from arguments that its stand-in does not have.
+    is_error = any(issubclass(b, BaseException) and not is_stand_in(b) for b in bases)
+    for each in (*(TEXT if is_error else ()), *names):
         if each in OPERATORS:
             namespace[each] = _operator(each, lambda: cls)
         elif each[1:] in OPERATORS and each[0] == "-":

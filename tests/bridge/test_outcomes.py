@@ -65,6 +65,7 @@ def test_every_test_starts_with_fresh_module_state(run):
     assert endings(run(source)) == ["returned"] * 4
 
 
+@pytest.mark.slow
 def test_a_tests_own_timeout_is_kept_and_the_rest_still_run(build):
     tests = TESTS.replace("def test_first", "@pytest.mark.timeout(2)\ndef test_first")
     built = build({"work.py": SOLUTION}, {"test_work.py": tests})

@@ -85,7 +85,7 @@ def _run(parent: Parent, job: dict[str, Any]) -> NoReturn:
         faulthandler.cancel_dump_traceback_later()
         _allow_cpu(job["cpu"])
 
-    plugin = Plugin(importer, job["wanted"], parent.tell, start_clock)
+    plugin = Plugin(importer, job, parent.tell, start_clock)
     arguments = [
         *(os.path.join(tests, job["file"]), "-c", os.path.join(job["root"], "pytest.ini")),
         *("--rootdir", tests, "--confcutdir", tests, "--capture=sys", "--tb=no", "-qq"),

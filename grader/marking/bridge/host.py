@@ -1,6 +1,7 @@
 """Runs a part's tests: relays between pytest and the sandbox, and keeps the part's budget.
 
-A case's input is `[key, allowed]`: which test it is, and the say that the reference had in it.
+A case's input is `[key, allowed, in_sequence]`: which test it is, the say that the reference had
+in it, and whether the file's tests build on each other.
 """
 
 from __future__ import annotations
@@ -35,10 +36,11 @@ def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict
     doubted: list[str] = []
     while waiting:
         wanted = {key: waiting[key].input[1] for key in doubted or waiting}
+        task = {"file": file, "wanted": wanted, "in_sequence": cases[0].input[2]}
         second_try, doubted = bool(doubted), []
         with (
             GATE.alone() if second_try else GATE.together(),
-            closing(_attempt(session, sources, file, wanted)) as results,
+            closing(_attempt(session, sources, task)) as results,
         ):
             for key, outcome in results:
                 keys = [key] if key else list(wanted)
@@ -58,12 +60,23 @@ def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict
 
 
 def _survey(session: Session, sources: Files, file: str) -> dict[str, Outcome]:
-    for turn in (GATE.together, GATE.alone):
-        with turn():
-            found = dict(_attempt(session, sources, file, None))
-        if not any(outcome.ending in DOUBTFUL for outcome in found.values()):
-            break
-    return found
+    """Give each test a fresh start, unless the reference passes only when they run in sequence."""
+
+    def failures(in_sequence: bool) -> tuple[dict[str, Outcome], set[str]]:
+        task = {"file": file, "wanted": None, "in_sequence": in_sequence}
+        for turn in (GATE.together, GATE.alone):
+            with turn():
+                found = dict(_attempt(session, sources, task))
+            run = (each for each in found.values() if not (each.value or {}).get("skipped"))
+            if (endings := {each.ending for each in run} - {"returned"}).isdisjoint(DOUBTFUL):
+                break
+        return found, endings
+
+    fresh, endings = failures(False)
+    if endings and len(fresh) > 1 and endings.isdisjoint(COSTLY):
+        in_sequence, endings = failures(True)
+        return fresh if endings else in_sequence
+    return fresh
 
 
 class _Worker:
@@ -95,12 +108,12 @@ class _Worker:
 
 
 def _attempt(
-    session: Session, sources: Files, file: str, wanted: dict[str, list[str]] | None
+    session: Session, sources: Files, task: dict[str, Any]
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each test's key and outcome, or an empty key if no test could be started."""
     worker = _Worker(session)
     running: str | None = ""  # None between two tests
-    with start_pytest(session.suite, sources, file, wanted) as pytest:
+    with start_pytest(session.suite, sources, task) as pytest:
         for kind, *rest in pytest:
             if kind in ("begin", "say"):
                 pytest.send(worker.relay(kind, rest[0]))
@@ -112,7 +125,7 @@ def _attempt(
             else:
                 outcome = worker.end(Outcome.from_json(rest[0]) if rest[0] else _NOT_FOUND)
                 if running is not None:
-                    yield running, outcome._replace(value=rest[1]) if wanted is None else outcome
+                    yield running, outcome if task["wanted"] else outcome._replace(value=rest[1])
                 if kind == "finished":
                     return
                 running = None

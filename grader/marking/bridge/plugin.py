@@ -25,15 +25,16 @@ _METHOD = re.compile(r"<bound method \w+\.(\w+) of <[^<>]*>>")
 
 
 class Plugin:
-    """`wanted` holds what each test is allowed. Without it, all tests run and are described."""
+    """The job's `wanted` says what each test is allowed. Without it, all run and are described."""
 
     def __init__(
         self,
         importer: Importer,
-        wanted: dict[str, list[str]] | None,
+        job: dict[str, Any],
         tell: Callable[..., None],
         start_clock: Callable[[], None],
     ) -> None:
+        wanted, self._in_sequence = job["wanted"], job["in_sequence"]
         self._importer, self._link = importer, importer.link
         self._wanted, self._tell, self._start_clock = wanted, tell, start_clock
         self._keys: dict[pytest.Item, str] = {}
@@ -101,6 +102,8 @@ class Plugin:
         link.used, link.allowed = set(), None if self._wanted is None else set(self._wanted[key])
         self._passed, self._skipped, self.failure, self._place = False, False, None, []
         result = yield
+        if self._in_sequence:
+            link.keep()
         outcome = link.finish() or _missing_name(item) or self.failure
         if outcome is None and not self._passed:
             outcome = Outcome("rejected", message="The test did not run to its end.")
@@ -174,6 +177,7 @@ class Plugin:
             "skipped": self._skipped and not self._passed,
             "public": item.get_closest_marker("public") is not None,
             "points": given / shared if isinstance(given, (int, float)) else points and repr(given),
+            "in_sequence": self._in_sequence,
             "allowed": sorted(self._link.used | self._shared),
         }
 

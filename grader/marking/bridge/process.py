@@ -119,13 +119,10 @@ def _close_idle() -> None:
 
 
 @contextlib.contextmanager
-def start_pytest(
-    suite: Suite, sources: Files, file: str, wanted: dict[str, list[str]] | None
-) -> Iterator[Pytest]:
+def start_pytest(suite: Suite, sources: Files, task: dict[str, Any]) -> Iterator[Pytest]:
     limits, paths = suite.limits, tuple(_library_paths(suite.packages))
     job = {
-        "file": file,
-        "wanted": wanted,
+        **task,
         "modules": [suite.file, *suite.template, *suite.provided],
         "packages": suite.packages,
         "engine": str(PACKAGE),

@@ -38,7 +38,8 @@ class Surroundings:
 
     def untold(self) -> dict[Any, Any]:
         """The state of a new sandbox."""
-        return {"folder": self._work, "environment": self._environment, **self._originals}
+        state = {"folder": self._work, "environment": self._environment, "argv": ["-c"]}
+        return state | self._originals
 
     def news(self, told: dict[Any, Any]) -> Iterator[tuple[Any, ...]]:
         """The requests that bring the sandbox up to date. `told` is updated to match."""
@@ -50,6 +51,9 @@ class Surroundings:
                     if name in now and now[name] is not before.get(name) and name != "input":
                         value = () if now[name] is original[name] else (now[name],)
                         yield "patch", module, name, *value
+        if sys.argv != told["argv"]:
+            told["argv"] = list(sys.argv)
+            yield "patch", "sys", "argv", list(sys.argv)
         while self._seeds:
             yield "seed", "random", self._seeds.pop(0)
         environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
