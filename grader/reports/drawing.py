@@ -53,7 +53,7 @@ def draw(picture: Picture) -> Drawing:
     if len(cells) == len(vertices):
         sizes = ((max(w for w, _ in sizes), max(h for _, h in sizes)),)
         sizes *= len(vertices)
-        centres, bends = layout.on_grid(sizes, cells, 26 if edges else 3)
+        centres, bends = layout.on_grid(sizes, cells, 26 if edges else 7)
     else:
         longest = max((len(edge.label) for edge in edges), default=0) * NOTE_CHARACTER
         gap = max(layout.GAP, 1.4 * longest - min(width for width, _ in sizes))
