@@ -60,6 +60,8 @@ def new(
             parts = count_tests(found, draft).parts
         except InputError as error:
             print(f"{error}\nMend that in those folders, then run `grader verify {id}`.")
+            if "No module named" in str(error):
+                print('For a library, put `packages = ["NAME"]` at the top of assignment.toml.')
             raise typer.Exit(options.Exit.CHECK_FAILED) from error
         public, hidden = sum(len(p.public) for p in parts), sum(len(p.hidden) for p in parts)
         print(f"Tests: {public} public, {hidden} hidden. Students hand in {draft.file}.")

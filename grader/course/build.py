@@ -26,6 +26,11 @@ from grader.sandbox.image import file_hash
 from grader.sandbox.packages import install
 from grader.sandbox.parallel import in_parallel
 
+_RUN_APART = (
+    "\nIt passes when the whole file runs. But each part runs apart, and so do its public and "
+    "hidden tests, and public ones keep only the source that they reach by name."
+)
+
 
 @dataclass(frozen=True)
 class Built:
@@ -198,14 +203,15 @@ def _with_expected(assignment: Assignment, draft: Suite, executor: Executor, cac
     pool = examples_of(draft)
     examples = CachedRuns(executor, cache, pool).run(reference) if pool.parts else marked
 
-    def require(name: str, outcome: Outcome) -> Outcome:
+    def require(name: str, outcome: Outcome, advice: str = "") -> Outcome:
         if outcome.ending != "returned":
-            raise InputError(reference_fault(assignment, name, outcome))
+            raise InputError(reference_fault(assignment, name, outcome) + advice)
         return outcome
 
     def filled(part: Part, cases: tuple[Case, ...], run: Run) -> tuple[Case, ...]:
+        outcomes, advice = run.parts.get(part.id, {}), _RUN_APART if part.tests else ""
         return tuple(
-            c._replace(expected=require(f"{part.id}/{c.name}", run.parts[part.id][c.name]).value)
+            c._replace(expected=require(f"{part.id}/{c.name}", outcomes[c.name], advice).value)
             for c in cases
         )
 

@@ -161,7 +161,7 @@ class MistakeFile(Table):
 
 # What each pattern above asks for, by the key that has it.
 _SPELLINGS = {
-    "file": "a module's file name, such as search.py",
+    "file": "a module's file name, such as solution.py",
     "packages": "a pip requirement, such as numpy or numpy==2.1",
     "tests": "a file in the assignment's tests folder, such as test_stack.py",
 }
