@@ -67,7 +67,8 @@ def alphabeta(case, output):
         raise WrongMethod(
             f"It evaluated {leaf}, which should have been pruned. {player} had already found "
             f"{cut['after']}, worth {worth[cut['after']]}. That is {side} than {bound}, which is "
-            f"{worth[cut['bound']]} because the other player can choose {cut['bound']} instead.",
+            f"{worth[cut['bound']]} because the other player can choose {cut['bound']} instead. "
+            "Every call of game.value on a leaf counts, even one inside a print.",
             sign=sorted({leaf[:-1] for leaf, _ in missed}),
         )
     if not all(settled(worth, set(seen), ROOT, side) for side in (1, -1)):

@@ -42,6 +42,7 @@ def public(part, rng):
     elif part == "all_solutions":
         for strategy in SEARCHES:
             yield solutions_case(f"lecture-{strategy}", problems.LECTURE, strategy, 3)
+        yield solutions_case("shallow", problems.LECTURE, "bfs", 2)
         yield solutions_case("loop", LOOP, "bfs", 4)
         yield solutions_case("tea", problems.TEA, "dfs", 6)
     else:

@@ -30,7 +30,7 @@ def grader(version: bool = typer.Option(False, "--version", help="Print the vers
     \b
     Examples:
       grader demo
-      grader grade strips download.zip --out marks
+      grader grade lab1 download.zip --out marks
       grader export marks --to brightspace --gradebook grades.csv
     """
     if version:

@@ -18,7 +18,7 @@ def build(
 
     \b
     Example:
-      grader build strips
+      grader build lab1
     """
     from grader.course.build import building
     from grader.course.folder import find_course
@@ -46,7 +46,7 @@ def verify(
     \b
     Examples:
       grader verify
-      GRADER_SEED=7 grader verify altnim --junit verify.xml
+      GRADER_SEED=7 grader verify lab1 --junit verify.xml
     """
     from grader.course import verify as proof
     from grader.course.build import building

@@ -54,9 +54,9 @@ def grade(
 
     \b
     Examples:
-      grader grade strips download.zip --dry-run
-      grader grade strips download.zip --out marks --roster grades.csv --policy late.toml
-      grader grade strips search.py --out marks --fail-under 100
+      grader grade lab1 download.zip --dry-run
+      grader grade lab1 download.zip --out marks --roster grades.csv --policy late.toml
+      grader grade lab1 solution.py --out marks --fail-under 100
     """
     from grader.cli.intake import Intake
     from grader.cli.run import Settings, grade_and_print

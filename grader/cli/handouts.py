@@ -19,7 +19,7 @@ def handout(
 
     \b
     Example:
-      grader handout strips --out handouts/strips
+      grader handout lab1 --out handouts/lab1
     """
     from grader.course import bundles
     from grader.course.build import building
@@ -45,7 +45,7 @@ def gradescope(
 
     \b
     Example:
-      grader gradescope strips
+      grader gradescope lab1
     """
     from grader.course import bundles
     from grader.course.build import building

@@ -20,7 +20,7 @@ def similarity(
 
     \b
     Example:
-      grader similarity strips download.zip last-term.zip --out marks
+      grader similarity lab1 download.zip last-term.zip --out marks
     """
     if not find_spec("copydetect"):
         raise InputError("This needs the `similarity` extra: pip install 'copydetect>=0.5'")

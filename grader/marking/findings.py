@@ -26,7 +26,7 @@ class Failure:
 
     result: CaseResult
     case: Case | None
-    where: str  # such as "search.py, line 14"
+    where: str  # such as "solution.py, line 14"
     alike: tuple[str, ...] = ()
 
 

@@ -12,6 +12,7 @@ from grader.marking.suite import Files, Part, Suite
 from grader.marking.verdicts import CaseResult, Verdict, explain, judge_case
 
 SLOW = 0.3  # a right answer that takes this share of the time limit is a slow one
+MOSTLY = 0.75  # with this share of a part right, a time-out may be a hard case and not a loop
 
 _NOT_IMPORTED = Outcome("not_run", message="The file could not be imported.")
 _WAITS = (
@@ -74,7 +75,7 @@ def mark_part(
         if f"{part.id}/{case.name}" not in void
     )
     if _only_slow(suite, cases, outcomes):
-        doubt = f"{part.id} may be right but slow: every answer that it gave in time was right."
+        doubt = f"{part.id} ran out of time, but all its answers were right. It may be only slow."
         cases = tuple(c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases)
     verdicts = {case.name: case.verdict for case in cases}
     total = answers = methods = 0.0
@@ -92,5 +93,6 @@ def _only_slow(suite: Suite, cases: Sequence[CaseResult], outcomes: Mapping[str,
     """Whether a part looks too slow for its larger cases, and not caught in a loop."""
     ran = [(outcomes[c.name], c.verdict is Verdict.PASSED) for c in cases if c.name in outcomes]
     endings = {outcome.ending for outcome, passed in ran if not passed}
-    slowest = max((outcome.cpu for outcome, passed in ran if passed), default=0)
-    return endings <= {"cpu", "not_run"} and slowest > SLOW * suite.limits.cpu_seconds
+    seconds = [outcome.cpu for outcome, passed in ran if passed]
+    slow = max(seconds, default=0) > SLOW * suite.limits.cpu_seconds
+    return endings <= {"cpu", "not_run"} and (slow or len(seconds) >= MOSTLY * len(cases))

@@ -23,6 +23,7 @@ MAX_FRAMES = 12
 RECURSION_LIMIT = 3000
 
 Message = dict[str, Any]
+_PRINT = print
 
 
 class Printed(io.StringIO):
@@ -31,7 +32,22 @@ class Printed(io.StringIO):
     def write(self, text: str) -> int:
         if self.tell() < MAX_TEXT:
             super().write(text[:MAX_TEXT])
+        elif sys.stdout is self and builtins.print is _PRINT:
+            builtins.print = self._print  # type: ignore[assignment]
         return len(text)
+
+    def clear(self) -> None:
+        self.seek(self.truncate(0))
+        self.restore_print()
+
+    def restore_print(self) -> None:
+        if builtins.print == self._print:
+            builtins.print = _PRINT
+
+    def _print(self, *values: object, file: Any = None, **options: Any) -> None:
+        """Once output is being dropped, a debug print must not cost the time to format it."""
+        if (sys.stdout if file is None else file) is not self:
+            _PRINT(*values, file=file, **options)
 
     def close(self) -> None:
         """Stay open, so that the case can still be reported."""
@@ -71,6 +87,7 @@ class Worker:
                 self.stop("memory", frames)
             except BaseException as error:
                 reply = self._describe(error)
+            self._printed.restore_print()
             self._reply(reply, self.modules.untouched())
 
     def exchange(self, value: object) -> Any:
@@ -121,6 +138,7 @@ class Worker:
         self._student = student = self.modules.load(module_name(self.job["entry"]))
         if call == IMPORT:
             return None
+        self._printed.clear()  # what trial runs printed would crowd out this case's output
         if not hasattr(driver, call):
             return getattr(student, call)(*request["input"])
         answer = getattr(driver, call)(student, request["input"])

@@ -42,7 +42,7 @@ def told(sandbox, source, suite=None):
         ("input()", "exception", "waits for input"),
         ("raise NotImplementedError", "not_written", "not written yet"),
         ("x = []\nwhile True: x.append(str(len(x)) * 99)", "out_of_memory", "out of memory"),
-        ("for i in range(10**7): print(i)", "timeout", "line 3"),
+        ("for i in range(10**9): print(i)", "timeout", "line 3"),
     ],
 )
 def test_one_bad_case_gets_a_short_message_and_spares_the_rest(sandbox, body, verdict, words):
@@ -73,6 +73,7 @@ def test_a_file_that_cannot_be_imported_gets_one_message(sandbox, source, words)
     "source",
     [
         misbehaving("print('debug' * 1000)"),
+        misbehaving("fringe = [*range(9999)]\nfor _ in fringe: print('fringe:', fringe)"),
         RIGHT + "print(f(3))\nassert f(4) == 8\n",
         RIGHT + "text = open('mine.txt').read()\nprint(f(text))\n",
         RIGHT + "if __name__ == '__main__':\n    input()\n",
@@ -80,6 +81,14 @@ def test_a_file_that_cannot_be_imported_gets_one_message(sandbox, source, words)
 )
 def test_debug_prints_and_trial_runs_cost_nothing(sandbox, source):
     assert marked(sandbox, source).score == 10
+
+
+def test_a_case_shows_its_own_output_and_printing_to_a_file_still_works(sandbox):
+    body = "for _ in range(999): print('mine')\nprint(7, file=open('a', 'w'), flush=True)"
+    source = misbehaving(f"{body}\nreturn open('a').read()") + "for _ in range(999): print('top')"
+    case = marked(sandbox, source).parts[0].cases[1]
+    assert case.printed.startswith("mine\nmine")
+    assert "It returned '7\\n'" in case.message
 
 
 def test_a_looping_function_is_named_and_the_others_keep_their_marks(sandbox):

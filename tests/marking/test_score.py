@@ -54,3 +54,9 @@ def test_a_judge_that_fails_on_the_reference_too_is_the_graders_fault():
 def test_a_time_out_after_slow_right_answers_is_flagged_and_a_loop_is_not(second, flagged):
     outcomes = {"n1": Outcome("returned", 2), "n2": second, "n3": Outcome("cpu")}
     assert bool(mark_part(suite_of(PART), PART, outcomes).cases[2].doubt) is flagged
+
+
+def test_one_time_out_among_many_right_answers_is_flagged():
+    part = doubling(public=range(1, 9))
+    outcomes = {f"n{n}": Outcome("returned", 2 * n) for n in range(1, 8)} | {"n8": Outcome("cpu")}
+    assert "only slow" in mark_part(suite_of(part), part, outcomes).cases[-1].doubt

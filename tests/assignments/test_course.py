@@ -1,0 +1,27 @@
+import pytest
+
+from grader.course.build import building
+from grader.course.folder import find_course
+from grader.marking.score import mark
+from grader.sandbox.executor import Kind
+from tests.conftest import ROOT
+
+COURSE = find_course(ROOT)
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize("id", COURSE.ids())
+def test_in_docker_the_reference_gets_100_the_template_0_and_a_mistake_between(id):
+    assignment = COURSE.assignment(id)
+    solutions = (assignment.reference(), assignment.mistakes()[0].files, assignment.template())
+    with building(assignment, Kind.DOCKER) as built:
+        right, wrong, blank = (mark(built.suite, f, built.runs.run(f)).score for f in solutions)
+    assert (right, blank) == (100, 0)
+    assert 0 < wrong < 100
+    assert sum(part.method_points for part in built.suite.parts) <= 30
+    assert sum(len(part.public) for part in built.suite.parts) >= 15
+
+
+def test_the_engine_names_no_assignment():
+    files = (p for p in (ROOT / "grader").rglob("*") if p.suffix in (".py", ".j2", ".in"))
+    assert [p.name for p in files if any(id in p.read_text() for id in COURSE.ids())] == []
