@@ -33,7 +33,7 @@ class Printed(io.StringIO):
         if self.tell() < MAX_TEXT:
             super().write(text[:MAX_TEXT])
         elif sys.stdout is self and builtins.print is _PRINT:
-            builtins.print = self._print  # type: ignore[assignment]
+            builtins.print = self._print
         return len(text)
 
     def clear(self) -> None:
