@@ -1,0 +1,6 @@
+def double(number):
+    raise NotImplementedError
+
+
+def total(numbers):
+    raise NotImplementedError
