@@ -38,10 +38,11 @@ def check(student, number):
         assert output == case.expected
 """
 PYTEST = """
-import pytest, same_cases, {module}
+import pytest, same_cases, {module}, {provided}
 
 @pytest.mark.parametrize("number", range(len(same_cases.CASES)))
 def test_case(number):
+    {provided}._STEP_LIMIT, {provided}._steps = {steps}, 0
     same_cases.check({module}, number)
 """
 OTTER = """
@@ -55,7 +56,7 @@ def test_{number}(env):
 def write_support(suite: Suite, folder: Path) -> None:
     """The suite's cases, driver and judge as plain files."""
     cases = [(part.id, case) for part in suite.parts for case in (*part.public, *part.hidden)]
-    module = suite.file.removesuffix(".py")
+    module, provided = (name.removesuffix(".py") for name in (suite.file, *suite.provided))
     files = {
         **suite.provided,
         "driver.py": suite.driver,
@@ -65,7 +66,7 @@ def write_support(suite: Suite, folder: Path) -> None:
         "cases.json": json.dumps(cases),
         "same_cases.py": CHECK,
         "bare.py": BARE.format(module=module),
-        "test_cases.py": PYTEST.format(module=module),
+        "test_cases.py": PYTEST.format(module=module, provided=provided, steps=suite.limits.steps),
     }
     folder.mkdir()
     for name, text in files.items():
@@ -88,7 +89,7 @@ def usual_way(suite: Suite, support: Path) -> Way:
     """A container for each submission, with the tests inside it under pytest."""
     sandbox = DockerSandbox(Recipe(packages=("pytest", "pytest-timeout")), suite.limits)
     command = ["python3", "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
-    command += [f"--timeout={suite.limits.wall_seconds}", "/support/test_cases.py"]
+    command += [f"--timeout={2 * suite.limits.cpu_seconds}", "/support/test_cases.py"]
 
     def run(submission: Path) -> bool:
         binds = [f"{support}:/support:ro", f"{submission}:/submission:ro"]

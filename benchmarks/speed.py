@@ -99,9 +99,12 @@ def measure(id: str, work: Path, count: int, scale: bool, otter: Path | None) ->
     baselines.write_support(suite, support)
     usual_way = baselines.usual_way(suite, support)
 
-    floor = timed(baselines.floor(suite, support), right, count)
-    show("correct: the floor", floor, count)
+    # The floor is taken on both sides of the grader, since a machine's speed drifts.
+    bare, half = baselines.floor(suite, support), count // 2
+    before = timed(bare, right[:half], half)
     correct = grade("right")
+    floor = Cost(before.seconds + timed(bare, right[half:], count - half).seconds)
+    show("correct: the floor", floor, count)
     show("correct: grader", correct, count, f"{correct.seconds / floor.seconds:.2f} x the floor")
     usual = timed(usual_way, right, full_marks(work / "right-out"))
     show("correct: the usual way", usual, count, f"{usual.seconds / correct.seconds:.1f} x grader")

@@ -39,8 +39,11 @@ def run_as(uid: int | None, action: Callable[[], object]) -> None:
 
 def _proc(pid: int, name: str) -> bytes:
     try:
-        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
-            return file.read(4096)
+        file = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+        try:
+            return os.read(file, 4096)
+        finally:
+            os.close(file)
     except OSError:
         return b""
 
@@ -163,13 +166,9 @@ class Child:
         starts = (number + wire.REUSABLE, number + wire.SPENT)
         while True:
             before = time.monotonic()
+            request = request and self._send_some(request)
             sending = [self._requests] if request else []
             readable, writable, _ = select.select([self._replies], sending, [], TICK)
-            if writable:
-                try:
-                    request = request[os.write(self._requests, request) :]
-                except BrokenPipeError:
-                    request = b""
             chunk = os.read(self._replies, 1 << 16) if readable else b""
             reply += chunk
             line = bytes(reply[len(number) : -1]) if b"\n" in chunk else None
@@ -208,6 +207,15 @@ class Child:
             _empty_container()
         elif offspring and self._job["uid"] is not None:
             run_as(self._job["uid"], lambda: os.kill(-1, signal.SIGKILL))
+
+    def _send_some(self, request: bytes) -> bytes:
+        """Write what the pipe has room for, and return the rest."""
+        try:
+            return request[os.write(self._requests, request) :]
+        except BlockingIOError:
+            return request
+        except BrokenPipeError:
+            return b""
 
     def _ended(self) -> bool:
         pid, _, usage = os.wait4(self.pid, os.WNOHANG)

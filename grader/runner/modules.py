@@ -6,6 +6,7 @@ import builtins
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
@@ -23,6 +24,22 @@ def module_name(path: str) -> str:
     return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
+def remember_generated_code() -> None:
+    """Named tuples and dataclasses compile source for each class, which each case defines anew."""
+    compiled = lru_cache(maxsize=512)(compile)
+
+    def run(mode: str, source: str, *scopes: Any) -> Any:
+        return eval(compiled(source, "<string>", mode, dont_inherit=True), *scopes)
+
+    for module, name, quicker in (
+        ("typing", "compile", partial(compiled, dont_inherit=True)),
+        ("collections", "eval", partial(run, "eval")),
+        ("dataclasses", "exec", partial(run, "exec")),
+    ):
+        if module in sys.modules:
+            setattr(sys.modules[module], name, quicker)
+
+
 class Modules:
     """A finder and loader for the job's files, which also watches what those files import."""
 
@@ -34,7 +51,9 @@ class Modules:
         self._packages = {module_name(path.rpartition("/")[0]) for path in sources} - {""}
         self._code: dict[str, CodeType] = {}
         self._loaded: dict[str, ModuleType] = {}
-        self._watched: dict[object, dict[str, object]] = {}
+        self._watched: set[object] = set()
+        self._namespaces: list[Mapping[str, object]] = []  # of watched modules and their classes
+        self._copies: list[Mapping[str, object]] = []
         self._impure = False
         self._seeded = False
         self._real_import = builtins.__import__
@@ -58,7 +77,7 @@ class Modules:
 
     def untouched(self) -> bool:
         """Whether the cases so far have left the rest of the interpreter as it was."""
-        return not self._impure and all(vars(x) == was for x, was in self._watched.items())
+        return not self._impure and self._namespaces == self._copies
 
     def load(self, name: str) -> ModuleType:
         """Import one of the job's modules, even if the standard library has one of that name."""
@@ -124,7 +143,9 @@ class Modules:
 
     def _watch(self, module: Any) -> None:
         if module not in self._watched:
+            self._watched.add(module)
             for thing in (module, *vars(module).values()):
                 # Flag 256 is set on classes whose attributes cannot be assigned.
                 if thing is module or (isinstance(thing, type) and not thing.__flags__ & 256):
-                    self._watched[thing] = dict(vars(thing))
+                    self._namespaces.append(vars(thing))
+                    self._copies.append(dict(vars(thing)))

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from grader.authoring import WrongAnswer
 from grader.runner import wire
-from grader.runner.modules import Modules, module_name
+from grader.runner.modules import Modules, module_name, remember_generated_code
 
 DRIVER = "_driver.py"
 IMPORT = "@import"  # a request that only imports the submission
@@ -195,6 +195,7 @@ def prepare(job: Message) -> None:
             __import__(name)
         except ImportError:
             continue  # a package's name need not be its module's; cases then import it themselves
+    remember_generated_code()
 
 
 def _reach_through_descriptors() -> None:
