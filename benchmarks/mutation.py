@@ -24,7 +24,7 @@ from pathlib import Path
 import libcst
 from mutmut.mutation.mutators import mutation_operators
 
-from grader.course.build import Built, building, examples_of
+from grader.course.build import Built, building
 from grader.course.folder import Assignment, find_course
 from grader.course.models import Table, load_toml
 from grader.errors import InputError
@@ -128,7 +128,7 @@ def measure(assignment: Assignment, sandbox: Kind) -> bool:
             stack.enter_context(building(replace(assignment, seed=seed), sandbox))
             for seed in (assignment.seed, *(f"mutation {n}" for n in range(OTHER_SEEDS)))
         )
-        others.append(replace(built, suite=examples_of(built.suite)))
+        others.append(replace(built, suite=built.suite.examples_only()))
         made = mutants(assignment.reference())
         fates = list(in_parallel(lambda m: (fate(m, built, others, reasons), m), made))
     counts = Counter(what for what, _ in fates)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grader import __version__
 from grader.batch.output import Output
-from grader.course.build import Built, examples_of
+from grader.course.build import Built
 from grader.errors import GraderFault
 from grader.gradebook.standing import Entry, standing
 from grader.marking.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose
@@ -30,7 +30,7 @@ class Pipeline:
     def __init__(self, built: Built, output: Output, void: Collection[str] = ()) -> None:
         self.built, self.output, self._void = built, output, void
         self._suite = suite = built.suite
-        self._pool = examples_of(suite)
+        self._pool = suite.examples_only()
         self._runs = CachedRuns(built.executor, output.cache, suite)
         self._example_runs = CachedRuns(built.executor, output.cache, self._pool)
         self._suite_hash = digest(suite.to_json())

@@ -1,5 +1,6 @@
 """Carries out a grading run for the command line: sandbox, progress, printing, exit code."""
 
+import gc
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -53,6 +54,7 @@ def grade_and_print(
             _check_void(built.suite, void)
             _warn_of_limits(built)
             pipeline = Pipeline(built, output, void)
+            gc.freeze()  # the suite is large, and need not be searched for garbage again and again
             with progress(total) as advance:
                 graded = grade_class(pipeline, entries, jobs, advance)
             if total == 1 and graded.rows and graded.rows[0].score is not None:

@@ -44,7 +44,7 @@ def handout(built: Built) -> Bundle:
         raise InputError(f"The handout needs the name {name}. Rename that file of {suite.id}.")
     checker = {f"{CHECKER}/{path}": content for path, content in _checker(built, suite).items()}
     theirs = {path: text.encode(errors="surrogateescape") for path, text in texts.items()}
-    return _data(built) | theirs | _rendered(suite, ours) | checker
+    return built.assignment.recipe.data_files() | theirs | _rendered(suite, ours) | checker
 
 
 def autograder(built: Built) -> Bundle:
@@ -90,14 +90,10 @@ def _checker(built: Built, suite: Suite) -> Bundle:
     paths = [PACKAGE / name for name in _ENGINE]
     paths += [path for name in _ENGINE_FOLDERS for path in (PACKAGE / name).rglob("*.py")]
     engine = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
-    data = {f"data/{name}": content for name, content in _data(built).items()}
+    data = {
+        f"data/{name}": content for name, content in built.assignment.recipe.data_files().items()
+    }
     return engine | data | {"suite.json": suite.to_json().encode()}
-
-
-def _data(built: Built) -> Bundle:
-    data = built.assignment.recipe.data
-    files = [path for path in data.rglob("*") if path.is_file()] if data else []
-    return {path.relative_to(data or "").as_posix(): path.read_bytes() for path in files}
 
 
 def _rendered(suite: Suite, names: tuple[str, ...]) -> Bundle:

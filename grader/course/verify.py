@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import partial
 
 from grader.course import verify_tests
-from grader.course.build import Built, examples_of, generated_cases
+from grader.course.build import Built
+from grader.course.draft import generated_cases
 from grader.course.folder import Mistake
 from grader.course.generate import KINDS, question
 from grader.marking.ci import Check
@@ -95,7 +96,7 @@ def _correct(built: Built, tight: CachedRuns, files: Files) -> Faults:
         yield from real or (f"With a fifth of each limit, {loss}" for loss in losses)
     if marks.violations:
         yield rules_text(marks)
-    if (pool := examples_of(built.suite)).parts:
+    if (pool := built.suite.examples_only()).parts:
         yield from _losses(
             mark(pool, files, CachedRuns(built.executor, built.cache, pool).run(files))
         )

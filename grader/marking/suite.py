@@ -124,6 +124,11 @@ class Suite:
         )
         return replace(self, parts=parts, draw="", tests=self.public_tests)
 
+    def examples_only(self) -> Suite:
+        """The suite whose only cases are the small examples."""
+        parts = (replace(p, public=p.examples, hidden=(), groups=()) for p in self.parts)
+        return replace(self, parts=tuple(part for part in parts if part.public))
+
     def to_json(self) -> str:
         return json.dumps(self, default=vars, separators=(",", ":"))
 

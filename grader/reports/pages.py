@@ -1,32 +1,17 @@
 """Renders the pages about one submission."""
 
 import json
-from functools import lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
 from grader.marking.findings import TRIMMED
 from grader.marking.outcome import printable
 from grader.marking.source import MAX_SOURCE
 from grader.marking.suite import Suite
 from grader.marking.text import points
+from grader.reports.colouring import coloured_lines
 from grader.reports.feedback import Feedback
 from grader.results import Result
-
-_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
-MAX_COLOURED = 40_000  # characters; a longer file is shown plain, since lexing it is slow
-
-
-@lru_cache(maxsize=64)
-def coloured_lines(source: str) -> tuple[Markup, ...]:
-    source = printable(source.replace("\r\n", "\n").replace("\r", "\n"), MAX_SOURCE)
-    if len(source) > MAX_COLOURED:
-        return tuple(map(Markup.escape, source.split("\n")))
-    return tuple(map(Markup, highlight(source, _LEXER, _FORMATTER).rstrip("\n").split("\n")))
 
 
 def _shown(value: object) -> object:

@@ -53,7 +53,7 @@ class Submission(Peer):
         return (_OPERATIONS.get(operation) or getattr(self, f"_{operation}"))(*arguments)
 
     def about(self, error: BaseException) -> tuple[Any, ...]:
-        told = self._worker._describe(error)
+        told = self._worker.describe(error)
         frames = tuple(map(tuple, told.get("frames", ())))
         return error.__cause__, told["ending"], told.get("message", ""), frames
 

@@ -86,7 +86,7 @@ class Worker:
                 error.__traceback__ = None  # frees what the student's frames held
                 self.stop("memory", frames)
             except BaseException as error:
-                reply = self._describe(error)
+                reply = self.describe(error)
             self._printed.restore_print()
             self._reply(reply, self.modules.untouched())
 
@@ -149,7 +149,8 @@ class Worker:
             value = answer(said["input"])
         return None
 
-    def _describe(self, error: BaseException) -> Message:
+    def describe(self, error: BaseException) -> Message:
+        """The reply for a case that ended with an exception."""
         kind, frames = type(error).__name__, self.frames_of(error)
         try:
             text = str(error)[:MAX_TEXT]

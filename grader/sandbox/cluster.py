@@ -40,9 +40,7 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise InputError("--scheduler needs Dask: install the extra `cluster`.") from error
-        paths = sorted(p for p in recipe.data.rglob("*") if p.is_file()) if recipe.data else []
-        data = {p.relative_to(recipe.data or "").as_posix(): p.read_bytes() for p in paths}
-        recipe = replace(recipe, data=None)
+        data, recipe = recipe.data_files(), replace(recipe, data=None)
         key = digest(repr((kind, recipe, limits, data)), marking_code())
         self._order = Order(kind, recipe, limits, data, key)
         self._address = address

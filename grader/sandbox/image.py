@@ -31,6 +31,10 @@ class Recipe:
     packages: tuple[str, ...] = ()
     data: Path | None = None
 
+    def data_files(self) -> dict[str, bytes]:
+        files = _tree("", self.data) if self.data else {}
+        return {name.lstrip("/"): path.read_bytes() for name, path in files.items()}
+
 
 def ensure_image(client: DockerClient, recipe: Recipe) -> str:
     """The tag of the image for a recipe, built now if the engine does not have it."""
