@@ -21,7 +21,7 @@ def demo(
     \b
     Examples:
       grader demo
-      grader demo lab1 --out /tmp/demo
+      grader demo lab1 --out sample
     """
     from grader.cli.run import Settings, grade_and_print
     from grader.course.folder import NoCourse, find_course

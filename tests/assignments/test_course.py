@@ -2,7 +2,9 @@ import pytest
 
 from grader.course.build import building
 from grader.course.folder import find_course
+from grader.marking.budget import MAX_TIMEOUTS
 from grader.marking.score import mark
+from grader.runner.child import TICK
 from grader.sandbox.executor import Kind
 from tests.conftest import ROOT
 
@@ -25,3 +27,9 @@ def test_in_docker_the_reference_gets_100_the_template_0_and_a_mistake_between(i
 def test_the_engine_names_no_assignment():
     files = (p for p in (ROOT / "grader").rglob("*") if p.suffix in (".py", ".j2", ".in"))
     assert [p.name for p in files if any(id in p.read_text() for id in COURSE.ids())] == []
+
+
+@pytest.mark.parametrize("id", COURSE.ids())
+def test_the_limits_hold_a_loop_in_every_function_under_15_seconds(id):
+    settings = COURSE.assignment(id).settings
+    assert len(settings.parts) * MAX_TIMEOUTS * (settings.limits.cpu_seconds + TICK) < 15
