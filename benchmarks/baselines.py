@@ -73,12 +73,16 @@ def write_support(suite: Suite, folder: Path) -> None:
         (folder / name).write_text(text)
 
 
+def empty_container(sandbox: DockerSandbox) -> None:
+    _container(sandbox, ["python3", "-S", "-c", "pass"])
+
+
 def floor(suite: Suite, support: Path) -> Way:
     """An empty container's life, then the cases in one bare process, with nothing judged."""
     sandbox = DockerSandbox(Recipe(), suite.limits)
 
     def run(submission: Path) -> bool:
-        _container(sandbox, ["python3", "-S", "-c", "pass"])
+        empty_container(sandbox)
         command = [sys.executable, "-S", "bare.py", str(submission)]
         return subprocess.run(command, cwd=support, check=False).returncode == 0
 
