@@ -57,7 +57,7 @@ def test_changing_weights_hints_or_what_is_shown_runs_nothing(change, build, mon
     change(SETTINGS, 'hidden_results = "none"\n[limits]', "[limits]")
     change("reference/sums/wrong/skips_first.toml", "Look again. Your", "Your")
     monkeypatch.setattr(Here, "run", lambda *_: pytest.fail("a sandbox was used"))
-    monkeypatch.setattr("grader.course.build.generate", lambda *_: pytest.fail("cases were made"))
+    monkeypatch.setattr("grader.course.draft.generate", lambda *_: pytest.fail("cases were made"))
     with build() as built:
         assert built.known_mistakes()[0].hint.startswith("Look again.")
         assert list(weights(built.suite.parts[2]).values()) == [1, 1, 1, 1, 9]
