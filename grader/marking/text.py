@@ -37,7 +37,7 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
         if result.printed:
             lines += ["  It printed:", indent(result.printed.rstrip(), "    > ", lambda _: True)]
     if finding.hidden:
-        counts = ", ".join(f"{count} {verdict.label}" for verdict, count in finding.hidden)
+        counts = ", ".join(f"{verdict.label} in {count}" for verdict, count in finding.hidden)
         lines.append(f"Hidden cases: {counts}.")
     if finding.not_run:
         lines.append(finding.not_run)

@@ -70,7 +70,7 @@ def test_nothing_from_a_hidden_case_reaches_the_students_report(out):
     for leak in (r"700\d{4}", r"line \d{3}"):
         assert re.search(leak, staff)
         assert not re.search(leak, report)
-    assert "Hidden cases: 4 exception." in report
+    assert "Hidden cases: exception in 4." in report
 
 
 def test_a_part_that_fails_only_in_secret_shows_the_smallest_example(out):
@@ -149,3 +149,13 @@ def test_the_class_page_works_for_two_thousand(browser, tmp_path):
     page.locator("#class thead button").nth(1).click()
     assert page.locator("#count").inner_text() == "11 of 2000"
     assert page.locator("#class tbody th").last.inner_text() == "student-199"
+
+
+@pytest.mark.browser
+def test_the_histograms_bars_stand_on_one_line_on_a_phone(browser):
+    rows = [Row(student=f"s{n}", score=n, max_score=100, status="graded") for n in range(100)]
+    roll = Roll(assignment="t", title="T", seed="1", parts={"f": 100}, rows=rows)
+    page = browser.new_page(viewport={"width": 320, "height": 800})
+    page.set_content(index_page(suite_of(), roll, {}))
+    boxes = [bar.bounding_box() for bar in page.locator(".histogram i").all()]
+    assert len({round(box["y"] + box["height"]) for box in boxes}) == 1
