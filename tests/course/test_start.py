@@ -2,6 +2,8 @@
 
 import csv
 import json
+import random
+import runpy
 
 import jsonschema
 import pytest
@@ -111,3 +113,13 @@ def test_bad_input_is_refused_before_anything_is_written(course, tmp_path, files
     with pytest.raises(InputError, match=message):
         write_from_pytest(find_course(course), "w", *given)
     assert not list(course.glob("*/w"))
+
+
+@pytest.mark.parametrize("part", ["median", "mode"])
+def test_no_seed_gives_two_of_the_starters_cases_one_answer(tmp_path, part):
+    new_assignment(tmp_path, "lab")
+    hidden = runpy.run_path(str(tmp_path / "assignments/lab/cases.py"))["hidden"]
+    solve = runpy.run_path(str(tmp_path / "reference/lab/lab.py"))[part]
+    for seed in range(200):
+        answers = [solve(*case.input) for case in hidden(part, random.Random(seed))]
+        assert len(set(answers)) == len(answers) == 20
