@@ -24,7 +24,7 @@ class Item:
 def _brightspace(sheet: Sheet) -> Iterator[Item]:
     for column, cell in enumerate(sheet.header):
         if match := re.fullmatch(r"(.+) Points Grade( ?<.*>)?", cell, re.I):
-            most = re.search(r"MaxPoints: ?([\d.,]+)", match[2] or "", re.I)
+            most = re.search(r"Max ?Points ?: ?([\d.,]+)", match[2] or "", re.I)
             yield Item(match[1], column, most[1] if most else "")
 
 

@@ -33,6 +33,12 @@ def test_only_settled_marks_are_exported_even_with_zero_missing(export):
     assert list(filled.held) == ["b", "c", "f"]
 
 
+@pytest.mark.parametrize("spelling", ["MaxPoints:5", "maxpoints: 5", "Max Points : 5,0"])
+def test_marks_are_scaled_however_the_maximum_is_spaced(export, spelling):
+    book = f"Username;Lab 1 Points Grade <Numeric {spelling}>\n#a;\n"
+    assert export(book, row()).text.endswith("#a,2.5\r\n")
+
+
 def test_no_zeros_are_given_while_a_submission_has_no_row(export):
     with pytest.raises(InputError, match="did submit: z"):
         export(f"{HEADER}\n#a,,#\n", row("z"), zero=True)
