@@ -63,8 +63,10 @@ def hidden(part, rng):
         yield [case(blocks, 4), case(roads, 16)]
         yield [case(puzzle), case(maze, 7, 9)]
     elif part == "maze_heuristic":
-        for size in range(4, 8):
-            yield maze_case(size, 13 - size, (rng.randint(1, size - 2), rng.randint(1, 11 - size)))
+        # No two have as many cells, or one list of estimates could answer both.
+        for rows, columns in ((4, 9), (5, 8), (6, 7), (7, 5)):
+            goal = (rng.randint(1, rows - 2), rng.randint(1, columns - 2))
+            yield maze_case(rows, columns, goal)
     elif part == "puzzle_heuristic":
         for shape in ((2, 3, 21), (3, 2, 21), (3, 3, 12), (3, 4, 9), (4, 4, 8)):
             yield puzzle_case(rng, *shape, 40)

@@ -122,3 +122,8 @@ def test_breadth_first_search_earns_only_the_answer_marks(lab, part, answers):
 
 def test_shown_cases_can_be_reproduced_and_drawn(lab):
     lab.check_shown_cases()
+
+
+def test_no_one_list_of_estimates_answers_two_mazes(lab):
+    counts = [len(case.input["states"]) for case in lab.cases("maze_heuristic")]
+    assert len(set(counts)) == len(counts) >= 4
