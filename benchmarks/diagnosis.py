@@ -22,12 +22,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from grader.course.build import Built, building
+from grader.course.build import BuiltAssignment, building
 from grader.course.folder import Assignment, find_course
 from grader.course.known_mistakes import known_mistakes
 from grader.course.models import Edit
 from grader.errors import InputError
-from grader.marking.diagnosis import KnownMistake, diagnose
+from grader.feedback.diagnosis import KnownMistake, diagnose
 from grader.model.marks import Marks
 from grader.model.source import parse
 from grader.model.suite import Files
@@ -108,7 +108,7 @@ def grade(made: frozenset[str], named: set[str]) -> str:
     return "silent" if not named else "right" if named == made else "one of two"
 
 
-def measure(built: Built) -> Counter[tuple[str, str]]:
+def measure(built: BuiltAssignment) -> Counter[tuple[str, str]]:
     """Count the outcomes by kind of submission, and print each miss."""
     suite, known = built.suite, known_mistakes(built)
     counts: Counter[tuple[str, str]] = Counter()

@@ -25,7 +25,7 @@ from pathlib import Path
 import libcst
 from mutmut.mutation.mutators import mutation_operators
 
-from grader.course.build import Built, building
+from grader.course.build import BuiltAssignment, building
 from grader.course.folder import Assignment, find_course
 from grader.errors import InputError
 from grader.marking.score import mark_part
@@ -97,7 +97,7 @@ def difference(source: str, text: str) -> tuple[int, str]:
     return number, " ".join(added) or f"without {lines[number - 1][1:].strip()}"
 
 
-def loses_marks(built: Built, mutant: Mutant) -> bool:
+def loses_marks(built: BuiltAssignment, mutant: Mutant) -> bool:
     """Goes a part at a time, since a mutant that loops would use up every part's budget.
 
     The part that is named after the changed function is the likeliest to fail, so it goes first.
@@ -110,7 +110,7 @@ def loses_marks(built: Built, mutant: Mutant) -> bool:
     return False
 
 
-def same_outputs(built: Built, files: Files) -> bool:
+def same_outputs(built: BuiltAssignment, files: Files) -> bool:
     run = built.runs.run(files)
     return all(
         run.parts[part.id][case.name].value == case.expected
@@ -119,7 +119,9 @@ def same_outputs(built: Built, files: Files) -> bool:
     )
 
 
-def fate(mutant: Mutant, built: Built, others: Sequence[Built], reasons: set[str]) -> str:
+def fate(
+    mutant: Mutant, built: BuiltAssignment, others: Sequence[BuiltAssignment], reasons: set[str]
+) -> str:
     if loses_marks(built, mutant):
         return KILLED
     for other in others:

@@ -11,13 +11,13 @@ from pathlib import Path
 from grader.checker.folder import edited_provided, load_suite, local_sandbox, student_files
 from grader.checker.known import load_mistakes
 from grader.errors import GraderFault, InputError
+from grader.feedback.diagnosis import diagnose
+from grader.feedback.findings import findings
+from grader.feedback.text import feedback_text, rules_text
 from grader.marking.ci import Check, write_for_ci
-from grader.marking.diagnosis import diagnose
 from grader.marking.environment import warnings_for
-from grader.marking.findings import findings
 from grader.marking.run import run_submission
 from grader.marking.score import mark
-from grader.marking.text import feedback_text, rules_text
 from grader.model.marks import Marks
 from grader.model.suite import Files, Suite
 from grader.model.verdict import Verdict

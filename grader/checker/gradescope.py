@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,12 @@ from typing import Any
 from grader.checker.folder import BUNDLE, load_suite, local_sandbox, wanted_by
 from grader.checker.known import load_mistakes, load_pool
 from grader.errors import GraderFault
+from grader.feedback.counterexamples import counterexamples, suspected
+from grader.feedback.diagnosis import diagnose
+from grader.feedback.findings import findings
+from grader.feedback.search import search_pool
+from grader.feedback.text import finding_text, rules_text
 from grader.files import write_atomically
-from grader.marking.counterexamples import counterexamples, suspected
-from grader.marking.diagnosis import diagnose
-from grader.marking.findings import findings
 from grader.marking.follow_through import mark_following_through
 from grader.marking.handed_in.contents import contents
 from grader.marking.handed_in.selection import select
@@ -25,7 +27,6 @@ from grader.marking.handed_in.tree import on_disk
 from grader.marking.review import review_reasons
 from grader.marking.run import run_submission
 from grader.marking.score import mark
-from grader.marking.text import finding_text, rules_text
 from grader.model.marks import Marks
 from grader.model.outcome import Run
 from grader.model.pool import Counterexample, Series, pool_suite
@@ -80,7 +81,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
     run_suite = partial(run_submission, local_sandbox(suite), files=files)
     # Every sandbox here is in one container, so the examples come before any hidden input.
     pool = load_pool()
-    search = _search(suite, pool, run_suite)
+    search = _search(suite, pool, files)
     run = run_suite(suite)
     marks, _ = mark_following_through(suite, files, run, run_suite)
     for case in (case for part in marks.parts for case in part.cases):
@@ -88,7 +89,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
             raise GraderFault(case.message)
     suspects = suspected(pool, suite, marks)
     borrowing = [series for series in suspects if series.examples.borrowed]
-    search = Run({}, {**search.parts, **_search(suite, borrowing, run_suite).parts})
+    search = Run({}, {**search.parts, **_search(suite, borrowing, files).parts})
     marked = _marked(suite, files, marks, counterexamples(suite, suspects, search))
     public = suite.public_only()
     tests = [*_public(public, files, mark(public, files, run)), *marked]
@@ -116,10 +117,11 @@ def _grade(suite: Suite, submission: Path) -> Json:
     }
 
 
-def _search(suite: Suite, pool: Sequence[Series], run_suite: Callable[[Suite], Run]) -> Run:
+def _search(suite: Suite, pool: Sequence[Series], files: Files) -> Run:
     if not pool:
         return Run({}, {})
-    return run_suite(pool_suite(suite, [series.examples for series in pool]))
+    examples = pool_suite(suite, [series.examples for series in pool])
+    return search_pool(local_sandbox(suite), examples, files)
 
 
 def _public(suite: Suite, files: Files, marks: Marks) -> Iterator[Json]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from grader.checker.folder import BUNDLE
-from grader.marking.diagnosis import KnownMistake
+from grader.feedback.diagnosis import KnownMistake
 from grader.model.pool import Series, pool_from_json
 
 MISTAKES_FILE, POOL_FILE = "mistakes.json", "pool.json"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from grader.checker.folder import BUNDLE, load_suite, student_files
-from grader.kinds.notebook_tools import offer_notebook_tools
+from grader.parts.notebook_tools import offer_notebook_tools
 from grader.runner.modules import Modules
 
 

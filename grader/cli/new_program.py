@@ -35,9 +35,9 @@ def new_program(
     given: ProgramOptions,
     keep: bool,
 ) -> None:
-    from grader.course.from_io import Options
     from grader.course.scaffold import HOMES
-    from grader.kinds.program.starting import Commands
+    from grader.importers.from_io import Options
+    from grader.importers.program_files import Commands
     from grader.workflows.new import SolutionFails, new_from_io
 
     commands = Commands(given.build, given.run)

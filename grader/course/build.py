@@ -14,12 +14,12 @@ from grader.course.unused import refuse_unused_functions
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.kinds.builders import builder_of
-from grader.kinds.building import Builder, Context, reference_fault
 from grader.marking.score import mark, mark_part
 from grader.model.ending import Ending
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
 from grader.model.suite import Files, Part, Suite, digest
+from grader.parts.builder import Builder, Context, reference_fault
 from grader.sandbox.absent import NoSandbox
 from grader.sandbox.cache import Cache
 from grader.sandbox.executor import CachedRuns, Executor, LocalExecutor, SandboxType
@@ -63,7 +63,7 @@ class CourseRunner:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltAssignment:
     """An assignment that is ready to mark with, and the open sandbox that built it."""
 
     assignment: Assignment
@@ -94,7 +94,7 @@ def building(
     where: SandboxType | Executor,
     jobs: int | None = None,
     meanwhile: Callable[[CourseRunner], None] = lambda _: None,
-) -> Iterator[Built]:
+) -> Iterator[BuiltAssignment]:
     """Open a sandbox and build whatever is stale. `meanwhile` runs beside that, in a thread."""
     refuse_unused_functions(assignment)
     products = assignment.course.root / ".grader"
@@ -113,7 +113,7 @@ def building(
                 draft = builder.build(context, draft)
             suite = _with_expected(runner, draft)
             other_job.result()
-        yield Built(assignment, suite, executor, cache, jobs)
+        yield BuiltAssignment(assignment, suite, executor, cache, jobs)
 
 
 def _with_expected(runner: CourseRunner, draft: Suite) -> Suite:

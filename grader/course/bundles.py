@@ -12,17 +12,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from grader.checker.folder import CASES_FILE
 from grader.checker.known import MISTAKES_FILE, POOL_FILE
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.hints import public_mistakes
 from grader.course.known_mistakes import known_mistakes
 from grader.course.pools import Pools
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.kinds.builders import builder_of
-from grader.kinds.shipping import student_files
 from grader.model.cells import SUFFIX
 from grader.model.pool import pool_to_json
 from grader.model.suite import Suite
+from grader.sandbox.shipped_files import student_files
 
 Bundle = dict[str, bytes]
 
@@ -37,7 +37,7 @@ _TEMPLATES = Environment(
 )
 
 
-def handout(built: Built) -> Bundle:
+def handout(built: BuiltAssignment) -> Bundle:
     """What students get. Of the cases and tests, only what `public_only` keeps goes in."""
     suite = built.suite.public_only()
     texts = {
@@ -62,7 +62,7 @@ def handout(built: Built) -> Bundle:
     return built.assignment.recipe.data_files() | theirs | _rendered(suite, ours) | checker
 
 
-def autograder(built: Built) -> Bundle:
+def autograder(built: BuiltAssignment) -> Bundle:
     """What Gradescope gets: the hidden cases too. Only follow-through needs the reference."""
     if built.assignment.is_all_manual:
         raise InputError(f"Every part of {built.suite.id} is manual, so it has no autograder.")
@@ -124,7 +124,7 @@ def _fingerprint(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def _checker(built: Built, suite: Suite) -> Bundle:
+def _checker(built: BuiltAssignment, suite: Suite) -> Bundle:
     engine = {path: text.encode() for path, text in student_files().items()}
     data = {
         f"data/{name}": content for name, content in built.assignment.recipe.data_files().items()

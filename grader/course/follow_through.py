@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from grader.course.folder import Assignment
 from grader.errors import InputError
-from grader.kinds.building import PartSettings, Runner
-from grader.kinds.importing import ImportingHost
 from grader.kinds.table import host_of
 from grader.marking.follow_through import borrowing_from, borrowing_suite, in_rounds, needed_by
 from grader.model.marks import PartResult
 from grader.model.source import functions
 from grader.model.suite import Files, Part, Suite
+from grader.parts.builder import PartSettings, Runner
+from grader.parts.python_import import ImportingHost
 
 _BROKEN = "\n\ndef {0}(*arguments, **keywords):\n    raise RuntimeError('{0} was not borrowed')\n"
 _ONLY_DATA = (

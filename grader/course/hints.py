@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.known_mistakes import known_mistakes
-from grader.marking.diagnosis import KnownMistake, behaviour
+from grader.feedback.diagnosis import KnownMistake, behaviour
 from grader.marking.score import mark
 
 
-def public_mistakes(built: Built) -> list[KnownMistake]:
+def public_mistakes(built: BuiltAssignment) -> list[KnownMistake]:
     """Each hint with how its mistake fails the public cases. None of its code is included."""
     public, found = built.suite.public_only(), []
     written = [known for known in known_mistakes(built) if not known.is_saved]

@@ -7,17 +7,19 @@ cache, so a mistake is run again only after it, or the cases, have changed.
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.folder import Mistake
 from grader.course.rivals import rivals_of
 from grader.course.saved_mistakes import known_from_saved
-from grader.marking.diagnosis import KnownMistake, behaviour
+from grader.feedback.diagnosis import KnownMistake, behaviour
 from grader.marking.score import mark
 from grader.model.suite import digest
 from grader.sandbox.parallel import in_parallel
 
 
-def known_mistakes(built: Built, parts: Collection[str] | None = None) -> list[KnownMistake]:
+def known_mistakes(
+    built: BuiltAssignment, parts: Collection[str] | None = None
+) -> list[KnownMistake]:
     """Those that lose marks in any of `parts`, or all of them. Saved ones come last."""
     suite, every = built.suite, built.assignment.mistakes()
     mistakes = [m for m in every if parts is None or not set(parts).isdisjoint(m.about.loses)]

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from grader.course import bundles
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.model import statements as syntax
 
 MAX_BYTES = 20 << 20  # how much of each file is searched
@@ -37,7 +37,7 @@ class Leaks:
     notes: list[str] = field(default_factory=list)  # what may well be an example
 
 
-def find_leaks(built: Built, bundle: bundles.Bundle) -> Leaks:
+def find_leaks(built: BuiltAssignment, bundle: bundles.Bundle) -> Leaks:
     secrets, leaks, reported = _secrets(built), Leaks(), set()
     shared, files = built.assignment.settings.shared, _searched(bundle)
     unused = set(shared)
@@ -69,12 +69,12 @@ def find_leaks(built: Built, bundle: bundles.Bundle) -> Leaks:
     return leaks
 
 
-def _hidden_source(built: Built, source: str) -> Iterator[tuple[int, str]]:
+def _hidden_source(built: BuiltAssignment, source: str) -> Iterator[tuple[int, str]]:
     for builder, context in built.runner.builders():
         yield from builder.hidden_source(context, built.suite, source)
 
 
-def _secrets(built: Built) -> dict[str, str]:
+def _secrets(built: BuiltAssignment) -> dict[str, str]:
     """Each distinctive value that nothing public uses, with a test or case that does."""
     hidden: dict[str, str] = {}
     public: set[str] = set()
@@ -111,7 +111,7 @@ def _values(value: object) -> Iterator[str]:
             yield from _values(item)
 
 
-def _vocabulary(built: Built) -> set[str]:
+def _vocabulary(built: BuiltAssignment) -> set[str]:
     """Names of functions and attributes, which cross as text."""
     words = set(dir(builtins))
     for name, text in (*built.assignment.reference().items(), *built.suite.provided.items()):

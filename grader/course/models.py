@@ -9,9 +9,9 @@ from pydantic.config import JsonDict
 
 from grader.course.rules import RulesTable
 from grader.kinds.builders import builder_of, kind_of
-from grader.kinds.building import PartSettings
 from grader.kinds.table import KINDS
 from grader.model.suite import HiddenResults, Limits
+from grader.parts.builder import PartSettings
 from grader.tables import Name, Points, Table
 
 SourceFile = Annotated[str, Field(pattern=r"^([A-Za-z0-9_]+/)*[A-Za-z0-9_][A-Za-z0-9_-]*\.[a-z]+$")]

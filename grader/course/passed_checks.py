@@ -6,17 +6,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from grader.course.build import Built
-from grader.kinds.building import Note
-from grader.kinds.shipping import whole_grader_hash
+from grader.course.build import BuiltAssignment
 from grader.model.suite import digest
+from grader.parts.builder import Note
 from grader.sandbox.image import file_hash
+from grader.sandbox.shipped_files import whole_grader_hash
 
 
 class PassedChecks:
     """The checks of one assignment. Threads may share it."""
 
-    def __init__(self, built: Built) -> None:
+    def __init__(self, built: BuiltAssignment) -> None:
         self._cache = built.cache
         assignment = built.assignment
         folders = (assignment.folder, assignment.reference_folder, assignment.template_folder)

@@ -9,15 +9,16 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.errors import GraderFault
-from grader.kinds.shipping import whole_grader_hash
-from grader.marking.counterexamples import counterexamples, suspected, unexplained_parts
+from grader.feedback.counterexamples import counterexamples, suspected, unexplained_parts
+from grader.feedback.pools import derive_pool
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
 from grader.model.pool import Counterexample, Series, pool_from_json, pool_suite, pool_to_json
 from grader.model.suite import Files, Part, digest
 from grader.sandbox.cache import Cache
+from grader.sandbox.shipped_files import whole_grader_hash
 
 _LOG = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ _LOG = logging.getLogger(__name__)
 class Pools:
     """The pools of one assignment. Threads may share it."""
 
-    def __init__(self, built: Built) -> None:
+    def __init__(self, built: BuiltAssignment) -> None:
         self._built = built
         self._pools: dict[str, list[Series]] = {}
         self._keys: dict[str, str] = {}  # a hash of each series, by the id of its examples
@@ -71,9 +72,9 @@ class Pools:
             return [Series(part.id, examples)]
 
         def derive() -> str:
-            for builder, context in built.runner.builders():
+            for _, context in built.runner.builders():
                 if part in context.parts(built.suite):
-                    return pool_to_json(builder.derive_pool(context, built.suite, part))
+                    return pool_to_json(derive_pool(context, built.suite, part))
             raise LookupError(part.id)
 
         solutions = [built.assignment.reference(), built.assignment.accepted()]

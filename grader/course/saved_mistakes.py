@@ -12,9 +12,9 @@ from pydantic import Field
 
 from grader.course.folder import Assignment
 from grader.errors import InputError
+from grader.feedback.diagnosis import KnownMistake
+from grader.feedback.saved_behaviour import case_hashes
 from grader.files import write_atomically
-from grader.marking.diagnosis import KnownMistake
-from grader.marking.saved import case_hashes
 from grader.model.suite import Suite
 from grader.model.text import printable
 from grader.tables import Table, load_toml

@@ -10,7 +10,7 @@ from functools import partial
 
 from grader.authoring import Picture
 from grader.course import bundles
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.folder import Mistake
 from grader.course.follow_through import follow_through_checks
 from grader.course.known_mistakes import known_mistakes
@@ -18,15 +18,15 @@ from grader.course.leaks import find_leaks
 from grader.course.passed_checks import PassedChecks
 from grader.course.unused import unread_files
 from grader.errors import InputError
-from grader.kinds.building import Note
+from grader.feedback.diagnosis import KnownMistake, diagnose_part
+from grader.feedback.text import rules_text
 from grader.marking.ci import Check
-from grader.marking.diagnosis import KnownMistake, diagnose_part
 from grader.marking.score import mark
-from grader.marking.text import rules_text
 from grader.model.marks import Marks, PartResult
 from grader.model.staff import staff_module
 from grader.model.suite import Files, Suite
 from grader.model.text import points
+from grader.parts.builder import Note
 from grader.sandbox.parallel import in_parallel
 
 HEADROOM = 5  # a correct solution must pass with each limit divided by this
@@ -37,7 +37,7 @@ _NO_LEAKS = "the handout holds nothing hidden"
 Faults = Iterator[str]  # and any Note, which does not fail its check
 
 
-def verify(built: Built) -> list[Check]:
+def verify(built: BuiltAssignment) -> list[Check]:
     """One check for each solution, and one for each property that the cases must have."""
     checks = _all_checks(built)
 
@@ -63,7 +63,7 @@ def _title_of(mistake: str) -> str:
     return f"wrong/{mistake} is caught"
 
 
-def _all_checks(built: Built) -> dict[str, list[Callable[[], Faults]]]:
+def _all_checks(built: BuiltAssignment) -> dict[str, list[Callable[[], Faults]]]:
     """The checks by title, of which several kinds may each have one."""
     assignment, passed = built.assignment, PassedChecks(built)
     sources = [_shared_checks(built)]
@@ -80,7 +80,7 @@ def _all_checks(built: Built) -> dict[str, list[Callable[[], Faults]]]:
     return checks
 
 
-def _shared_checks(built: Built) -> dict[str, Callable[[], Faults]]:
+def _shared_checks(built: BuiltAssignment) -> dict[str, Callable[[], Faults]]:
     """The checks that hold for every kind of part, by title."""
     assignment, suite = built.assignment, built.suite
     if assignment.is_all_manual:
@@ -100,13 +100,13 @@ def _shared_checks(built: Built) -> dict[str, Callable[[], Faults]]:
     return checks
 
 
-def _template_imports(built: Built) -> Faults:
+def _template_imports(built: BuiltAssignment) -> Faults:
     marks = built.runner.mark(built.suite, built.suite.template)
     if marks.import_failure:
         yield from _losses(marks)
 
 
-def _leaks(built: Built) -> Faults:
+def _leaks(built: BuiltAssignment) -> Faults:
     try:
         leaks = find_leaks(built, bundles.handout(built))
     except InputError as error:
@@ -136,7 +136,7 @@ def _losses(marks: Marks) -> list[str]:
     return [_first_failure(part) for part in marks.parts if part.failures]
 
 
-def _correct(built: Built, files: Files) -> Faults:
+def _correct(built: BuiltAssignment, files: Files) -> Faults:
     """A correct solution passes everything with room to spare, and keeps the coding rules."""
     marks = built.runner.mark(tightened(built.suite), files)
     if losses := _losses(marks):
@@ -149,7 +149,7 @@ def _correct(built: Built, files: Files) -> Faults:
         yield from _losses(built.runner.mark(examples, files))
 
 
-def _caught(built: Built, mistake: Mistake) -> Faults:
+def _caught(built: BuiltAssignment, mistake: Mistake) -> Faults:
     """A known mistake loses marks in the parts that it names, and only there."""
     suite = built.suite
     marks = mark(suite, mistake.files, built.runs.run(mistake.files))
@@ -176,7 +176,7 @@ def _told_apart(mistake: KnownMistake, known: list[KnownMistake]) -> Faults:
                 yield f"In {part} it is taken for {diagnosis.mistake}."
 
 
-def _cost(built: Built, mistake: Mistake) -> Faults:
+def _cost(built: BuiltAssignment, mistake: Mistake) -> Faults:
     """What the mistake costs a student, with any follow-through."""
     marks, _ = built.runs.mark(mistake.files)
     cost = round(marks.max_score - marks.score, 2)
@@ -197,7 +197,7 @@ def _cost(built: Built, mistake: Mistake) -> Faults:
         )
 
 
-def _can_be_shown(built: Built, mistake: Mistake, marks: Marks) -> Faults:
+def _can_be_shown(built: BuiltAssignment, mistake: Mistake, marks: Marks) -> Faults:
     """Some public case or small example fails, so that the student has something to try."""
     failures = [case for part in marks.parts for case in part.failures]
     if not failures or any(case.shown for case in failures):
@@ -215,7 +215,7 @@ def _can_be_shown(built: Built, mistake: Mistake, marks: Marks) -> Faults:
         yield Note(f"wrong/{mistake.id} {advice}")
 
 
-def _reference_repeats(built: Built) -> Faults:
+def _reference_repeats(built: BuiltAssignment) -> Faults:
     reference = built.assignment.reference()
     uncached = built.executor.run(built.suite, reference, trusted=True)
     for loss in _losses(mark(built.suite, reference, uncached)):

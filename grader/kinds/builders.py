@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from grader.kinds.building import Builder
 from grader.kinds.table import KINDS
+from grader.parts.builder import Builder
 
 
 def builder_of(kind: str) -> Builder[Any]:
-    builder: Builder[Any] = import_module(f"{KINDS[kind]}.build").BUILDER
+    builder: Builder[Any] = import_module(f"{KINDS[kind]}.builder").BUILDER
     return builder
 
 

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from grader.kinds.hosting import Host
+from grader.parts.host import Host
 
 # Each kind's package, by the name that `kind` has in assignment.toml. A part that leaves `kind`
 # out gets the first kind that recognises its keys.
 KINDS = {
-    "tests": "grader.kinds.tests",
+    "tests": "grader.kinds.pytest",
     "program": "grader.kinds.program",
     "cases": "grader.kinds.cases",
     "manual": "grader.kinds.manual",
 }
-# The same for kinds that mark nothing, and of which other kinds make their small examples.
-EXAMPLE_KINDS = {"snippets": "grader.kinds.snippets"}
+# The same for parts that mark nothing, and of which small examples are made.
+EXAMPLE_KINDS = {"snippets": "grader.feedback.snippets"}
 
 
 def host_of(kind: str) -> Host:

@@ -7,12 +7,11 @@ from __future__ import annotations
 
 from contextlib import closing
 
-from grader.kinds.hosting import Preparation
 from grader.kinds.table import host_of
-from grader.marking.search import search_pool
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome, Run
 from grader.model.suite import Files, Suite
+from grader.parts.host import Preparation
 from grader.session.borrowing import BorrowingSession
 from grader.session.budget import Budget
 from grader.session.session import Sandbox
@@ -20,8 +19,6 @@ from grader.session.session import Sandbox
 
 def run_submission(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
     """Run the public and hidden cases of every part of the suite."""
-    if suite.is_pool:
-        return search_pool(sandbox, suite, files)
     hosts = {part.kind: host_of(part.kind) for part in suite.parts}
     guests = [host.guest for host in hosts.values() if host.guest]
     outcomes: dict[str, dict[str, Outcome]] = {part.id: {} for part in suite.parts}

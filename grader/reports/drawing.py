@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from grader.authoring import Edge, Picture, Vertex
 from grader.model.text import printable
-from grader.reports import layout
-from grader.reports.layout import Point
+from grader.reports import picture_layout
+from grader.reports.picture_layout import Point
 
 MAX_VERTICES = 400
 LINE = 15  # pixels, as are the widths of a character in a label and in a note
@@ -56,11 +56,11 @@ def draw(picture: Picture) -> Drawing:
     if len(cells) == len(vertices):
         sizes = ((max(w for w, _ in sizes), max(h for _, h in sizes)),)
         sizes *= len(vertices)
-        centres, bends = layout.on_grid(sizes, cells, 26 if edges else 7)
+        centres, bends = picture_layout.on_grid(sizes, cells, 26 if edges else 7)
     else:
         longest = max((len(edge.label) for edge in edges), default=0) * NOTE_CHARACTER
-        gap = max(layout.GAP, 1.4 * longest - min(width for width, _ in sizes))
-        centres, bends = layout.by_links(sizes, links, gap)
+        gap = max(picture_layout.GAP, 1.4 * longest - min(width for width, _ in sizes))
+        centres, bends = picture_layout.by_links(sizes, links, gap)
     boxes = tuple(map(Box, centres, sizes, texts, (vertex.style for vertex in vertices)))
     extent = [
         (x + s * w / 2, y + s * h / 2)

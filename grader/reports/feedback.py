@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.authoring import Picture
-from grader.marking.diagnosis import Diagnosis
-from grader.marking.findings import Finding
+from grader.feedback.diagnosis import Diagnosis
+from grader.feedback.findings import Finding
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
 from grader.model.pool import Counterexample

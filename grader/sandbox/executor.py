@@ -11,7 +11,7 @@ from functools import cache
 from typing import Protocol
 
 from grader.errors import GraderFault, InputError
-from grader.kinds.shipping import student_files
+from grader.feedback.search import search_pool
 from grader.kinds.table import host_of
 from grader.marking.follow_through import mark_following_through
 from grader.marking.run import run_submission
@@ -24,6 +24,7 @@ from grader.sandbox.image import Recipe
 from grader.sandbox.interpreters import find_python, how_to_install
 from grader.sandbox.packages import install
 from grader.sandbox.sharing import SharingSandbox
+from grader.sandbox.shipped_files import student_files
 from grader.sandbox.toolchains import find_tools, fingerprint
 from grader.session.local import LocalSandbox
 from grader.session.session import Sandbox
@@ -89,16 +90,17 @@ class LocalExecutor:
         return run
 
     def _run_with_retries(self, sandbox: Sandbox, suite: Suite, files: Files) -> Run:
+        run_suite = search_pool if suite.is_pool else run_submission
         # Once the engine has stayed down through a retry, the rest of the class need not wait.
         for pause in () if self._given_up else RETRY_AFTER:
             try:
-                return run_submission(sandbox, suite, files)
+                return run_suite(sandbox, suite, files)
             except Unresponsive:
                 raise  # it has had its time already
             except GraderFault:
                 time.sleep(0 if self._given_up else pause)
         self._given_up = True
-        run = run_submission(sandbox, suite, files)
+        run = run_suite(sandbox, suite, files)
         self._given_up = False
         return run
 

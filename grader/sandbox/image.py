@@ -12,7 +12,6 @@ from pathlib import Path
 from docker import DockerClient
 
 from grader.errors import InputError
-from grader.kinds.shipping import sandbox_files
 from grader.model.suite import digest
 from grader.sandbox import base
 from grader.sandbox.bases import (
@@ -24,6 +23,7 @@ from grader.sandbox.bases import (
 )
 from grader.sandbox.layers import Layer, add_layer
 from grader.sandbox.packages import install
+from grader.sandbox.shipped_files import sandbox_files
 from grader.session.installed import common_libraries, common_library_names
 
 _HOME = "/opt/sandbox"

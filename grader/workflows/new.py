@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from grader.course import from_doctest, nbgrader_cells
-from grader.course.account import what_was_assumed, what_was_found
 from grader.course.folder import Course
-from grader.course.from_io import Options, ProgramDraft, fit_limits, write_from_io
-from grader.course.from_pytest import Draft, count_tests, write_from_pytest
 from grader.course.scaffold import all_or_nothing, new_assignment
 from grader.errors import InputError
 from grader.files import write_atomically
+from grader.importers import from_doctest, nbgrader_cells
+from grader.importers.from_io import Options, ProgramDraft, fit_limits, write_from_io
+from grader.importers.from_pytest import Draft, count_tests, write_from_pytest
+from grader.importers.summary import what_was_assumed, what_was_found
 from grader.model.suite import Suite
 
 

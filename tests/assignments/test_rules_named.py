@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.marking.findings import findings
+from grader.feedback.findings import findings
 from grader.marking.score import mark
 from grader.reports.feedback import pictures
 from tests.assignments.lab import opened

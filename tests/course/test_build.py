@@ -59,7 +59,7 @@ def test_changing_weights_hints_or_what_is_shown_runs_nothing(change, build, mon
     change("reference/sums/wrong/skips_first.toml", "Look again. Your", "Your")
     monkeypatch.setattr(LocalExecutor, "run", lambda *_: pytest.fail("a sandbox was used"))
     monkeypatch.setattr(
-        "grader.kinds.generating.generate.generate", lambda *_: pytest.fail("cases were made")
+        "grader.parts.generators.generate.generate", lambda *_: pytest.fail("cases were made")
     )
     with build() as built:
         assert known_mistakes(built)[0].hint.startswith("Look again.")

@@ -10,7 +10,7 @@ from grader.course.folder import find_course
 from grader.course.unused import refuse_unused_functions, unread_files
 from grader.course.verify import verify
 from grader.errors import InputError
-from grader.kinds.tests.build.foreign import refuse_foreign
+from grader.kinds.pytest.builder.foreign import refuse_foreign
 from grader.model.suite import Limits, Part, Suite
 from grader.sandbox import parallel
 from grader.sandbox.executor import SandboxType

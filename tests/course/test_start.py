@@ -10,9 +10,9 @@ import pytest
 import tomllib
 
 from grader.course.folder import find_course
-from grader.course.from_pytest import count_tests, write_from_pytest
 from grader.course.scaffold import init_course, new_assignment
 from grader.errors import InputError
+from grader.importers.from_pytest import count_tests, write_from_pytest
 
 SOLUTION = "def shout(text):\n    return text.upper() + '!'\n"
 TESTS = """\

@@ -14,7 +14,7 @@ from grader.marking.handed_in.magics import as_python
 from grader.marking.handed_in.selection import Wanted, select
 from grader.marking.handed_in.tree import on_disk
 from grader.model.cells import cells_of
-from tests.course.bringing import notebook, write
+from tests.importers.bringing import notebook, write
 
 NOTEBOOK = Wanted("hw.ipynb", {"hw.ipynb": "# %% [cell 1]\ndef f(): ...\n"}, {}, True)
 WORK = notebook("def f(): return 1")

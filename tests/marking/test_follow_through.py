@@ -11,7 +11,7 @@ from grader.course.bundles import handout
 from grader.course.folder import find_course
 from grader.course.verify import verify
 from grader.errors import InputError
-from grader.marking.findings import findings
+from grader.feedback.findings import findings
 from grader.runner.borrowing import CALL
 from grader.sandbox.executor import SandboxType
 from grader.session.lender import Answers

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.marking.findings import findings
-from grader.marking.text import feedback_text
+from grader.feedback.findings import findings
+from grader.feedback.text import feedback_text
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.image import Recipe
 from tests.samples import LIMITS, doubling, marked, misbehaving, suite_of, verdicts

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.saved_mistakes import saved_mistakes
+from grader.feedback.diagnosis import behaviour
+from grader.feedback.saved_behaviour import case_hashes, hashed
 from grader.gradebook.by_hand.ledger import Ledger
 from grader.gradebook.by_hand.work import MistakeOutline, Origin, Outline, PartOutline, Work
 from grader.gradebook.standing import GradingInput
-from grader.marking.diagnosis import behaviour
-from grader.marking.saved import case_hashes, hashed
 from grader.model.marks import Marks
 from grader.model.suite import Suite, digest
 from grader.results import Result, StudentRow
@@ -64,7 +64,7 @@ class ForMarkers:
 
 
 def prepare_for_markers(
-    built: Built, folder: OutputFolder, sources: Sequence[Path], sandbox: SandboxType
+    built: BuiltAssignment, folder: OutputFolder, sources: Sequence[Path], sandbox: SandboxType
 ) -> ForMarkers:
     """Read the decisions and write the outline. The caller holds the folder."""
     ledger, outline = read_ledger(folder, built.suite.id), _outline(built)
@@ -78,7 +78,7 @@ def prepare_for_markers(
     return ForMarkers(folder, built.suite, outline, ledger, origin, setting)
 
 
-def _outline(built: Built) -> Outline:
+def _outline(built: BuiltAssignment) -> Outline:
     assignment = built.assignment
     cases = {part.id: case_hashes(part) for part in built.suite.parts}
     # A kind may give a part its title or points, or make several parts of one.

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from grader.course import bundles
+from grader.feedback.findings import findings
 from grader.gradebook.by_hand.work import Work
-from grader.marking.findings import findings
 from grader.marking.score import mark
 from grader.model.suite import Files, Material, Suite
 from grader.reports.feedback import Feedback, pictures

@@ -7,14 +7,13 @@ import threading
 from collections.abc import Collection
 
 from grader import __version__
-from grader.course.build import Built
+from grader.course.build import BuiltAssignment
 from grader.course.known_mistakes import known_mistakes
 from grader.course.pools import Pools
 from grader.errors import GraderFault
+from grader.feedback.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose_part
+from grader.feedback.findings import findings
 from grader.gradebook.standing import GradingInput, standing
-from grader.kinds.shipping import whole_grader_hash
-from grader.marking.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose_part
-from grader.marking.findings import findings
 from grader.model.marks import Marks
 from grader.model.pool import Counterexample
 from grader.model.suite import Files, digest
@@ -24,6 +23,7 @@ from grader.reports.pages import staff_page, student_page
 from grader.results import Provenance, Result, ShownCounterexample, StudentRow
 from grader.sandbox.cache import CacheFault
 from grader.sandbox.executor import CachedRuns
+from grader.sandbox.shipped_files import whole_grader_hash
 from grader.store.writer import RunWriter
 from grader.workflows.grade.for_markers import ForMarkers
 from grader.workflows.grade.versions import assignment_version
@@ -33,7 +33,11 @@ class Pipeline:
     """Grades submissions for one assignment into one folder. Threads may share it."""
 
     def __init__(
-        self, built: Built, writer: RunWriter, markers: ForMarkers, void: Collection[str] = ()
+        self,
+        built: BuiltAssignment,
+        writer: RunWriter,
+        markers: ForMarkers,
+        void: Collection[str] = (),
     ) -> None:
         self.markers = markers
         self.built, self.writer, self._void = built, writer, void

@@ -12,8 +12,8 @@ from pathlib import Path
 from grader.course.build import CourseRunner, building
 from grader.course.folder import Assignment
 from grader.errors import InputError
+from grader.feedback.text import feedback_text
 from grader.gradebook.standing import GradingInput
-from grader.marking.text import feedback_text
 from grader.model.suite import Files, Suite
 from grader.results import ClassResults, StudentRow
 from grader.sandbox.cluster import Cluster

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.kinds.program.build.settings import ProgramSettings
+from grader.kinds.program.builder.settings import ProgramSettings
 from grader.kinds.program.host import display
-from grader.kinds.program.host.comparing import first_difference
+from grader.kinds.program.host.comparison import first_difference
 from tests.kinds.program.programs import screen
 
 

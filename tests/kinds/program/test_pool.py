@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from grader.kinds.program.build.layout import Layout, Unreadable
-from grader.kinds.varying.cases import varied
-from grader.kinds.varying.secrets import Secrets
+from grader.feedback.pools.input_layout import Layout, Unreadable
+from grader.feedback.variations.cases import varied
+from grader.feedback.variations.secrets import Secrets
 from tests.intake.downloads import write
 
 

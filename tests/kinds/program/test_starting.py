@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from grader.errors import InputError
-from grader.kinds.program import starting
-from grader.kinds.program.build.io_folder import read_folder
+from grader.importers import program_files
+from grader.kinds.program.builder.io_folder import read_folder
 from tests.kinds.program.programs import IO, graded, imported, program
 from tests.samples import write
 
@@ -75,10 +75,15 @@ MAIN_C = '#include "util.h"\nint main(void) {}'
     ],
 )
 def test_commands_are_proposed(tmp_path, files, given, main, commands):
-    given = starting.Commands(**given)
-    found, sources = starting.solution_files([write(tmp_path, files) / next(iter(files))], given)
-    sources |= starting.compiled_with(sources, tmp_path, given)
-    assert (found, starting.proposed(found, sources, given)) == (main, starting.Commands(*commands))
+    given = program_files.Commands(**given)
+    found, sources = program_files.solution_files(
+        [write(tmp_path, files) / next(iter(files))], given
+    )
+    sources |= program_files.compiled_with(sources, tmp_path, given)
+    assert (found, program_files.proposed(found, sources, given)) == (
+        main,
+        program_files.Commands(*commands),
+    )
 
 
 def test_an_answer_that_the_reference_disagrees_with_is_an_error(grader, tmp_path):

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from grader.kinds.importing import ImportingHost
 from grader.model.outcome import Outcome
 from grader.model.suite import Part
+from grader.parts.python_import import ImportingHost
 from grader.session.budget import Budget, with_second_try
 from grader.session.session import Session
 

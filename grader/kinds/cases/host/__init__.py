@@ -8,14 +8,14 @@ from pathlib import Path
 from grader.authoring import Case
 from grader.kinds.cases import guest
 from grader.kinds.cases.host.in_process import answer_in_process
-from grader.kinds.conversation import converse
-from grader.kinds.hosting import Preparation
-from grader.kinds.importing import ImportingHost
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.pool import Trace
 from grader.model.source import without_trial_runs
 from grader.model.suite import Files, Part, Suite
+from grader.parts.conversation import converse
+from grader.parts.host import Preparation
+from grader.parts.python_import import ImportingHost
 from grader.runner import tracing
 from grader.session.budget import Budget, run_each, with_second_try
 from grader.session.session import Session

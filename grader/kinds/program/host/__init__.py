@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from grader.authoring import Case
-from grader.kinds.hosting import Host, Preparation
 from grader.kinds.program import guest
-from grader.kinds.program.host import compiling, judging
+from grader.kinds.program.host import compilation, verdicts
+from grader.kinds.program.host.case_runner import run_case, with_replay
 from grader.kinds.program.host.details import Details
-from grader.kinds.program.host.running import run_case, with_replay
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.pool import Wording
 from grader.model.suite import Files, Part, Suite
 from grader.model.text import printable
 from grader.model.verdict import CaseResult
+from grader.parts.host import Host, Preparation
 from grader.session.budget import Budget, with_second_try
 from grader.session.local import PACKAGE, LocalSandbox
 from grader.session.session import Session
@@ -34,7 +34,7 @@ class ProgramHost(Host):
     def prepare(self, session: Session, files: Files) -> Preparation:
         """All the program parts of an assignment have one build command."""
         part = next(part for part in session.suite.parts if part.kind == "program")
-        return compiling.prepare(session, files, Details.of(part).build)
+        return compilation.prepare(session, files, Details.of(part).build)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = Details.of(part), {}, 0
@@ -43,7 +43,7 @@ class ProgramHost(Host):
             budget.charge(outcome)
             if shown and case.expected is None:  # this is the reference, as the suite is built
                 outcome = with_replay(session, details, case, outcome)
-            elif shown and replays < MAX_REPLAYS and not judging.looks_right(part, case, outcome):
+            elif shown and replays < MAX_REPLAYS and not verdicts.looks_right(part, case, outcome):
                 outcome = with_replay(session, details, case, outcome)
                 replays += 1
             outcomes[case.name] = outcome
@@ -52,7 +52,7 @@ class ProgramHost(Host):
     def judge(
         self, suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome
     ) -> CaseResult:
-        return judging.judge(suite, part, case, shown, outcome)
+        return verdicts.judge(suite, part, case, shown, outcome)
 
     def word_example(
         self, suite: Suite, part: Part, case: Case, outcome: Outcome, result: CaseResult

@@ -1,0 +1,170 @@
+"""Decides what a student is told about their marks, and in which order.
+
+Reports, `check.py` and Gradescope all start from these findings, so this is the one place where
+hidden cases are filtered out. It runs wherever marking does, and never in the sandbox.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.authoring import Case
+from grader.feedback.diagnosis import Diagnosis
+from grader.marking.follow_through import inherited_failures
+from grader.model.cells import place_name
+from grader.model.marks import Marks, PartResult
+from grader.model.pool import Counterexample
+from grader.model.source import functions
+from grader.model.suite import Files, Part, Suite
+from grader.model.verdict import CaseResult, Verdict
+
+MAX_FAILURES = 3  # different ways of failing that are spelled out for one part
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A failed case that may be shown, and the others that failed in the same way."""
+
+    result: CaseResult
+    case: Case | None
+    where: str  # such as "solution.py, line 14"
+    alike: tuple[str, ...] = ()  # the names of the others
+    example: Counterexample | None = None  # if the case is a small example, and earns no marks
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What is wrong with one part, or with the whole file when `part` is None."""
+
+    title: str
+    part: str | None
+    failures: tuple[Failure, ...]
+    diagnoses: tuple[Diagnosis, ...] = ()
+    hidden: tuple[tuple[Verdict, int], ...] = ()  # how many hidden cases got each verdict
+    not_run: str = ""  # which cases were not run, and why
+    fix_first: tuple[str, ...] = ()  # failing parts that this one relies on
+
+    @property
+    def advice(self) -> str:
+        """What to try, for a student who has been shown nothing else."""
+        verdicts = {verdict for verdict, _ in self.hidden}
+        if self.failures or self.diagnoses or self.fix_first or not verdicts:
+            return ""
+        if verdicts == {Verdict.NOT_WRITTEN}:
+            return "Check that each function in the template is written, under its own name."
+        if verdicts <= {Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY}:
+            return "Try a large input, and look for work that is done over and over."
+        return (
+            "Try the edges of what the task allows: nothing, one item, zero, a tie, a value "
+            "exactly on a boundary, and a large input."
+        )
+
+    @property
+    def unwritten(self) -> bool:
+        return [failure.result.verdict for failure in self.failures] == [Verdict.NOT_WRITTEN]
+
+
+def findings(
+    suite: Suite,
+    files: Files,
+    marks: Marks,
+    diagnoses: Sequence[Diagnosis] = (),
+    examples: Sequence[Counterexample] = (),
+) -> list[Finding]:
+    """The findings in the order to fix them."""
+    found = []
+    if marks.import_failure is not None:
+        where = _where(suite, files, None, marks.import_failure)
+        failure = Failure(marks.import_failure, None, where)
+        found.append(Finding(marks.import_title, None, (failure,)))
+    tells_hidden_verdicts = suite.hidden_results == "verdicts"
+    failing = {result.id for result in marks.parts if _is_seen_to_fail(suite, result)}
+    for part, result in zip(suite.parts, marks.parts, strict=True):
+        if part.id not in failing or part.id in marks.unprepared:
+            continue
+        visible = [case for case in result.failures if case.shown]
+        shown = [_of_example(suite, files, part, e) for e in examples if e.part == part.id]
+        causes: tuple[Diagnosis, ...] = ()
+        if visible or tells_hidden_verdicts:
+            causes = tuple(diagnosis for diagnosis in diagnoses if diagnosis.part == part.id)
+        finding = Finding(
+            title=part.title,
+            part=part.id,
+            failures=(*_grouped(suite, files, part, visible), *shown),
+            diagnoses=causes,
+            hidden=_hidden_verdicts(result) if tells_hidden_verdicts else (),
+            not_run=_not_run(result, tells_hidden_verdicts),
+            fix_first=inherited_failures(suite, part, result, failing),
+        )
+        found.append(finding)
+    # Parts that may only inherit a failure come last.
+    return sorted(found, key=lambda finding: bool(finding.fix_first))
+
+
+def _is_seen_to_fail(suite: Suite, result: PartResult) -> bool:
+    """Whether the part has a failure that the student may know of."""
+    if suite.hidden_results == "none":
+        return any(case.shown for case in result.failures)
+    return bool(result.failures)
+
+
+def _hidden_verdicts(result: PartResult) -> tuple[tuple[Verdict, int], ...]:
+    counts = Counter(case.verdict for case in result.failures if not case.shown)
+    del counts[Verdict.NOT_RUN]
+    return tuple(counts.most_common())
+
+
+def _grouped(
+    suite: Suite, files: Files, part: Part, failed: list[CaseResult]
+) -> tuple[Failure, ...]:
+    """One failure for each verdict. Exceptions are also told apart by their type and line."""
+    groups: dict[object, list[CaseResult]] = {}
+    for result in failed:
+        if result.verdict is Verdict.EXCEPTION:
+            groups.setdefault((result.sign, result.frames[-1:]), []).append(result)
+        elif result.verdict is not Verdict.NOT_RUN:
+            groups.setdefault(result.verdict, []).append(result)
+    cases = {case.name: case for case in part.public}
+    failures = []
+    for first, *others in list(groups.values())[:MAX_FAILURES]:
+        where = _where(suite, files, part, first)
+        alike = tuple(other.name for other in others)
+        failures.append(Failure(first, cases[first.name], where, alike))
+    return tuple(failures)
+
+
+def _of_example(suite: Suite, files: Files, part: Part, example: Counterexample) -> Failure:
+    where = _where(suite, files, part, example.result)
+    if example.trace and example.trace[-1].line and not example.result.frames:
+        where = place_name(files, example.trace[-1].file, example.trace[-1].line)
+    return Failure(example.result, example.case, where, example=example)
+
+
+def _where(suite: Suite, files: Files, part: Part | None, result: CaseResult) -> str:
+    """The line at which a case failed, or else the part's function, or else the file."""
+    if result.frames:
+        file, line, function = result.frames[-1]
+        if function.startswith("<"):  # such as <module> or <lambda>
+            return place_name(files, file, line)
+        return f"{place_name(files, file, line)}, in {function}"
+    if part is not None and part.id in functions(files.get(suite.file, "")):
+        return f"{suite.file}, in {part.id}"
+    return suite.file
+
+
+def _not_run(result: PartResult, count_hidden: bool) -> str:
+    skipped = [case for case in result.cases if case.verdict is Verdict.NOT_RUN]
+    if not count_hidden:
+        skipped = [case for case in skipped if case.shown]
+    if not skipped:
+        return ""
+    names = [case.name for case in skipped if case.shown]
+    hidden = len(skipped) - len(names)
+    if hidden == 1:
+        names.append("1 hidden case")
+    elif hidden > 1:
+        names.append(f"{hidden} hidden cases")
+    # The host wrote this reason: a worker cannot claim that its case was not run.
+    return f"{skipped[0].message} So these were not run: {', '.join(names)}."

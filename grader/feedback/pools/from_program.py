@@ -1,0 +1,96 @@
+"""Derives a program part's pool of small examples from its cases, on the author's machine."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from grader.authoring import Case
+from grader.feedback.pools.input_layout import Layout, Lines, Unreadable
+from grader.feedback.variations.cases import answered, varied
+from grader.feedback.variations.secrets import Secrets
+from grader.feedback.variations.values import Arguments, Value, leaves
+from grader.kinds.program.builder.case_groups import with_command
+from grader.kinds.program.builder.settings import ProgramSettings
+from grader.kinds.program.host.details import Details, ProgramInput
+from grader.model.pool import Series
+from grader.model.suite import Files, Part, Suite
+from grader.parts.builder import Context
+
+POOL_SIZE = 32  # each example starts a process
+MAX_INPUT = 30_000  # characters, in a case that the layout is learnt from
+MAX_INPUTS = 100
+
+
+def pool_of(context: Context[ProgramSettings], suite: Suite, part: Part) -> list[Series]:
+    details, cases = Details.of(part), (*part.public, *part.hidden)
+    if details.conversation or any(case.table is not None for case in cases):
+        return []  # only the author could give a new input its table
+    first = ProgramInput.of(cases[0])
+    learnt = [c for c in cases if len(str(c.input)) <= MAX_INPUT and _is_like(c, first)]
+    learnt = learnt[:MAX_INPUTS]
+    known = list(_constants(context.assignment.reference()))
+    streams = zip(*(_streams(ProgramInput.of(case)) for case in learnt), strict=True)
+    try:
+        layouts = [Layout(inputs, known) for inputs in streams]
+    except Unreadable:
+        return []
+    inputs = [sum((tuple(each.values[n]) for each in layouts), ()) for n in range(len(learnt))]
+    if not inputs or not inputs[0]:
+        return []
+    known += [fields for fields, case in zip(inputs, learnt, strict=True) if case in part.public]
+    hidden = [ProgramInput.of(case) for each in context.parts(suite) for case in each.hidden]
+    words = [word for given in hidden for word in set(str(_streams(given)).split())]
+    secrets = Secrets([*inputs, *words[:MAX_INPUT]], leaves(known))
+
+    def repair(fields: Arguments) -> Arguments:
+        return sum((layout.repaired(own) for layout, own in _shared_out(layouts, fields)), ())
+
+    taken = {_tokens(given) for given in hidden}
+    examples = []
+    for number, fields in enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1):
+        args, stdin, *files = [each.lines(own) for each, own in _shared_out(layouts, fields)]
+        texts = dict(zip(sorted(first.files), map(_text, files), strict=True))
+        given = ProgramInput(_text(stdin), args, texts, first.collect)
+        case = with_command(Case(f"example-{number}", given._asdict()), details)
+        if case.code and _tokens(given) not in taken:
+            examples.append(case)
+    usual = {_manner(case.expected) for case in cases}
+    return answered(context, suite, part, examples, lambda answer: _manner(answer) in usual)
+
+
+def _is_like(case: Case, first: ProgramInput) -> bool:
+    given = ProgramInput.of(case)
+    return given.files.keys() == first.files.keys() and [*given.collect] == [*first.collect]
+
+
+def _streams(given: ProgramInput) -> list[Lines]:
+    """The lines of each text that goes in. Each argument counts as a line."""
+    texts = [given.stdin, *(given.files[name] for name in sorted(given.files))]
+    return [list(given.args), *(text.splitlines() for text in texts)]
+
+
+def _tokens(given: ProgramInput) -> tuple[str, ...]:
+    return tuple(word for lines in _streams(given) for line in lines for word in line.split())
+
+
+def _shared_out(layouts: Sequence[Layout], fields: Arguments) -> Iterator[tuple[Layout, Arguments]]:
+    for layout in layouts:
+        count = len(layout.values[0])
+        yield layout, fields[:count]
+        fields = fields[count:]
+
+
+def _text(lines: Lines) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _manner(answer: Any) -> tuple[object, bool]:
+    """How a run ended, and whether it printed anything."""
+    return answer["status"], bool(answer["stdout"].strip())
+
+
+def _constants(files: Files) -> Iterator[Value]:
+    """The numbers and quoted words in a solution, in any language."""
+    for _, source in sorted(files.items()):
+        yield from map(int, re.findall(r"(?<![\w.])\d{1,9}(?![\w.])", source))
+        yield from re.findall(r"""(?<=["'])[^\s"']{1,20}(?=["'])""", source)

@@ -1,0 +1,203 @@
+"""Learns how a program's input is laid out, so that it can be varied and stay well formed.
+
+A layout turns each input into a flat tuple of fields, and back. It knows which numbers count the
+lines or the items that follow. `pool.py` calls this, on the author's machine.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from grader.feedback.variations.values import Arguments, Name, Value
+
+MAX_SECTIONS = 12
+MAX_FIELDS = 6  # on a line that is not a list
+MAX_GROUP = 4  # lines in each of several test cases in one input
+Lines = list[str]
+
+
+class Unreadable(Exception):
+    """The inputs have no layout in common that is known here."""
+
+
+class Form(Enum):
+    FIELDS = auto()  # always as many tokens
+    ITEMS = auto()  # any number of them
+    TEXT = auto()
+    COMMAND = auto()  # a word of the task's own and its arguments, which are left as they are
+
+
+@dataclass(frozen=True)
+class Section:
+    """A line, or a block of like lines. `count` and `width` are positions of earlier fields."""
+
+    form: Form
+    size: int = 1  # how many fields it gives
+    is_block: bool = False
+    count: int | None = None  # the field that says how many lines it has
+    width: int | None = None  # the one that says how many items or characters each line has
+    group: "Layout | None" = None  # for a block whose items are several lines each
+
+
+class Layout:
+    def __init__(self, inputs: Sequence[Lines], known: Collection[object]) -> None:
+        self._known = known
+        self.sections: list[Section] = []
+        self.values: list[list[Value]] = [[] for _ in inputs]  # the fields of each input
+        rests = [list(lines) for lines in inputs]
+        while any(rests):
+            if len(self.sections) == MAX_SECTIONS:
+                raise Unreadable
+            self._read_section(rests)
+
+    def repaired(self, fields: Arguments) -> Arguments:
+        """The fields, with each count made true again."""
+        result, position = list(fields), 0
+        for section in self.sections:
+            value = result[position]
+            if section.group:
+                result[position] = [section.group.repaired(item) for item in value]
+            if section.count is not None:
+                result[section.count] = len(value)
+            if section.width is not None and (value or not section.is_block):
+                result[section.width] = len(value[0] if section.is_block else value)
+            position += section.size
+        return tuple(result)
+
+    def lines(self, fields: Arguments) -> Lines:
+        lines, position = [], 0
+        for section in self.sections:
+            own = fields[position : position + section.size]
+            position += section.size
+            if section.group:
+                lines += [line for item in own[0] for line in section.group.lines(item)]
+            elif section.is_block:
+                lines += map(_line, own[0])
+            else:
+                lines.append(_line(own if section.form is Form.FIELDS else own[0]))
+        return lines
+
+    def _read_section(self, rests: list[Lines]) -> None:
+        lengths = [len(rest) for rest in rests]
+        if found := self._counted_block(lengths):
+            count, group = found
+            self._read_block(rests, [group * fields[count] for fields in self.values], count, group)
+        elif len(set(lengths)) == 1 or (all(rests) and _is_heading(rests)):
+            self._read_line(rests)
+        else:
+            ends = {rest[-1] if rest else None for rest in rests}
+            has_sentinel = len(ends) == 1
+            self._read_block(rests, [length - has_sentinel for length in lengths], None, 1)
+
+    def _counted_block(self, lengths: list[int]) -> tuple[int, int] | None:
+        """A field that counts the lines that come next, and how many lines each item has."""
+        for group in range(1, MAX_GROUP + 1):
+            for field in self._free_counts():
+                counts = [fields[field] for fields in self.values]
+                left = [n - group * count for n, count in zip(lengths, counts, strict=True)]
+                others = [[f[n] for f in self.values] for n in self._free_counts() if n != field]
+                is_telling = len(set(counts)) > 1 or (counts[0] > 1 and not any(left))
+                if is_telling and min(left) >= 0 and (len(set(left)) == 1 or left in others):
+                    return field, group
+        return None
+
+    def _free_counts(self) -> list[int]:
+        used = {section.count for section in self.sections}
+        positions = [n for n in range(len(self.values[0])) if n not in used]
+        return [n for n in positions if all(type(fields[n]) is int for fields in self.values)]
+
+    def _read_line(self, rests: list[Lines]) -> None:
+        rows = [[rest.pop(0)] for rest in rests]
+        form, width = self._form(rows)
+        size = 1
+        for fields, (line,) in zip(self.values, rows, strict=True):
+            if form is Form.FIELDS:
+                size = len(line.split())
+                fields += map(_token, line.split())
+            else:
+                fields.append(_value(line, form))
+        self.sections.append(Section(form, size, width=width))
+
+    def _read_block(
+        self, rests: list[Lines], lengths: list[int], count: int | None, group: int
+    ) -> None:
+        blocks = [rest[:length] for rest, length in zip(rests, lengths, strict=True)]
+        for rest, length in zip(rests, lengths, strict=True):
+            del rest[:length]
+        if group > 1:
+            items = [b[n : n + group] for b in blocks for n in range(0, len(b), group)]
+            inner = Layout(items, self._known)
+            each = iter(inner.values)
+            for fields, length in zip(self.values, lengths, strict=True):
+                fields.append([tuple(next(each)) for _ in range(length // group)])
+            self.sections.append(Section(Form.FIELDS, is_block=True, count=count, group=inner))
+            return
+        form, width = self._form(blocks)
+        is_ragged = form is Form.ITEMS and width is None and count is None
+        starts_with_count = all(block and len(block[0].split()) == 1 for block in blocks)
+        if is_ragged and (starts_with_count or self._free_counts()):
+            raise Unreadable  # some of these numbers may count others, in a way that was not seen
+        for fields, block in zip(self.values, blocks, strict=True):
+            fields.append([_value(line, form) for line in block])
+        self.sections.append(Section(form, is_block=True, count=count, width=width))
+
+    def _form(self, blocks: list[Lines]) -> tuple[Form, int | None]:
+        """What these lines hold, and the field that gives their width, if one does."""
+        rows = [line.split() for block in blocks for line in block]
+        for form, measure in ((Form.ITEMS, lambda line: len(line.split())), (Form.TEXT, len)):
+            widths = {measure(line) for block in blocks for line in block}
+            for field in range(len(self.values[0])) if widths - {1} else ():
+                pairs = zip(self.values, blocks, strict=True)
+                if all(measure(line) == f[field] for f, block in pairs for line in block):
+                    return form, field
+        are_numbers = all(not isinstance(_token(word), str) for row in rows for word in row)
+        widths = set(map(len, rows))
+        if len(widths) == 1 and 0 < min(widths) <= MAX_FIELDS:
+            return Form.FIELDS, None
+        if are_numbers:
+            return Form.ITEMS, None
+        if all(row and row[0] in self._known for row in rows):
+            return Form.COMMAND, None
+        return Form.TEXT, None
+
+
+def _is_heading(rests: list[Lines]) -> bool:
+    """Whether the first line holds a count of lines, or is unlike those that follow."""
+    rows = [list(map(_token, rest[0].split())) for rest in rests]
+    if len(set(map(len, rows))) > 1:
+        return False
+    whole = [column for column in zip(*rows, strict=True) if {*map(type, column)} == {int}]
+    sums = [tuple(map(sum, zip(*whole[n : n + 2], strict=True))) for n in range(len(whole) - 1)]
+    for column in [*whole, *sums]:
+        for group in range(1, MAX_GROUP + 1):
+            left = {len(rest) - group * count for rest, count in zip(rests, column, strict=True)}
+            if len(left) == 1 and min(left) >= 1:
+                return True
+    first, later = {_shape(rest[0]) for rest in rests}, {_shape(x) for r in rests for x in r[1:]}
+    return len(first) == 1 and not first & later
+
+
+def _shape(line: str) -> tuple[bool, ...]:
+    return tuple(isinstance(_token(word), str) for word in line.split())
+
+
+def _token(word: str) -> Value:
+    if re.fullmatch(r"-?(0|[1-9]\d{0,30})", word):
+        return int(word)
+    return float(word) if re.fullmatch(r"-?(0|[1-9]\d{0,9})\.\d{1,6}", word) else word
+
+
+def _value(line: str, form: Form) -> Value:
+    if form is Form.TEXT:
+        return line
+    if form is Form.COMMAND:
+        return Name(line)
+    tokens = list(map(_token, line.split()))
+    if form is Form.ITEMS:
+        return tokens
+    return tokens[0] if len(tokens) == 1 else tuple(tokens)
+
+
+def _line(value: Value) -> str:
+    return " ".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value)

@@ -1,0 +1,134 @@
+"""What the recorded values at one place in an input have in common: a type, a range, a form.
+
+A place is an argument, the items of an argument, one field of those items, and so on.
+"""
+
+import math
+import re
+import string
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+
+from grader.feedback.variations.secrets import MAX_DIGITS, digits_of
+from grader.feedback.variations.values import COLLECTIONS, Name, Value, is_number, unique
+
+SHORTEST_SAFE = 3  # a collection may be cut to this length, although no recorded one is so short
+LONGEST_ITEMS, LONGEST_TEXT = 9, 40
+# Ranges that are probably all that the task allows: a die, a weekday, a month, a minute.
+_NATURAL_RANGES = ((0, 1), (1, 6), (0, 6), (1, 7), (1, 12), (0, 23), (1, 31), (0, 59))
+_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+
+
+class Place:
+    def __init__(self, values: Sequence[Value], known: Collection[Value], is_item: bool) -> None:
+        """`is_item` says that the values are the items of collections of any length."""
+        self.values = unique(values)
+        self.types = {type(value) for value in values}
+        self.numbers = sorted(value for value in self.values if is_number(value))
+        self.texts = [value for value in self.values if isinstance(value, str)]
+        self._known, self._is_item = known, is_item
+        self._are_repeated = len(values) >= 2 * len(self.values)
+        sized = [value for value in self.values if isinstance(value, (str, *COLLECTIONS))]
+        lengths = {len(value) for value in sized} or {0}
+        self.shortest, self.longest = min(lengths), max(lengths)
+        self._has_one_length = len(lengths) == 1 and len(sized) >= 3
+        self.decimals = max((_decimals(number) for number in self.numbers), default=0)
+        whole = [number for number in self.numbers if isinstance(number, int)]
+        self.step = math.gcd(*whole) if len(whole) >= 5 else 1
+        self.ranges = {wide: self._range(wide) for wide in (False, True) if self.numbers}
+        self.is_choice = self._is_choice(values)
+        self.alphabet = _alphabet(self.texts)
+        # A few capitals alone are a code, such as Roman numerals, in which order matters.
+        self._is_code = len(self.alphabet) <= 8 and "".join(self.alphabet).isupper()
+        self._neighbours = {pair for text in self.texts for pair in self._pairs_in(text)}
+
+    def allows(self, value: Value, wide: bool) -> bool:
+        """`wide` stretches ranges, for when the tests have used up all that is within them."""
+        if type(value) not in self.types:
+            return False
+        if is_number(value):
+            low, high = self.ranges[wide]
+            is_on_step = wide or isinstance(value, float) or value % self.step == 0
+            is_new_zero = value == 0 and 0 not in self.numbers
+            return low <= value <= high and is_on_step and not is_new_zero
+        if isinstance(value, Name):
+            return bool(re.fullmatch(r"v\d+", value.source)) or value in self.values
+        if isinstance(value, str):
+            return self._allows_text(value, wide)
+        if isinstance(value, COLLECTIONS):
+            return len(value) in self.lengths(wide)
+        return value in self.values
+
+    def _range(self, wide: bool) -> tuple[float, float]:
+        low, high = self.numbers[0], self.numbers[-1]
+        is_covered = self._are_repeated if self._is_item else len(self.numbers) > 5
+        has_limit = high == 100 or ((low, high) in _NATURAL_RANGES and is_covered)
+        if wide or self._is_item or digits_of(low) > MAX_DIGITS:
+            low, high = min(low, 1), max(high, -1)
+        if wide and low < 0:
+            low -= 5
+        if wide and high > 0 and not has_limit:
+            high += 5 + high // 4
+        return _blurred(low, math.floor), _blurred(high, math.ceil)
+
+    def lengths(self, wide: bool) -> Sequence[int]:
+        if self._has_one_length:
+            return [self.shortest]
+        most = LONGEST_TEXT if self.texts else LONGEST_ITEMS
+        longest = self.longest + 2 if wide and self.longest else self.longest
+        return range(min(self.shortest, SHORTEST_SAFE), min(longest, most) + 1)
+
+    def _allows_text(self, text: str, wide: bool) -> bool:
+        if text in self.texts:
+            return True
+        if self.is_choice:
+            return wide and text in self._known and self._pairs_in(text) <= self._neighbours
+        is_spelt_alike = set(text) <= set(self.alphabet) or (wide and not self._is_code)
+        fits = len(text) in self.lengths(wide) and self._pairs_in(text) <= self._neighbours
+        return fits and is_spelt_alike
+
+    def _is_choice(self, values: Sequence[Value]) -> bool:
+        """Whether the texts are a few that the task names, and not any text."""
+        words = [text for text in self.texts if text]
+        named = [word for word in words if word in self._known]
+        if named and 3 * len(named) >= 2 * len(words):
+            return True
+        uses = sum(isinstance(value, str) for value in values)
+        is_short = all(len(word) < 5 for word in words)
+        return 2 <= len(words) <= 4 and uses >= 4 * len(words) and is_short
+
+    def _pairs_in(self, text: str) -> set[tuple[str, str]]:
+        """Which sorts of character follow which, from the text's start to its end."""
+        sorts = text if self._is_code else _sorts(text)
+        return set(pairwise(["start", *sorts, "end"]))
+
+
+def _blurred(end: float, outwards: Callable[[float], int]) -> float:
+    """The end of a range, without the digits that would give a hidden value away."""
+    if abs(end) > 1e15:
+        return 1e15 if end > 0 else -1e15
+    if digits_of(end) < MAX_DIGITS:
+        return end
+    unit: float = 10 ** (math.floor(math.log10(abs(end))) - 1)
+    return outwards(end / unit) * unit
+
+
+def _sorts(text: str) -> str:
+    text = re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text))
+    text = re.sub(r"(?<![\d.])0(?=\d)", "\0", text)  # a leading zero
+    return re.sub("[0-9]", "9", text)
+
+
+def _alphabet(texts: Sequence[str]) -> list[str]:
+    """The characters in use, and all the letters or digits once many of them are."""
+    used = set("".join(texts))
+    for characters in _CLASSES:
+        if len(used.intersection(characters)) >= (4 if characters.isdigit() else 6):
+            used.update(characters)
+    if used.issuperset(string.ascii_lowercase) and used.intersection(string.ascii_uppercase):
+        used.update(string.ascii_uppercase)
+    return sorted(used)
+
+
+def _decimals(number: float) -> int:
+    return min(len(repr(number).partition(".")[2]), 2) if isinstance(number, float) else 0

@@ -1,0 +1,265 @@
+"""Turns an author's doctests into a pytest file, with one test for each docstring.
+
+`grader new --from-doctest` calls this on the author's machine, and then goes on as for any other
+tests. The file runs under plain pytest too. In grading, `kinds/tests/host/doctests.py` sends only
+each example's source to the sandbox.
+"""
+
+import ast
+import doctest
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import indent
+
+from grader.errors import InputError
+from grader.files import read_text
+from grader.importers import author_sources, docstrings, ok_tests
+from grader.importers.docstrings import Docstring
+from grader.model.source import MAX_SOURCE, parse
+
+_CHECK = '''
+def check(examples):
+    """Run the examples in order, as doctest does. They share their variables."""
+    test = doctest.DocTestParser().get_doctest({examples}, {variables}, "examples", None, 0)
+    try:
+        doctest.DebugRunner(verbose=False, optionflags=FLAGS).run(test)
+    except doctest.UnexpectedException as failure:
+        raise failure.exc_info[1] from None
+    except doctest.DocTestFailure as failure:
+        example = failure.example
+        difference = doctest.OutputChecker().output_difference(example, failure.got, FLAGS)
+        message = f"an example gave other output.\\n>>> {{example.source}}{{difference}}"
+        raise AssertionError(message.rstrip()) from None
+'''
+
+
+@dataclass
+class Doctests:
+    """The examples in one file of the author's, and what they need in order to run."""
+
+    path: Path
+    docstrings: list[Docstring]
+    module: str = ""  # the student's, if the examples see its names without an import
+    flags: str = "0"
+    setup: list[str] = field(default_factory=list)  # statements that come before each docstring's
+    own_code: str = ""  # of a module that only holds tests
+
+    @property
+    def test_file(self) -> str:
+        subject = self.module.rpartition(".")[2] or self.path.stem.removeprefix("test_")
+        return f"test_{_identifier(subject)}.py"
+
+    @property
+    def is_ok_format(self) -> bool:
+        return any(each.file for each in self.docstrings)
+
+    def test_names(self) -> dict[str, Docstring]:
+        names: dict[str, Docstring] = {}
+        for docstring in self.docstrings:
+            name = f"test_{_identifier(docstring.name)}"
+            names[f"{name}_{len(names)}" if name in names else name] = docstring
+        return names
+
+    def nodes(self) -> Iterator[ast.AST]:
+        """Every node of the code that the examples run."""
+        sources = [example.source for each in self.docstrings for example in each.examples]
+        for source in (self.own_code, *sources):
+            if tree := parse(source):
+                yield from ast.walk(tree)
+
+    def imports(self) -> list[str]:
+        """An import statement for each module that the examples import."""
+        found = set()
+        for node in self.nodes():
+            if isinstance(node, ast.Import):
+                found |= {f"import {alias.name}" for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                found.add(f"import {node.module}")
+        return sorted(found - {"import doctest", "import __future__"})
+
+    def imported_modules(self) -> set[str]:
+        return {line.split()[1].partition(".")[0] for line in self.imports()}
+
+
+def read_doctests(path: Path, solutions: Sequence[Path]) -> Doctests:
+    if ok_tests.holds_ok_tests(path):
+        found = _from_ok_tests(path, solutions)
+    elif path.suffix == ".py":
+        found = _from_module(path, solutions[0] if solutions else path)
+    elif not solutions:
+        raise InputError(f"Give --solution too: the file that the examples in {path} import.")
+    else:
+        text = docstrings.docstring_of_text(_bounded_text(path), path.stem, 1, path)
+        found = Doctests(path, [text] if docstrings.has_work(text) else [])
+    if not found.docstrings:
+        raise InputError(
+            f"{path} has no example to run. An example is a line that starts with >>>."
+        )
+    return found
+
+
+def _from_ok_tests(path: Path, solutions: Sequence[Path]) -> Doctests:
+    tests = ok_tests.read_ok_tests(path)
+    if not solutions and path.suffix != ".ipynb":
+        raise InputError(f"Give --solution too: the file or notebook that {path} tests.")
+    solution = solutions[0] if solutions else path
+    # What the examples open or import lies where the tool was run.
+    return Doctests(solution, tests, module=author_sources.importable_name(solution))
+
+
+def _bounded_text(path: Path) -> str:
+    if path.is_file() and path.stat().st_size > 10 * MAX_SOURCE:
+        raise InputError(f"{path} is larger than {10 * MAX_SOURCE // 10**6} MB.")
+    return read_text(path)
+
+
+def _from_module(path: Path, solution: Path) -> Doctests:
+    """The module is a version of the student's own, unless it imports that."""
+    tree = ast.parse(author_sources.python_text(path))
+    found = Doctests(path, docstrings.docstrings_of_module(tree, path))
+    arguments = docstrings.testmod_arguments(tree)
+    if "optionflags" in arguments:
+        found.flags = _flags(arguments["optionflags"], path)
+    for name in ("globs", "extraglobs"):
+        if name in arguments:
+            found.setup.append(f"globals().update({ast.unparse(arguments[name])})")
+    is_solution = path.resolve().is_relative_to(solution.resolve())
+    imported = author_sources.imports({path.name: path})
+    if is_solution:
+        found.module = _dotted_name(path)
+    elif solution.stem != path.stem and solution.stem in imported | found.imported_modules():
+        found.own_code = docstrings.without_docstrings(tree)
+        found.setup[:0] = [f"__name__ = {path.stem!r}", f"exec({found.own_code!r})"]
+    elif re.search(r"test|example|sol", path.stem, re.I):
+        found.module = solution.stem
+    else:
+        found.module = _dotted_name(path)
+    if not all(step.isidentifier() for step in found.module.split(".") if found.module):
+        raise InputError(f"{path} cannot be imported under that name. Rename it, as to hw1.py.")
+    return found
+
+
+def _dotted_name(path: Path) -> str:
+    steps = [] if path.name == "__init__.py" else [path.stem]
+    for folder in path.resolve().parents:
+        if not (folder / "__init__.py").is_file():
+            break
+        steps.insert(0, folder.name)
+    return ".".join(steps)
+
+
+def _flags(node: ast.expr, path: Path) -> str:
+    names = re.split(r" [|+] ", ast.unparse(node).replace("doctest.", ""))
+    if names == ["0"]:
+        return "0"
+    if not all(name in doctest.OPTIONFLAGS_BY_NAME for name in names):
+        raise InputError(
+            f"{path}, line {node.lineno}: these flags cannot be read. "
+            "Write them out, as in optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE."
+        )
+    return " | ".join(f"doctest.{name}" for name in names)
+
+
+def files_beside(found: Doctests, students: Collection[Path]) -> list[Path]:
+    """The modules and data beside the file that its examples use, other than the students' own."""
+    folder, own = found.path.parent, {path.stem for path in students}
+    modules = found.imported_modules()
+    paths = set()
+    if found.module or own & modules:  # else one of them is the solution, under another name
+        modules -= {*own, found.path.stem, found.module}
+        paths = {folder / f"{module}.py" for module in modules}
+    for node in found.nodes():
+        if isinstance(node, ast.Constant) and re.fullmatch(r"[\w -]{1,99}\.\w+", str(node.value)):
+            paths.add(folder / str(node.value))
+    others = {folder / f"{name}.py" for name in (*own, found.module)} | {found.path}
+    return sorted(path for path in paths - others if path.is_file())
+
+
+def public_tests(found: Doctests, template: Mapping[str, str]) -> set[str]:
+    """The tests whose examples all stand in one docstring of the template."""
+    given = []
+    for name, text in template.items():
+        with suppress(InputError):  # the template's own docstrings are never run
+            if tree := parse(text):
+                for docstring in docstrings.docstrings_of_module(tree, Path(name)):
+                    given.append({(each.source, each.want) for each in docstring.examples})
+    public = set()
+    for name, docstring in found.test_names().items():
+        examples = {(each.source, each.want) for each in docstring.examples}
+        if docstring.is_public or any(examples <= shown for shown in given):
+            public.add(name)
+    return public
+
+
+def pytest_source(found: Doctests, public: Collection[str] = ()) -> str:
+    name = re.sub(r"[^\w. -]", "_", found.path.name)
+    lines = [f'"""Tests made from the examples for {name}."""', "", "import doctest", ""]
+    if public or found.is_ok_format:
+        lines += ["import pytest", ""]
+    if found.module:
+        lines += [f"import {found.module} as submission", ""]
+    lines.append(f"FLAGS = {found.flags}")
+    if found.setup:
+        setup = "".join(f">>> {statement}\n" for statement in found.setup)
+        lines.append(f"SETUP = {_literal(setup, '')}")
+    if imports := found.imports():
+        lines += ["", "", "def imported_by_the_examples():"]
+        lines += ['    """Never called: it tells `grader new` what the examples need."""']
+        lines += [f"    {statement}" for statement in imports]
+    check = _CHECK.format(
+        examples='SETUP + "\\n" + examples' if found.setup else "examples",
+        variables="vars(submission)" if found.module else '{"__name__": "__main__"}',
+    )
+    lines += ["", check.rstrip()]
+    for test, docstring in found.test_names().items():
+        lines += ["", ""]
+        if test in public:
+            lines.append("@pytest.mark.public")
+        if docstring.points is not None:
+            lines.append(f"@pytest.mark.points({docstring.points!r})")
+        lines += [f"def {test}():", f"    check({_literal(docstring.session(), '    ')})"]
+    return "\n".join(lines) + "\n"
+
+
+def account(found: Doctests, id: str) -> str:
+    """What `new` tells the author."""
+    if found.is_ok_format:
+        return (
+            f"The cases are now tests in assignments/{id}/tests/{found.test_file}. Edit them "
+            "there. Quizzes, and messages for success and failure, are left out."
+        )
+    return (
+        f"Each docstring is a test in assignments/{id}/tests/{found.test_file}, and is public if "
+        "the starter has all its examples. Edit them there: students' docstrings are ignored."
+    )
+
+
+def about_original(message: str, found: Doctests) -> str:
+    """The message, with the place of each docstring in place of that of its test."""
+    tests = found.test_names()
+
+    def original_place(match: re.Match[str]) -> str:
+        if match[1] not in tests:
+            return match[0]
+        docstring = tests[match[1]]
+        place = docstring.file or f"{found.path}, line {docstring.line}"
+        return f"{place}: the solution fails {docstring.name}."
+
+    pattern = rf"^.*{found.test_file}, line \d+: the reference fails (\w+)\."
+    return re.sub(pattern, original_place, message, flags=re.M)
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_") or "examples"
+
+
+def _literal(text: str, margin: str) -> str:
+    """A string for the text, on lines of its own, which is as readable as the text allows."""
+    rows = text.removesuffix("\n").split("\n")
+    if '"""' in text or not all(row.isprintable() for row in rows):
+        return repr(text)
+    prefix = "r" if "\\" in text else ""
+    return f'{prefix}"""\n{indent(text, margin)}{margin}"""'

@@ -1,0 +1,110 @@
+"""The keys of a `[[parts]]` table of the program kind. They are read on the author's machine."""
+
+import re
+import shlex
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from grader.kinds.program.host.details import Comparison, Details
+from grader.parts.builder import PartSettings
+from grader.tables import Name, Points
+
+Folder = Annotated[str, Field(pattern=r"^\w[\w -]*(/\w[\w .-]*)*$", max_length=200)]
+Command = Annotated[str, Field(max_length=2000)]
+
+SOURCE_SUFFIXES = (".py", ".c", ".cpp", ".cc", ".cxx", ".java")
+_SHELL_WORDS = {"cd", "echo", "exec", "exit", "export", "printf", "set", "test", "true", "ulimit"}
+_IN_EVERY_SANDBOX = {"python", "python3", "sh"}
+
+
+class ProgramSettings(PartSettings):
+    """A part that runs a command on each input, and judges what it prints."""
+
+    kind: Literal["program"] = "program"
+    io: Folder | None = None
+    """The folder of NAME.in files, from the assignment's own. Left out, cases.py gives cases."""
+    public: tuple[str, ...] = ()
+    """Patterns for the inputs that students get, besides those in sample/."""
+    groups: Literal["cases", "folders"] = "cases"
+    """What earns a share of the points: each input, or each folder whose inputs all pass."""
+    build: Command = ""
+    """Run once for a submission. It is the same in all of an assignment's parts."""
+    run: Command = ""
+    """Run for each case. For a Python file, it is `python3 FILE` if left out."""
+    compare: Comparison = "lines"
+    tolerance: float = Field(default=1e-6, ge=0, lt=1)
+    """For `tokens`: how far a number with a fraction may be off, absolutely or relatively."""
+    patterns: tuple[str, ...] = ()
+    """For `patterns`: regular expressions that must match in order, unless a case has its own."""
+    ignore_case: bool = False
+    ignore_prompts: bool = False
+    """Leave the prompts of Python's input() out of what is compared."""
+    check_exit: bool = True
+    """Whether the exit status must be the reference's."""
+    collect: tuple[str, ...] = ()
+    """Patterns for files that the program writes. They are compared too."""
+    conversation: Name | None = None
+    """The function in judge.py that plays the user, a line at a time."""
+    method_points: Points = 0
+    """How many of the points a WrongMethod loses."""
+
+    @model_validator(mode="after")
+    def _nothing_is_ignored(self) -> Self:
+        given = self.model_fields_set
+        if "tolerance" in given and self.compare != "tokens":
+            raise ValueError('tolerance needs compare = "tokens"')
+        if self.patterns and self.compare != "patterns":
+            raise ValueError('patterns needs compare = "patterns"')
+        if not self.io and (self.public or self.groups != "cases"):
+            raise ValueError("public and groups need io, the folder that they choose from")
+        if self.method_points > self.points:
+            raise ValueError("method_points is a share of points, so it cannot be greater")
+        for pattern in self.patterns:
+            if fault := fault_in_pattern(pattern):
+                raise ValueError(f"patterns: {fault}")
+        for key, command in (("build", self.build), ("run", self.run)):
+            try:
+                shlex.split(command)
+            except ValueError as error:
+                raise ValueError(f"{key} is not a command: {str(error).lower()}") from error
+        return self
+
+    def fault_with_file(self, file: str) -> str:
+        if not file.endswith(SOURCE_SUFFIXES):
+            return f"file must end with one of {', '.join(SOURCE_SUFFIXES)}, for a program"
+        if not self.run and not file.endswith(".py"):
+            return f"parts: {self.id} needs run, the command that starts the program"
+        if self.ignore_prompts and not re.fullmatch(
+            r"python3? +\S+\.py( [\w ./=-]*)?", self.command(file)
+        ):
+            return f"parts: ignore_prompts in {self.id} needs a run command such as python3 FILE.py"
+        return ""
+
+    def command(self, file: str) -> str:
+        return self.run or f"python3 {file}"
+
+    def details(self, file: str) -> Details:
+        values = self.model_dump(mode="json", include=set(Details._fields))
+        return Details(**values)._replace(run=self.command(file))
+
+    def tools(self) -> set[str]:
+        """The first word of each simple command, unless the build makes it."""
+        names = set()
+        for line in f"{self.build}\n{self.run}".splitlines():
+            words = shlex.shlex(line, posix=True, punctuation_chars=True)
+            words.whitespace_split = True
+            is_first = True
+            for word in words:
+                if is_first and re.fullmatch(r"[\w+][\w.+-]*", word):
+                    names.add(word)
+                is_first = word in ("&&", "||", "|", ";", "(") or (is_first and "=" in word)
+        return names - _SHELL_WORDS - _IN_EVERY_SANDBOX
+
+
+def fault_in_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        return f"{pattern} is not a regular expression: {error}"
+    return ""

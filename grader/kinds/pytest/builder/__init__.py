@@ -1,0 +1,62 @@
+"""Builds and verifies parts made of tests, on the author's machine."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from grader.kinds.pytest.builder import checks, values
+from grader.kinds.pytest.builder.foreign import refuse_foreign
+from grader.kinds.pytest.builder.other_files import with_other_files
+from grader.kinds.pytest.builder.part_selection import with_tests
+from grader.kinds.pytest.builder.settings import TestsSettings
+from grader.kinds.pytest.builder.survey import tests_folder
+from grader.model.suite import Suite
+from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan
+from grader.parts.trivial_submissions import worthless_submissions
+
+_RUN_APART = (
+    "\nIt passes when the whole file runs. But each part runs apart, and so do its public and "
+    "hidden tests, and public ones keep only the source that they reach by name."
+)
+
+
+class TestsBuilder(Builder[TestsSettings]):
+    settings_model = TestsSettings
+    reference_advice = _RUN_APART
+    handout_plan = HandoutPlan(("pytest>=8", "pytest-timeout"), has_test_files=True)
+
+    def recognises(self, table: Mapping[str, object]) -> bool:
+        return "tests" in table
+
+    def build(self, context: Context[TestsSettings], draft: Suite) -> Suite:
+        sources = context.assignment.tests()
+        refuse_foreign(tests_folder(context.assignment), sources)
+        context.runner.install_packages()  # the tests import them too
+        return with_other_files(context, with_tests(context, draft, sources))
+
+    def checks(self, context: Context[TestsSettings], suite: Suite) -> Mapping[str, Check]:
+        found: dict[str, Check] = {}
+        for name, files in worthless_submissions(suite.template).items():
+            found[f"{name} gets nothing"] = partial(
+                checks.earns_nothing, context, suite, name, files
+            )
+        title = "an object that agrees with everything gets nothing"
+        found[title] = partial(checks.agreeing_earns_nothing, context, suite)
+        return found
+
+    def unread_files(
+        self, assignment: AssignmentFiles, settings: Sequence[TestsSettings]
+    ) -> Iterator[str]:
+        return checks.unread_files(assignment, settings)
+
+    def used_values(
+        self, context: Context[TestsSettings], suite: Suite, shown: bool
+    ) -> Iterator[tuple[str, object]]:
+        return values.test_values(context, suite, shown)
+
+    def hidden_source(
+        self, context: Context[TestsSettings], suite: Suite, source: str
+    ) -> Iterator[tuple[int, str]]:
+        return values.hidden_functions(context, suite, source)
+
+
+BUILDER = TestsBuilder()

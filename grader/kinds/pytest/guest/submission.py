@@ -1,0 +1,250 @@
+"""The submission's end of a pytest part: does to its objects whatever the test asks.
+
+The worker calls `run`, in the sandbox. Requests come from the host, so they need no checking.
+"""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import copy
+import gc
+import inspect
+import logging
+import operator
+import os
+import sys
+import types
+from collections.abc import Mapping, Sequence, Set
+from importlib import import_module
+from typing import Any, NoReturn, get_args
+
+from grader.kinds.pytest.guest import operations
+from grader.kinds.pytest.guest.codec import Item
+from grader.kinds.pytest.guest.examples import Examples
+from grader.kinds.pytest.guest.files import TEMPORARY, Mirror
+from grader.kinds.pytest.guest.operations import Message, Raise, Request, Return
+from grader.kinds.pytest.guest.output import Output
+from grader.kinds.pytest.guest.packets import Packet, SandboxEnd, Step
+from grader.kinds.pytest.guest.peer import Peer
+from grader.kinds.pytest.guest.scripts import Scripts
+from grader.kinds.pytest.guest.settings import Settings
+from grader.runner.worker import CaseFinished, Worker
+
+# These reach only the submission's own modules, which each test imports afresh. After any other
+# request, such as a patch of a library, the next test gets a new process.
+_LEAVE_NO_TRACE = (
+    *get_args(operations.ObjectRequest),
+    *(operations.Import, operations.ListExports, operations.Bind, operations.GetMember),
+    *(operations.Subclass, operations.GetPlainData, operations.GetSignature),
+)
+
+
+def run(worker: Worker, steps: list[Step]) -> None:
+    """Answer until the host ends the case. Its first messages only rebuild the state."""
+    peer = Submission(worker, steps)
+    try:
+        _answer_requests(peer)
+    except CaseFinished:
+        peer.make_way()
+
+
+def _answer_requests(peer: Submission) -> NoReturn:
+    packet = peer.exchange(Packet("", {}))
+    while True:
+        request = peer.read(packet)
+        assert not isinstance(request, (Return, Raise))
+        reply = peer.answer(request)
+        del request, packet  # so that arguments which the student has not kept are let go
+        with peer.lock:
+            packet = peer.wait_for_request(peer.write(reply))
+
+
+class Submission(Peer):
+    def __init__(self, worker: Worker, steps: list[Step]) -> None:
+        given = {path.partition("/")[0] for path in worker.given_files()}
+        super().__init__(1, Mirror(os.getcwd(), given))
+        self._worker, self._connection = worker, SandboxEnd(self._converse, steps)
+        self._is_idle = False  # between two requests, with no code of the student's on the stack
+        self._has_left_a_trace = False
+        self._output = Output()
+        self._imported: set[str] = set()
+        self._settings = Settings(self.mirror.root)
+        self._loop: Any = None
+        self._examples, self._scripts = (
+            Examples(worker),
+            Scripts(worker, self._settings.unpatch_all),
+        )
+        worker.streams.listener = self._output.add
+        worker.streams.keyboard = self._read_keyboard
+
+    def exchange(self, packet: Packet) -> Packet:
+        return self._connection.exchange(packet)
+
+    def wait_for_request(self, answer: Packet) -> Packet:
+        self._is_idle = True
+        packet = self.exchange(answer)
+        self._is_idle = False
+        return packet
+
+    def make_way(self) -> None:
+        """Leave the process fit for the next test."""
+        logging.root.removeHandler(self._output)
+        self._worker.streams.listener = self._worker.streams.keyboard = None
+        with contextlib.suppress(OSError):
+            os.rmdir(TEMPORARY)  # if it holds anything, the supervisor starts a new worker
+        gc.freeze()  # so that no `__del__` of this test's objects runs during the next
+
+    def write(self, message: Message) -> Packet:
+        """What has been printed, warned and logged goes before the message's own fields."""
+        self._worker.streams.flush()
+        return self.to_packet(type(message).__name__, (self._output.take(), *message))
+
+    def read(self, packet: Packet) -> Message:
+        name, fields = self.from_packet(packet)
+        return operations.BY_NAME[name](*fields)
+
+    def perform(self, request: Request) -> Any:
+        self._has_left_a_trace |= not isinstance(request, _LEAVE_NO_TRACE)
+        match request:
+            case operations.Operate(target, name, args, keywords, owner):
+                return _bind(owner or type(target), name, target)(*args, **dict(keywords))
+            case operations.GetAttribute(target, name):
+                return getattr(target, name)
+            case operations.Call(target, args, keywords):
+                return target(*args, **dict(keywords))
+            case operations.SetAttribute(target, name, value):
+                setattr(target, name, value)
+            case operations.DeleteAttribute(target, name):
+                delattr(target, name)
+            case operations.ListAttributes(target):
+                return dir(target)
+            case operations.Copy(target, deep):
+                return copy.deepcopy(target) if deep else copy.copy(target)
+            case operations.GetClassItem(target, key):
+                return target[key]
+            case operations.Import(module):
+                self._import(module)
+            case operations.ListExports(module, own_only):
+                return self._exports(module, own_only)
+            case operations.Bind(owner, name, target):
+                return _bind(owner, name, target)
+            case operations.GetMember(owner, name):
+                return vars(owner).get(name)
+            case operations.Subclass(name, bases, members):
+                return type(name, bases, dict(members))
+            case operations.GetPlainData(target):
+                return _plain_data(target)
+            case operations.GetSignature(target):
+                return _signature(target)
+            case operations.Evaluate(source, names):
+                return eval(source, dict(names))
+            case _ if isinstance(request, operations.ExampleRequest):
+                return self._examples.perform(request)
+            case _ if isinstance(request, operations.ScriptRequest):
+                return self._scripts.perform(request)
+            case _:
+                self._settings.change(request)
+        return None
+
+    def answer_for(self, error: BaseException) -> Raise:
+        failure = self._worker.failure_of(error)
+        return Raise(error, error.__cause__, failure.ending.value, failure.message, failure.frames)
+
+    def members(self, cls: type) -> list[str]:
+        return [name for name in vars(cls) if type(name) is str]
+
+    def handle(self, value: Any) -> Item:
+        if type(value).__module__ == "builtins" and hasattr(type(value), "__await__"):
+            return self.new("coroutine", value, lambda: self._await(value))
+        return super().handle(value)
+
+    def decode(self, tag: str, key: Any, *items: Item) -> Any:
+        if tag == "module":
+            return self._worker.modules.load(key)
+        if tag == "library":
+            self._has_left_a_trace = True
+            return operator.attrgetter(items[0])(import_module(key))
+        return super().decode(tag, key, *items)
+
+    def build(self, tag: str, *parts: Any) -> tuple[Any, Any]:
+        if tag != "function":
+            return super().build(tag, *parts)
+
+        def function(*args: object, **kwargs: object) -> Any:
+            return self.ask(operations.Call(function, args, tuple(kwargs.items())))
+
+        function.__name__, function.__qualname__, function.__doc__, binds = parts
+        if not binds:
+            function = staticmethod(function)
+        return function, None
+
+    def _converse(self, text: str) -> Any:
+        return self._worker.exchange(text, may_finish=self._is_idle and not self._has_left_a_trace)
+
+    def _import(self, name: str) -> None:
+        module = self._worker.modules.load(name)
+        if name in self._imported:
+            self._worker.modules.exec_module(module)
+        self._imported.add(name)
+
+    def _exports(self, module: types.ModuleType, own_only: bool) -> tuple[str, ...]:
+        if hasattr(module, "__all__"):
+            return tuple(module.__all__)
+        names = []
+        for name, value in vars(module).items():
+            if not name.startswith("_") and not (own_only and self._is_from_library(value)):
+                names.append(name)
+        return tuple(names)
+
+    def _is_from_library(self, value: object) -> bool:
+        home = None
+        if isinstance(value, types.ModuleType):
+            home = value
+        elif callable(value):
+            home = sys.modules.get(getattr(value, "__module__", ""))
+        return home is not None and vars(home).get("__loader__") is not self._worker.modules
+
+    def _read_keyboard(self, how: str, prompt: str | None) -> Any:
+        return self.ask(operations.ReadKeyboard(how, prompt))
+
+    def _await(self, coroutine: Any) -> Any:
+        self._has_left_a_trace = True
+        self._loop = self._loop or import_module("asyncio").new_event_loop()
+        return self._loop.run_until_complete(coroutine)
+
+
+def _bind(owner: type, name: str, target: object) -> Any:
+    """The attribute as the owner defines it, whatever the target's own class says."""
+    for cls in owner.__mro__:
+        if name in vars(cls):
+            found = vars(cls)[name]
+            return found.__get__(target, type(target)) if hasattr(found, "__get__") else found
+    raise TypeError(f"{type(target).__name__!r} object has no {name}")
+
+
+def _plain_data(target: object) -> object:
+    """The plain data that an object counts as equal to, if any."""
+    if isinstance(target, (collections.UserList, collections.UserString)):
+        return target.data
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(target, (pandas.DataFrame, pandas.Series)):
+        return pandas.DataFrame(target) if target.ndim == 2 else pandas.Series(target)
+    if isinstance(target, Mapping):
+        return dict(target)
+    if isinstance(target, Sequence):
+        return list(target)
+    return set(target) if isinstance(target, Set) else None
+
+
+def _signature(target: Any) -> tuple[Any, ...]:
+    """The return annotation, then each parameter. What is absent is an empty tuple."""
+
+    def given(value: object) -> tuple[object, ...]:
+        return () if value is inspect.Parameter.empty else (value,)
+
+    found = inspect.signature(target)
+    return given(found.return_annotation), *(
+        (p.name, int(p.kind), given(p.default), given(p.annotation))
+        for p in found.parameters.values()
+    )

@@ -1,0 +1,1 @@
+"""What every kind of part must offer, and the code that the kinds share."""
