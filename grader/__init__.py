@@ -2,5 +2,5 @@
 
 from grader.authoring import Case, Edge, Picture, Vertex, WrongAnswer, WrongMethod
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["Case", "Edge", "Picture", "Vertex", "WrongAnswer", "WrongMethod"]
