@@ -5,16 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.marking.handed_in import selection
+from grader.marking.handed_in import wanted_files
 from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.contents import contents
-from grader.marking.handed_in.selection import CHECKER_FOLDER, Wanted, select
+from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import on_disk
+from grader.marking.handed_in.wanted_files import CHECKER_FOLDER, WantedFiles
 from grader.model.suite import Files, Suite
 from grader.session.local import PACKAGE, LocalSandbox
 
 BUNDLE = PACKAGE.parent  # holds this package, suite.json and data/
-CASES_FILE = selection.CASES_FILE
+CASES_FILE = wanted_files.CASES_FILE
 
 
 def load_suite() -> Suite:
@@ -26,8 +27,8 @@ def local_sandbox(suite: Suite) -> LocalSandbox:
     return LocalSandbox(data if data.is_dir() else None, bool(suite.packages))
 
 
-def wanted_by(suite: Suite) -> Wanted:
-    return Wanted(
+def wanted_by(suite: Suite) -> WantedFiles:
+    return WantedFiles(
         suite.file,
         suite.template,
         suite.provided,

@@ -13,7 +13,7 @@ from grader.errors import InputError
 from grader.gradebook.columns import how_to_name
 from grader.gradebook.sheet import heading, number, read_sheet
 from grader.intake.times import read_time
-from grader.marking.handed_in.contents import Found, contents
+from grader.marking.handed_in.contents import SubmittedFile, contents
 from grader.marking.handed_in.languages import language_of
 from grader.marking.handed_in.tree import on_disk
 from grader.tables import Table
@@ -58,7 +58,7 @@ class PartPoints(NamedTuple):
     points: float
 
 
-Value = str | float | datetime | timedelta | Found | PartPoints
+Value = str | float | datetime | timedelta | SubmittedFile | PartPoints
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def read_value(row: AdjustmentRow, folder: Path) -> Value:
     return _repaired(folder / path) if action == "repair" else path if action == "file" else value
 
 
-def _repaired(path: Path) -> Found:
+def _repaired(path: Path) -> SubmittedFile:
     if not path.is_file() or not language_of(path.name):
         raise ValueError(f"there is no source file at {path}")
     (file,) = contents([on_disk(path)])

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.intake.attempt import Attempt
-from grader.intake.documents import Document, documents_in, with_documents
+from grader.intake.documents import Document, document
 from grader.intake.download import Student
-from grader.marking.handed_in.contents import Found, contents
-from grader.marking.handed_in.selection import Selection, Wanted, select
+from grader.marking.handed_in.contents import SubmittedFile, file_tree, with_texts
+from grader.marking.handed_in.selection import Selection, select
+from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.suite import digest
 
 # No digits, which a spreadsheet would make a number of, and no vowels, which would make words.
@@ -30,12 +31,15 @@ class ExaminedAttempt:
     sources: Mapping[str, str]  # the files that could be graded, by path
 
 
-def examine(student: Student, wanted: Wanted, choice: str = "") -> list[ExaminedAttempt]:
+def examine(student: Student, wanted: WantedFiles, choice: str = "") -> list[ExaminedAttempt]:
     """The student's attempts, the earliest first. One that is in two sources is taken once."""
     examined: dict[tuple[str, str], ExaminedAttempt] = {}
     for attempt in student.attempts:
-        found = contents(attempt.nodes, wanted.may_be_read)
-        documents = documents_in(found, wanted.documents)
+        found = with_texts(file_tree(attempt.nodes, wanted.may_be_read))
+        documents = {
+            pattern: [document(file) for file in files]
+            for pattern, files in select(found, wanted).documents.items()
+        }
         real = [file for file in found if not file.clutter]
         sized = [(file.path, file.text or "", _lasting_size(file)) for file in real]
         hashes = [each.hash for files in documents.values() for each in files]
@@ -44,8 +48,7 @@ def examine(student: Student, wanted: Wanted, choice: str = "") -> list[Examined
         doubtful = any(
             f.refused or f.unreadable or (f.text and f.name not in wanted.provided) for f in real
         )
-        selection = select(found, wanted, chosen) if wanted.file else None
-        selection = with_documents(selection, found, documents)
+        selection = select(found, wanted, chosen)
         sources = {f.path: f.text for f in real if f.text and _could_be_graded(f, wanted)}
         new = ExaminedAttempt(
             len(examined) + 1,
@@ -61,12 +64,12 @@ def examine(student: Student, wanted: Wanted, choice: str = "") -> list[Examined
     return list(examined.values())
 
 
-def _lasting_size(file: Found) -> int:
+def _lasting_size(file: SubmittedFile) -> int:
     """An LMS rewrites its own receipts when a mark is entered, so their size is left out."""
     return 0 if file.path.endswith((".txt", ".yml")) else file.size
 
 
-def _could_be_graded(file: Found, wanted: Wanted) -> bool:
+def _could_be_graded(file: SubmittedFile, wanted: WantedFiles) -> bool:
     is_ours = file.name in wanted.provided or wanted.is_handout_file(file.path)
     return bool(wanted.file) and not is_ours
 
@@ -90,7 +93,7 @@ def pick(
 
 
 def doubts(
-    picked: ExaminedAttempt, in_time: Sequence[ExaminedAttempt], wanted: Wanted
+    picked: ExaminedAttempt, in_time: Sequence[ExaminedAttempt], wanted: WantedFiles
 ) -> Iterator[str]:
     """Why another attempt might be the one that the student meant."""
     blank = wanted.template.get(wanted.file, "").strip(), ""

@@ -19,8 +19,8 @@ from grader.intake.attempt import Attempt
 from grader.intake.download import Student
 from grader.intake.submission import Submission
 from grader.intake.times import read_time
-from grader.marking.handed_in.contents import Found
-from grader.marking.handed_in.selection import Wanted
+from grader.marking.handed_in.contents import SubmittedFile
+from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.results import Step, Timing
 
 Rows = Mapping[Action, Adjustment]
@@ -33,7 +33,7 @@ class PreparedSubmission:
 
 
 def prepare_submission(
-    student: Student, wanted: Wanted, class_list: ClassList
+    student: Student, wanted: WantedFiles, class_list: ClassList
 ) -> PreparedSubmission:
     decisions, person = class_list.decisions, class_list.students[student.id]
     attempts = examine(student, wanted)
@@ -58,7 +58,7 @@ def prepare_submission(
         notes.append(f"{path} was taken from attempt {earlier.number}.")
     if "repair" in rows:
         repaired = rows["repair"].value
-        assert isinstance(repaired, Found)
+        assert isinstance(repaired, SubmittedFile)
         files[wanted.file] = repaired.text or ""
     else:
         notes += picked.selection.notes

@@ -17,8 +17,8 @@ from grader.intake.attempt import Attempt, SortedDownload, stray
 from grader.intake.gradescope import by_gradescope
 from grader.intake.layouts import by_lms
 from grader.marking.handed_in.archives import DAMAGE, Archives, Refused, open_download
-from grader.marking.handed_in.selection import Wanted
 from grader.marking.handed_in.tree import Node, on_disk
+from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.suite import digest
 
 MAX_WRAPPERS = 4  # folders that hold nothing but the download
@@ -49,7 +49,7 @@ class Download:
 
 @contextmanager
 def open_downloads(
-    sources: Sequence[Path], wanted: Wanted, skip: Path | None = None
+    sources: Sequence[Path], wanted: WantedFiles, skip: Path | None = None
 ) -> Iterator[Download]:
     """No student's file has been read yet. They can be until the context ends."""
     with ExitStack() as stack:
@@ -71,7 +71,7 @@ def open_downloads(
         )
 
 
-def _sort(source: Path, wanted: Wanted, skip: Path | None, stack: ExitStack) -> SortedDownload:
+def _sort(source: Path, wanted: WantedFiles, skip: Path | None, stack: ExitStack) -> SortedDownload:
     if not source.exists():
         raise InputError(f"{source} does not exist.")
     top = file = on_disk(source, skip)

@@ -10,8 +10,8 @@ from grader.intake.attempt import Attempt, SortedDownload, stray
 from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.contents import FOREIGN_ARCHIVE, contents
 from grader.marking.handed_in.languages import SOURCE_SUFFIX, goes_with
-from grader.marking.handed_in.selection import Wanted
 from grader.marking.handed_in.tree import Node
+from grader.marking.handed_in.wanted_files import WantedFiles
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pyc|ipynb)$", re.I)
 
@@ -28,7 +28,7 @@ def stem(name: str) -> str:
     return re.sub(r"\.(md|txt|png|jpe?g)$", "", name)
 
 
-def is_one_submission(nodes: Sequence[Node], wanted: Wanted) -> bool:
+def is_one_submission(nodes: Sequence[Node], wanted: WantedFiles) -> bool:
     """Whether these are one student's files, and not an entry for each student."""
     if sum(_holds_work(node, wanted) for node in nodes) > 1:
         return False
@@ -49,12 +49,12 @@ def is_one_submission(nodes: Sequence[Node], wanted: Wanted) -> bool:
     return is_project and not _several(nodes, wanted)
 
 
-def is_class(nodes: Sequence[Node], wanted: Wanted) -> bool:
+def is_class(nodes: Sequence[Node], wanted: WantedFiles) -> bool:
     """Whether there is evidently work here by more than one student."""
     return not is_one_submission(nodes, wanted) and _several(nodes, wanted)
 
 
-def by_entry(folder: Node, wanted: Wanted) -> SortedDownload:
+def by_entry(folder: Node, wanted: WantedFiles) -> SortedDownload:
     """Each entry of the folder is a student's, and is named for them."""
     nodes, attempts, strays, kinds = folder.inside(), [], [], set()
     loose = any(_is_code(node, wanted) for node in nodes)
@@ -79,16 +79,16 @@ def by_entry(folder: Node, wanted: Wanted) -> SortedDownload:
     )
 
 
-def _is_the_package(node: Node, wanted: Wanted) -> bool:
+def _is_the_package(node: Node, wanted: WantedFiles) -> bool:
     inside = node.inside() if node.name == "src" else ()
     return any(wanted.is_named(each.name) for each in (node, *inside))
 
 
-def _several(nodes: Sequence[Node], wanted: Wanted) -> bool:
+def _several(nodes: Sequence[Node], wanted: WantedFiles) -> bool:
     return sum(_holds_work(node, wanted, 3) or _is_code(node, wanted) for node in nodes) > 1
 
 
-def _is_code(node: Node, wanted: Wanted) -> bool:
+def _is_code(node: Node, wanted: WantedFiles) -> bool:
     """Whether it is a file that could be named for the student whose work it is."""
     if node.children or node.clutter or node.name in (wanted.file, "check.py", *wanted.provided):
         return False
@@ -99,7 +99,7 @@ def _is_code(node: Node, wanted: Wanted) -> bool:
     return any(kind.search(node.name) for kind in (ARCHIVE, FOREIGN_ARCHIVE))
 
 
-def _holds_work(node: Node, wanted: Wanted, depth: int = 1) -> bool:
+def _holds_work(node: Node, wanted: WantedFiles, depth: int = 1) -> bool:
     if node.clutter or not node.children:
         return not node.clutter and bool(ARCHIVE.search(node.name))
     return depth > 0 and any(

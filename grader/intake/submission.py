@@ -6,7 +6,7 @@ These values pass from intake to grading, on the host.
 from dataclasses import dataclass
 
 from grader.course.folder import Assignment
-from grader.marking.handed_in.selection import Wanted
+from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model import cells
 from grader.model.suite import Files
 
@@ -20,12 +20,12 @@ class Submission:
     review: tuple[str, ...] = ()  # why a person must look
 
 
-def wanted_by(assignment: Assignment) -> Wanted:
+def wanted_by(assignment: Assignment) -> WantedFiles:
     settings = assignment.settings
     documents = [name for part in assignment.manual_parts for name in part.files]
     if assignment.manual_parts and settings.file.endswith(cells.SUFFIX):
         documents.append(settings.file)  # a marker reads its prose and outputs too
-    return Wanted(
+    return WantedFiles(
         settings.file,
         assignment.template(),
         assignment.provided(),

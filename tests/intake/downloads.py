@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from grader.marking.handed_in.selection import Wanted
+from grader.marking.handed_in.wanted_files import WantedFiles
 
 TEMPLATE = "".join(f"def {f}(n):\n    raise NotImplementedError\n" for f in ("double", "total"))
 RIGHT = (
@@ -12,7 +12,7 @@ RIGHT = (
 )
 FORTY = RIGHT.replace("sum(numbers)", "0")
 SIXTY = RIGHT.replace("2 * number", "0")
-WANTED = Wanted("sums.py", {"sums.py": TEMPLATE}, {"given.py": "LIMIT = 1\n"})
+WANTED = WantedFiles("sums.py", {"sums.py": TEMPLATE}, {"given.py": "LIMIT = 1\n"})
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

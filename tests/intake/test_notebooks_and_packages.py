@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.marking.handed_in import notebooks
-from grader.marking.handed_in.contents import Found, contents
+from grader.marking.handed_in.contents import SubmittedFile, contents
 from grader.marking.handed_in.magics import as_python
-from grader.marking.handed_in.selection import Wanted, select
+from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import on_disk
+from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.cells import cells_of
 from tests.importers.bringing import notebook, write
 
-NOTEBOOK = Wanted("hw.ipynb", {"hw.ipynb": "# %% [cell 1]\ndef f(): ...\n"}, {}, True)
+NOTEBOOK = WantedFiles("hw.ipynb", {"hw.ipynb": "# %% [cell 1]\ndef f(): ...\n"}, {}, True)
 WORK = notebook("def f(): return 1")
 
 
@@ -103,11 +104,13 @@ def test_exports_checkpoints_and_other_notebooks_are_no_rivals(tmp_path):
 
 
 TEMPLATE = dict.fromkeys(("shop/__init__.py", "shop/cart.py", "shop/tax/rates.py"), "")
-PACKAGE = Wanted("shop/__init__.py", TEMPLATE, {"shop/db.py": ""}, True)
+PACKAGE = WantedFiles("shop/__init__.py", TEMPLATE, {"shop/db.py": ""}, True)
 
 
 def chosen(*paths, blank=()):
-    found = [Found(path, text=path) for path in paths] + [Found(path, text="") for path in blank]
+    found = [SubmittedFile(path, text=path) for path in paths] + [
+        SubmittedFile(path, text="") for path in blank
+    ]
     return select(found, PACKAGE)
 
 

@@ -5,6 +5,8 @@ import pytest
 from grader.marking.handed_in.contents import contents
 from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import on_disk
+from grader.marking.handed_in.wanted_files import WantedFiles
+from grader.model.reason import ReasonCode
 from tests.intake.downloads import FORTY, RIGHT, TEMPLATE, WANTED, write, zipped
 
 
@@ -101,3 +103,10 @@ def test_source_that_cannot_be_read_needs_review(selected, source, cause):
     selection = selected({"sums.py": source})
     assert not selection.files
     assert cause in selection.review[0]
+
+
+@pytest.mark.parametrize("name", ["sums.py", "main.c", "Main.java"])
+def test_an_empty_source_file_goes_to_a_person(tmp_path, name):
+    found = contents(on_disk(write(tmp_path, {name: " \n"})).inside())
+    (reason,) = select(found, WantedFiles(name, {name: "// Write here\n"}, {})).reasons
+    assert (reason.code, reason.text) == (ReasonCode.FILE_EMPTY, f"{name} is empty.")

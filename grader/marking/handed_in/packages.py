@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.marking.handed_in.contents import Found
+from grader.marking.handed_in.contents import SubmittedFile
 from grader.model.suite import Files
 
 _NUMBERED = re.compile(r"(?: ?\(\d+\)|-\d+)(\.\w+)$")  # by a browser or an LMS
@@ -19,13 +19,13 @@ class Copy(NamedTuple):
     """One folder of an attempt that could be the package."""
 
     folder: str
-    files: dict[str, Found]  # by their paths in the assignment
+    files: dict[str, SubmittedFile]  # by their paths in the assignment
 
     def texts(self) -> dict[str, str | None]:
         return {path: file.text for path, file in self.files.items()}
 
 
-def find_copies(sources: Sequence[Found], template: Files, main_file: str) -> list[Copy]:
+def find_copies(sources: Sequence[SubmittedFile], template: Files, main_file: str) -> list[Copy]:
     """The folders that hold the most of the student's work, the likeliest first."""
     package = main_file.partition("/")[0] + "/"
     sources = [file for file in sources if not _BUILT.search(file.path)]
@@ -58,7 +58,7 @@ def _differs(text: str | None, starter: str) -> bool:
     return text is None or text.strip() != starter.strip()
 
 
-def _folders(sources: Sequence[Found], template: Files, package: str) -> list[str]:
+def _folders(sources: Sequence[SubmittedFile], template: Files, package: str) -> list[str]:
     """Where the package would be, by each file that is named like one of its own."""
     inner = [path.removeprefix(package) for path in template if path.startswith(package)]
     votes: Counter[str] = Counter()
@@ -76,12 +76,12 @@ def _folders(sources: Sequence[Found], template: Files, package: str) -> list[st
 
 
 def _files_of(
-    folder: str, package: str, sources: Sequence[Found], template: Files
-) -> dict[str, Found]:
+    folder: str, package: str, sources: Sequence[SubmittedFile], template: Files
+) -> dict[str, SubmittedFile]:
     """What is in the folder is in the package. If it has the package's name, so is its parent's."""
     is_named = f"/{folder}".endswith(f"/{package}")
     parent = folder.removesuffix(package) if is_named else folder.rstrip("/").rpartition("/")[0]
-    files: dict[str, Found] = {}
+    files: dict[str, SubmittedFile] = {}
     for file in sources:
         if file.path.startswith(folder):
             exact = package + file.path.removeprefix(folder)
@@ -109,8 +109,8 @@ def _files_of(
 
 
 def _without_inner_copies(
-    files: dict[str, Found], package: str, template: Files
-) -> dict[str, Found]:
+    files: dict[str, SubmittedFile], package: str, template: Files
+) -> dict[str, SubmittedFile]:
     """A folder such as old/shop/ is another copy of the package, and no part of this one."""
     own = [path for path in template if path.startswith(package)]
     copies = tuple(
