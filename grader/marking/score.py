@@ -13,7 +13,7 @@ from grader.kinds.table import host_of
 from grader.marking.environment import review_reason
 from grader.marking.rules import check_rules, deduction
 from grader.model.ending import Ending
-from grader.model.marks import Marks, PartResult
+from grader.model.marks import GroupResult, Marks, PartResult
 from grader.model.outcome import Outcome, Run
 from grader.model.source import parse
 from grader.model.suite import Files, Part, Suite
@@ -93,33 +93,43 @@ def mark_part(
     if _only_slow(suite, cases, outcomes):
         doubt = f"{part.id} ran out of time, but all its answers were right. It may be only slow."
         cases = tuple(c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases)
-    score = _score(part, judged, {case.name for case in cases})
-    return PartResult(part.id, part.title, round(score, 4), part.points, cases)
+    groups = _group_results(part, judged, {case.name for case in cases})
+    score = sum(group.earned for group in groups) if groups else part.points
+    return PartResult(part.id, part.title, round(score, 4), part.points, cases, groups=groups)
 
 
-def _score(part: Part, judged: Sequence[CaseResult], counted: Collection[str]) -> float:
-    """The weighted mean of the groups. A group that is all void counts only if it raises that."""
+def _group_results(
+    part: Part, judged: Sequence[CaseResult], counted: Collection[str]
+) -> tuple[GroupResult, ...]:
+    """Each group's share of the part. A group that is all void counts only if it raises the score.
+
+    With no group left, there is nothing to lose, and the part earns its points.
+    """
     worth = {Verdict.PASSED: part.points, Verdict.WRONG_METHOD: part.points - part.method_points}
     points = {case.name: worth.get(case.verdict, 0.0) for case in judged}
     for case in judged:
         if case.credit is not None:
             points[case.name] = case.credit * part.points
-    earned = total = 0.0
-    voided = []
+    scored, voided = [], []  # each group, after what the part would earn if it were the only one
     for group in part.groups:
-        names = [name for name in group.cases if name in points]
-        if counted_points := [points[name] for name in names if name in counted]:
-            earned += group.weight * min(counted_points)
-            total += group.weight
+        names = tuple(name for name in group.cases if name in points)
+        if marked := tuple(name for name in names if name in counted):
+            scored.append((min(points[name] for name in marked), group.weight, marked))
         elif names:
-            voided.append((max(points[name] for name in names), group.weight))
+            voided.append((max(points[name] for name in names), group.weight, names))
+    total = sum(weight for _, weight, _ in scored)
     if not total:
-        return part.points
-    for value, weight in sorted(voided, reverse=True):
+        return ()
+    earned = sum(value * weight for value, weight, _ in scored)
+    for value, weight, names in sorted(voided, reverse=True):
         if value > earned / total:
+            scored.append((value, weight, names))
             earned += weight * value
             total += weight
-    return earned / total
+    return tuple(
+        GroupResult(names, part.points * weight / total, value * weight / total)
+        for value, weight, names in scored
+    )
 
 
 def _only_slow(suite: Suite, cases: Sequence[CaseResult], outcomes: Mapping[str, Outcome]) -> bool:

@@ -16,6 +16,15 @@ class Violation:
 
 
 @dataclass(frozen=True)
+class GroupResult:
+    """Cases that are tied together: they earn what the worst of them does."""
+
+    cases: tuple[str, ...]
+    worth: float
+    earned: float
+
+
+@dataclass(frozen=True)
 class PartResult:
     id: str
     title: str
@@ -23,6 +32,7 @@ class PartResult:
     max_score: float
     cases: tuple[CaseResult, ...]
     borrowed: tuple[str, ...] = ()  # functions that the reference answered, by follow-through
+    groups: tuple[GroupResult, ...] = ()  # what they earned adds up to the score
 
     @property
     def follow_through_note(self) -> str:
