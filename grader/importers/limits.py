@@ -194,6 +194,8 @@ class _MeasuredChannel:
 
     def receive(self, timeout: float) -> bytes:
         chunk = self._channel.receive(timeout)
+        if not self._answer_bytes and not chunk.strip(messages.HEARTBEAT):
+            return chunk
         is_first, self._answer_bytes = not self._answer_bytes, self._answer_bytes + len(chunk)
         case, used = self._case, self._usage
         if case is None or case.keep_files:  # a compiler has limits of its own

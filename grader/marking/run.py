@@ -14,11 +14,24 @@ from grader.model.suite import Files, Suite
 from grader.parts.host import Preparation
 from grader.session.borrowing import BorrowingSession
 from grader.session.budget import Budget
-from grader.session.session import Sandbox
+from grader.session.session import MachineBusy, Sandbox
 
 
 def run_submission(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
-    """Run the public and hidden cases of every part of the suite."""
+    """Run the public and hidden cases of every part of the suite.
+
+    A sandbox that dies may have been ended from outside, so the submission then gets a second try
+    from the start. This is the only place where cases are tried again. Raises MachineBusy
+    if load could explain an ending.
+    """
+    run, was_lost = _attempt(sandbox, suite, files)
+    if was_lost:
+        run, _ = _attempt(sandbox, suite, files)
+    return run
+
+
+def _attempt(sandbox: Sandbox, suite: Suite, files: Files) -> tuple[Run, bool]:
+    """The outcomes, and whether a sandbox or a process beside it was lost on the way."""
     hosts = {part.kind: host_of(part.kind) for part in suite.parts}
     guests = [host.guest for host in hosts.values() if host.guest]
     outcomes: dict[str, dict[str, Outcome]] = {part.id: {} for part in suite.parts}
@@ -36,7 +49,11 @@ def run_submission(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
                     outcomes[part.id] |= hosts[part.kind].run(
                         session, part, shown, budgets[part.id]
                     )
-    return Run({part.id: _summary(prepared[part.kind]) for part in suite.parts}, outcomes)
+    run = Run({part.id: _summary(prepared[part.kind]) for part in suite.parts}, outcomes)
+    endings = {outcome.ending for cases in outcomes.values() for outcome in cases.values()}
+    if Ending.OVERLOADED in endings:
+        raise MachineBusy
+    return run, session.was_lost or Ending.SANDBOX_LOST in endings
 
 
 def _has_succeeded(preparation: Preparation) -> bool:

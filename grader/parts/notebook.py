@@ -17,7 +17,6 @@ from grader.model.suite import Files, Suite
 from grader.parts.host import Preparation
 from grader.parts.verdicts import explain
 from grader.runner import notebook, wire
-from grader.session.budget import DOUBTFUL, GATE
 from grader.session.replies import read_reply
 from grader.session.session import Session
 
@@ -39,11 +38,7 @@ def prepare_notebook(session: Session, files: Files) -> Preparation:
     while True:
         session.use_files(files)
         cells = cells_of(files[file])
-        for turn in (GATE.together, GATE.alone):
-            with turn():
-                outcomes = session.run_ahead(notebook.__name__, range(len(cells)))
-            if outcomes[-1].ending not in DOUBTFUL:
-                break
+        outcomes = session.run_ahead(notebook.__name__, range(len(cells)))
         if outcomes[-1].ending is Ending.RETURNED:
             break
         fatal = _fatal_failure(file, cells, outcomes)

@@ -12,7 +12,6 @@ from grader.model.verdict import CaseResult
 from grader.parts.host import Host, Preparation
 from grader.parts.notebook import prepare_notebook
 from grader.runner import calls
-from grader.session.budget import with_second_try
 from grader.session.session import Session
 
 _NOTICEABLE_SECONDS = 0.05
@@ -27,7 +26,7 @@ class ImportingHost(Host):
         if session.suite.file.endswith(cells.SUFFIX):
             return prepare_notebook(session, files)
         session.use_files(files)
-        outcome = with_second_try(lambda: session.begin(calls.__name__, None))
+        outcome = session.begin(calls.__name__, None)
         # Each case imports the submission again, and is not charged for that.
         is_slow = outcome.ending is Ending.RETURNED and outcome.cpu > _NOTICEABLE_SECONDS
         return Preparation(outcome, files, start_seconds=outcome.cpu if is_slow else 0.0)

@@ -31,6 +31,7 @@ _ENDINGS = {
     ),
     Ending.GARBLED: (Verdict.EXCEPTION, "Its reply was cut off, too large or unreadable."),
     Ending.SANDBOX_LOST: (Verdict.EXCEPTION, "It brought the sandbox down, twice."),
+    Ending.OVERLOADED: (Verdict.GRADER_ERROR, "The machine was too busy to run it."),
     Ending.STEP_LIMIT: (Verdict.TIMEOUT, ""),
     Ending.CPU_LIMIT: (
         Verdict.TIMEOUT,
@@ -47,6 +48,7 @@ _ENDINGS = {
     Ending.NOT_RUN: (Verdict.NOT_RUN, ""),
 }
 _REASONS_FOR_REVIEW = {
+    Ending.SANDBOX_LOST: "The sandbox died on both tries, which the machine may have caused.",
     Ending.JUDGE_FAILED: "The judge could not follow a conversation.",
     Ending.VALUE_WITHHELD: "It gave an object of its own where the reference gives plain data.",
 }

@@ -5,23 +5,24 @@ It runs in the supervisor, inside the sandbox. `Child.exchange` is where a time-
 
 from __future__ import annotations
 
+import contextlib
 import os
 import resource
 import select
 import signal
-import sys
 import time
 from collections.abc import Callable
 from types import FrameType
 from typing import NoReturn
 
 from grader.model.ending import Ending
-from grader.runner import wire
+from grader.runner import messages, wire
+from grader.runner.load import INFLATION, Stopwatch, machine_ran_out_of_memory
 from grader.runner.messages import CaseLimits, Job
+from grader.runner.usage import LINUX, measure, proc
 from grader.runner.worker import Worker
 
 TICK = 0.05
-LINUX = sys.platform == "linux"
 
 Forking = Callable[[int, int], None]  # see forking.py
 
@@ -42,34 +43,6 @@ def run_as(uid: int | None, action: Callable[[], object]) -> None:
         finally:
             os._exit(0)
     os.waitpid(pid, 0)
-
-
-def proc(pid: int, name: str) -> bytes:
-    try:
-        file = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
-        try:
-            return os.read(file, 4096)
-        finally:
-            os.close(file)
-    except OSError:
-        return b""
-
-
-def state_of(pid: int) -> bytes:
-    """The letter that `ps` gives a process, or nothing if there is no such process."""
-    if LINUX:
-        state = proc(pid, "stat").rpartition(b") ")[2]
-    else:  # macOS has no /proc
-        import subprocess
-
-        command = ["/bin/ps", "-o", "state=", "-p", str(pid)]
-        state = subprocess.run(command, capture_output=True, check=False).stdout.strip()
-    return state[:1]
-
-
-def _is_busy(pid: int) -> bool:
-    """Whether a process is computing, or waiting for a core or a disk."""
-    return state_of(pid) in (b"R", b"D", b"U")
 
 
 def _reserved_bytes(pid: int) -> int:
@@ -121,7 +94,8 @@ def _work(
     def start_clock(seconds: float) -> None:
         nonlocal expiry
         expiry = time.process_time() + seconds
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        # On Linux the supervisor reads our clock, and sends this signal when the time is up.
+        signal.setitimer(signal.ITIMER_PROF, seconds * (2 * INFLATION if LINUX else 1))
 
     def on_timer(_: int, frame: FrameType | None) -> None:
         """This only finds the line. The limit itself is enforced from outside."""
@@ -167,13 +141,18 @@ class Child:
         self._usage: resource.struct_rusage | None = None
         self._cpu_before = 0.0
         self.requests = 0  # a reply starts with this count, so that a stray line is never taken
-        self._idle = 0.0
+        self._was_killed = False
+        self._next_heartbeat = 0.0
+        self.begin(self.limits)
         self._resident_before = self.resident_mb()
         self._reserved_before = _reserved_bytes(os.getpid())  # a fork starts with as much
 
     def begin(self, limits: CaseLimits) -> None:
         """Start a case's clocks. Work done since the last reply is charged to this case."""
-        self.limits, self._idle = limits, 0.0
+        self.limits, self._stopwatch = limits, Stopwatch(limits.cpu_seconds)
+        self.was_late = False  # it replied past its CPU limit, as only a held-up case may
+        self._offspring_cpu = 0.0
+        self._offspring_cpu_before: float | None = None
 
     def finish(self) -> None:
         self._cpu_before += self.cpu()
@@ -189,8 +168,8 @@ class Child:
             return 0.0
 
     def waited(self) -> float:
-        """The seconds that this case has spent asleep or blocked."""
-        return self._idle
+        """The seconds that this case has slept, or that its offspring have computed."""
+        return self._stopwatch.asleep_seconds + self._offspring_cpu
 
     def resident_mb(self) -> float:
         pages = proc(self.pid, "statm").split()
@@ -214,12 +193,14 @@ class Child:
 
     def exchange(self, request: bytes) -> tuple[Ending | None, bytes]:
         """Send a line and read one. The first item, if any, says why the worker has to go."""
-        unsent, reply, started = memoryview(request), bytearray(), time.monotonic()
+        unsent, reply = memoryview(request), bytearray()
         self.requests += 1
         number = b"%d" % self.requests
         starts = (number + wire.REUSABLE, number + wire.SPENT)
+        self._stopwatch.resume()
+        self._next_heartbeat = time.monotonic() + messages.HEARTBEAT_SECONDS
+        interrupted_at: float | None = None  # its CPU seconds, when it was told that time was up
         while True:
-            before = time.monotonic()
             unsent = self._send_some(unsent) if unsent else unsent
             sending = [self._requests] if unsent else []
             readable, writable, _ = select.select([self._replies], sending, [], TICK)
@@ -228,33 +209,73 @@ class Child:
             line = bytes(reply[len(number) : -1]) if b"\n" in chunk else None
             if line is not None and (b"\n" in line or not reply.startswith(starts)):
                 return Ending.GARBLED, b""
-            if self.cpu() > self.limits.cpu_seconds + (0 if line else TICK):
-                return Ending.CPU_LIMIT, line or b""
             if line:
+                self._stopwatch.advance()
+                cpu_seconds = self.cpu()
+                if interrupted_at is not None or self._stopwatch.is_out_of_cpu(cpu_seconds):
+                    return Ending.CPU_LIMIT, line
+                self.was_late = cpu_seconds > self.limits.cpu_seconds
                 return None, line
             if len(reply) > self.limits.reply_bytes + len(starts[0]):
                 return Ending.GARBLED, b""
-            if not chunk and not writable:
-                if self._ended():
-                    return Ending.EXITED, b""
+            if chunk or writable:
+                self._stopwatch.advance()
+            elif self._ended():
+                return self._ending_of_exit(), b""
+            else:
                 if readable:  # it closed its end of the pipe, and may be about to exit
                     time.sleep(0.002)
-            # Time spent waiting for a core or a disk is the machine's doing, not the student's.
-            if not (writable or chunk or _is_busy(self.pid)):
-                self._idle += min(time.monotonic() - before, TICK)
-            if (
-                self._idle > self.limits.wait_seconds
-                or before - started > self.limits.deadline_seconds
-            ):
+                self._measure(sending, has_closed=bool(readable))
+            if interrupted_at is None and self._stopwatch.is_out_of_cpu(self.cpu()):
+                interrupted_at = self.cpu()
+                self._interrupt()
+            if interrupted_at is not None and self.cpu() > interrupted_at + TICK:
+                return Ending.CPU_LIMIT, b""
+            if self.waited() > self.limits.wait_seconds:
                 return Ending.WAIT_LIMIT, b""
+            if self._stopwatch.has_stalled(self.cpu() + self._offspring_cpu):
+                return Ending.OVERLOADED, b""
+            self._show_signs_of_life()
+
+    def _measure(self, sending: list[int], has_closed: bool) -> None:
+        usage = measure(self.pid)
+        # A worker that has just replied, or emptied its pipe, is asleep because it waits for us.
+        if not has_closed and any(select.select([self._replies], sending, [], 0)):
+            usage = usage._replace(is_asleep=False)
+        self._stopwatch.advance(usage)
+        if self._offspring_cpu_before is None:
+            self._offspring_cpu_before = usage.cpu_seconds
+        used = usage.cpu_seconds - self._offspring_cpu_before
+        self._offspring_cpu = max(self._offspring_cpu, used)
+
+    def _ending_of_exit(self) -> Ending:
+        if self._stopwatch.is_out_of_cpu(self.cpu()):
+            return Ending.CPU_LIMIT
+        is_small = self.peak_mb() < self.limits.memory_mb
+        if self._was_killed and is_small and machine_ran_out_of_memory():
+            return Ending.OVERLOADED
+        return Ending.EXITED
+
+    def _interrupt(self) -> None:
+        """Have the worker say which line it is on, and end."""
+        surroundings = self.job.surroundings
+        if surroundings.container or surroundings.uid is None:
+            with contextlib.suppress(OSError):
+                os.kill(self.pid, signal.SIGPROF)
+        else:  # this is root, which must not signal a number that a student may have named
+            run_as(surroundings.uid, lambda: os.kill(self.pid, signal.SIGPROF))
+
+    def _show_signs_of_life(self) -> None:
+        """A case may take any time by the clock, so the host is told that we are still here."""
+        if time.monotonic() > self._next_heartbeat:
+            self._next_heartbeat = time.monotonic() + messages.HEARTBEAT_SECONDS
+            os.write(1, messages.HEARTBEAT)
 
     def kill(self, offspring: bool) -> None:
         """End the worker and, if it may have any, every process that it started."""
         for target in (-self.pid, self.pid) if self._usage is None else (-self.pid,):
-            try:  # noqa: SIM105
+            with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.kill(target, signal.SIGKILL)
-            except (ProcessLookupError, PermissionError):
-                pass
         if self._usage is None:
             self._usage = os.wait4(self.pid, 0)[2]
         os.close(self._requests)
@@ -274,8 +295,9 @@ class Child:
             return request[:0]
 
     def _ended(self) -> bool:
-        pid, _, usage = os.wait4(self.pid, os.WNOHANG)
+        pid, status, usage = os.wait4(self.pid, os.WNOHANG)
         if pid:
+            self._was_killed = os.waitstatus_to_exitcode(status) == -signal.SIGKILL
             self._usage = usage
         return bool(pid)
 

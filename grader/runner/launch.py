@@ -17,9 +17,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from grader.runner.load import Stopwatch, machine_ran_out_of_memory
 from grader.runner.script import Prompts, run_script, script_of
 from grader.runner.streams import nameless_file
-from grader.runner.usage import Usage, offspring_usage
+from grader.runner.usage import measure
 
 TICK = 0.02
 KEPT_ERRORS = 8000  # bytes from each end of the standard error stream
@@ -37,7 +38,7 @@ class Finished(NamedTuple):
     stdout: bytes
     stderr: bytes
     cpu_seconds: float
-    exceeded: str  # "cpu", "wait", "memory" or "output", or empty
+    exceeded: str  # "cpu", "wait", "memory" or "output"; "load" if that is the machine's fault
 
 
 class Program:
@@ -62,8 +63,10 @@ class Program:
         self.stdout, self._stderr = bytearray(), bytearray()
         self.status: int | None = None
         self._exceeded = ""
-        self._cpu_seconds = self._idle_seconds = 0.0
-        self._started = self._measured = time.monotonic()
+        self._cpu_seconds = 0.0
+        self._cpu_before = sum(os.times()[2:4])  # of the worker's earlier programs
+        self._stopwatch = Stopwatch(allowance.cpu_seconds)
+        self._measured = time.monotonic()
         self._pause = TICK / 128
         try:
             self.pid = _start(argv, environment, (stdin, stdout, stderr), prompts)
@@ -83,7 +86,11 @@ class Program:
     @property
     def seconds(self) -> float:
         """How long it has computed or slept, which load does not change."""
-        return self._cpu_seconds + self._idle_seconds
+        return self._cpu_seconds + self._stopwatch.asleep_seconds
+
+    def resume(self) -> None:
+        """Say that the program has been waiting for us since it was last watched."""
+        self._stopwatch.resume()
 
     def watch(self, seconds: float = TICK) -> None:
         """Wait a moment for output. Then `status` is set if it has ended, or had to be stopped."""
@@ -140,29 +147,37 @@ class Program:
             # A child's peak starts from that of the process which it was copied from.
             grown = used.ru_maxrss - resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             grown_mb = grown / (2**20 if sys.platform == "darwin" else 2**10)
-            self._charge(Usage(used.ru_utime + used.ru_stime, grown_mb, is_busy=True))
+            self._stopwatch.advance()
+            self._charge(used.ru_utime + used.ru_stime, grown_mb)
+            is_ours = not options  # we wait only for a program that we have killed
+            was_killed = self.status in (-signal.SIGKILL, 128 + signal.SIGKILL) and not is_ours
+            # It could go on past its CPU limit only because the machine was holding it up.
+            is_late = self._cpu_seconds > self._allowance.cpu_seconds
+            if is_late or (was_killed and machine_ran_out_of_memory()):
+                self._exceeded = self._exceeded or "load"
         return bool(pid)
 
     def _measure(self) -> None:
-        now, usage = time.monotonic(), offspring_usage()
-        if usage is None:  # there is no /proc, so there is only the clock to go by
-            usage = Usage(now - self._started - self._allowance.wait_seconds, 0.0, is_busy=True)
-        # Time spent waiting for a core or a disk is the machine's doing, not the student's.
-        if not usage.is_busy and usage.cpu_seconds <= self._cpu_seconds:
-            self._idle_seconds += min(now - self._measured, 2 * TICK)
+        usage = measure(os.getpid())
+        # A program that has filled a pipe is asleep because it waits for us.
+        if usage.is_asleep and select.select(self._open, [], [], 0)[0]:
+            usage = usage._replace(is_asleep=False)
+        self._stopwatch.advance(usage)
         self._measured = time.monotonic()
-        self._charge(usage)
+        self._charge(usage.cpu_seconds - self._cpu_before, usage.memory_mb)
 
-    def _charge(self, usage: Usage) -> None:
-        self._cpu_seconds = max(self._cpu_seconds, usage.cpu_seconds)
+    def _charge(self, cpu_seconds: float, memory_mb: float) -> None:
+        self._cpu_seconds = max(self._cpu_seconds, cpu_seconds)
         if self._exceeded:
             return
-        if usage.memory_mb > self._allowance.memory_mb:
+        if memory_mb > self._allowance.memory_mb:
             self._exceeded = "memory"
-        elif self._cpu_seconds > self._allowance.cpu_seconds:
+        elif self._stopwatch.is_out_of_cpu(self._cpu_seconds):
             self._exceeded = "cpu"
-        elif self._idle_seconds > self._allowance.wait_seconds:
+        elif self._stopwatch.asleep_seconds > self._allowance.wait_seconds:
             self._exceeded = "wait"
+        elif self._stopwatch.has_stalled(self._cpu_seconds):
+            self._exceeded = "load"
 
 
 def run_program(

@@ -16,6 +16,7 @@ from grader.runner import wire
 DRIVER = "_driver.py"  # the name under which an assignment's driver.py is loaded
 LENGTH_DIGITS = 10
 RESTARTED = b"restarted"  # the reply to a Restart that has left nothing behind
+HEARTBEAT, HEARTBEAT_SECONDS = b" ", 5.0  # the supervisor sends this while a case takes long
 
 Place = tuple[str, int, str]  # a file of the submission, a line, and the function around it
 
@@ -45,8 +46,7 @@ class Job(NamedTuple):
 
 class CaseLimits(NamedTuple):
     cpu_seconds: float
-    wait_seconds: float  # spent asleep or blocked
-    deadline_seconds: float  # by the clock, for any one request: a backstop
+    wait_seconds: float  # spent asleep, or waiting for processes that the case has started
     memory_mb: int
     reply_bytes: int
 
@@ -100,7 +100,7 @@ class Status(NamedTuple):
     cpu_seconds: float = 0.0
     peak_mb: float = 0.0  # known only once the worker has gone
     spent: bool = False  # this sandbox cannot be made clean, so the host must start another
-    waited_seconds: float = 0.0  # like `peak_mb`, known only at the end of a case
+    waited_seconds: float = 0.0
 
 
 class Reply(NamedTuple):

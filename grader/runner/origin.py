@@ -14,9 +14,10 @@ import socket
 import time
 from functools import partial
 
-from grader.runner.child import LINUX, TICK, Child, proc, run_as, state_of
+from grader.runner.child import TICK, Child, run_as
 from grader.runner.forking import fork_on_request
 from grader.runner.messages import CaseLimits, Job
+from grader.runner.usage import LINUX, proc, state_of
 
 ANSWER_SECONDS = 20  # by the clock, for a step that takes milliseconds
 _ENDED = (b"Z", b"X", b"")

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 
 from grader.model.ending import Ending
 from grader.runner import messages, wire
-from grader.runner.child import Child, proc, run_as
+from grader.runner.child import Child, run_as
 from grader.runner.inbox import Inbox
 from grader.runner.messages import Batch, Begin, Finish, Job, Kill, Request, Restart, Status
 from grader.runner.scratch import Scratch, make_readable, remove
 from grader.runner.startup import prepare
+from grader.runner.usage import proc
 
 if TYPE_CHECKING:
     from grader.runner.origin import Origin
@@ -70,7 +71,7 @@ class Supervisor:
             return self._keep(self._origin), reply[1:]
         if isinstance(request, Finish) or ending is not None:
             return self._end_case(self._child, ending, reply), reply[1:]
-        return Status(None, self._child.cpu()), reply[1:]
+        return Status(None, self._child.cpu(), waited_seconds=self._child.waited()), reply[1:]
 
     def clean_up(self, keep_files: bool = False) -> bool:
         """End the worker and remove what it left. False if this sandbox cannot be made clean."""
@@ -106,6 +107,8 @@ class Supervisor:
 
     def _keep(self, origin: Origin) -> Status:
         """The origin has finished its case. From now on it only forks."""
+        if origin.was_late:
+            return self._end_case(origin, None, b"")
         self._child = None
         is_fit = origin.settle() and self.clean_up()
         return Status(None, origin.cpu(), origin.peak_mb(), not is_fit, origin.waited())
@@ -136,17 +139,19 @@ class Supervisor:
                 return self._begin(request, line)
             return Status(ending, spent=True), b""
         if request.live and ending is None:
-            return Status(None, child.cpu()), reply[1:]
+            return Status(None, child.cpu(), waited_seconds=child.waited()), reply[1:]
         return self._end_case(child, ending, reply, request.keep_files), reply[1:]
 
     def _end_case(
         self, child: Child, ending: Ending | None, reply: bytes, keep_files: bool = False
     ) -> Status:
         cpu_seconds = child.cpu()
+        if ending is None and child.was_late:
+            ending = Ending.OVERLOADED  # on a quiet machine it might have finished in time
         reusable = ending is None and reply[:1] == wire.REUSABLE and not child.has_grown()
         child.finish()
         if reusable and self._is_alone(child) and not self._scratch.leftovers():
-            return Status(ending, cpu_seconds)
+            return Status(ending, cpu_seconds, waited_seconds=child.waited())
         is_clean = self.clean_up(keep_files)
         return Status(ending, cpu_seconds, child.peak_mb(), not is_clean, child.waited())
 

@@ -5,7 +5,6 @@
 
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 
 from grader.model.ending import Ending
 from grader.model.suite import Limits, Suite, digest
@@ -13,7 +12,6 @@ from grader.runner import calls
 from grader.sandbox.cache import Cache
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.image import Recipe
-from grader.session.budget import with_second_try
 from grader.session.session import Session
 
 LIMITS = Limits(
@@ -112,9 +110,7 @@ def try_limits(sandbox: DockerSandbox) -> dict[str, bool]:
     with closing(Session(sandbox, suite, {"probe.py": SOURCE})) as session:
         for probe in PROBES:
             session.start_seconds = 0 if probe.function == "cpu_time" else 5
-            attempt = partial(session.begin, calls.__name__, [probe.function, []])
-            is_meant_to_wait = Ending.WAIT_LIMIT in probe.stopped_by
-            outcome = attempt() if is_meant_to_wait else with_second_try(attempt)
+            outcome = session.begin(calls.__name__, [probe.function, []])
             held[probe.function] = outcome.value is True or outcome.ending in probe.stopped_by
     return held
 

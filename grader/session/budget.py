@@ -1,12 +1,11 @@
-"""How much a part may use, and the second chance that a busy machine owes a case."""
+"""How much a part may use before its remaining cases are skipped."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.session.gate import Gate
 from grader.session.session import Session
 
 MAX_TIMEOUTS = 2
@@ -16,9 +15,6 @@ COSTLY = (
     Ending.MEMORY_LIMIT,
     Ending.SANDBOX_LOST,
 )  # endings that count as time-outs
-DOUBTFUL = (Ending.WAIT_LIMIT, Ending.SANDBOX_LOST)  # endings that a busy machine could cause
-
-GATE = Gate()  # one for the process, since what it guards is the machine
 
 
 class Budget:
@@ -44,16 +40,6 @@ class Budget:
         return Outcome(Ending.NOT_RUN, message=why)
 
 
-def with_second_try(attempt: Callable[[], Outcome]) -> Outcome:
-    """Run a case, and again with the machine to itself if load could explain its ending."""
-    with GATE.together():
-        outcome = attempt()
-    if outcome.ending in DOUBTFUL:
-        with GATE.alone():
-            return attempt()
-    return outcome
-
-
 def run_each(
     session: Session, guest: str, inputs: Sequence[object], budget: Budget
 ) -> list[Outcome]:
@@ -63,12 +49,8 @@ def run_each(
     for number, input in enumerate(inputs):
         outcome = budget.refusal()
         if outcome is None:
-            with GATE.together():
-                ready = ready or session.begin_several(guest, inputs[number:])
-                outcome = ready.pop(0) if ready else session.begin(guest, input)
-            if outcome.ending in DOUBTFUL:
-                with GATE.alone():
-                    outcome = session.begin(guest, input)
+            ready = ready or session.begin_several(guest, inputs[number:])
+            outcome = ready.pop(0) if ready else session.begin(guest, input)
         budget.charge(outcome)
         outcomes.append(outcome)
     return outcomes

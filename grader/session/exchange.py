@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Protocol
@@ -26,7 +25,7 @@ class Channel(Protocol):
     def send(self, data: bytes) -> None: ...
 
     def receive(self, timeout: float) -> bytes:
-        """Some bytes; none if the other end has gone or the time is up."""
+        """Some bytes, or none if the other end has gone. Raises GraderFault if it is silent."""
 
     def close(self) -> None: ...
 
@@ -64,11 +63,11 @@ def exchange_batch(
 
 
 class _Reader:
-    """Raises OSError if the supervisor has gone, or the time is up."""
+    """Raises OSError if the supervisor has gone. It may be silent for `seconds` at a time."""
 
     def __init__(self, channel: Channel, seconds: float, reply_bytes: int) -> None:
         self._channel = channel
-        self._deadline = time.monotonic() + seconds
+        self._seconds = seconds
         self._most_bytes = reply_bytes + wire.MAX_BYTES
         self._data = bytearray()
 
@@ -82,10 +81,10 @@ class _Reader:
         searched = 0
         while (end := self._data.find(b"\n", searched)) < 0:
             searched = len(self._data)
-            chunk = self._channel.receive(max(self._deadline - time.monotonic(), 0.001))
+            chunk = self._channel.receive(self._seconds)
             if not chunk or searched > self._most_bytes:
                 raise OSError("no answer")
             self._data += chunk
-        line = bytes(self._data[:end])
+        line = bytes(self._data[:end]).lstrip(messages.HEARTBEAT)
         del self._data[: end + 1]
         return line

@@ -27,6 +27,7 @@ class Answers:
     def __init__(self) -> None:
         self._answers: dict[bytes, bytes] = {}
         self._size = 0
+        self.unrepeatable: set[str] = set()  # settings in which the same calls got other answers
 
     def get(self, key: bytes) -> bytes | None:
         return self._answers.get(key)
@@ -52,7 +53,6 @@ class Lender:
         self._history = sha256()  # of this case's setting, and its calls and answers so far
         self._unheard: list[tuple[object, bytes]] = []  # calls answered from memory, with answers
         self._has_begun = False
-        self._is_repeatable = True  # until the reference answers the same calls in another way
 
     @cached_property
     def _setting(self) -> str:
@@ -72,7 +72,8 @@ class Lender:
         call = [name, arguments]
         self._history.update(wire.encode(call))
         key = self._history.digest()
-        if self._is_repeatable and (remembered := ANSWERS.get(key)) is not None:
+        is_repeatable = self._setting not in ANSWERS.unrepeatable
+        if is_repeatable and (remembered := ANSWERS.get(key)) is not None:
             self._history.update(remembered)
             self._unheard.append((call, remembered))
             return Outcome(Ending.RETURNED, wire.decode(remembered))
@@ -101,7 +102,7 @@ class Lender:
         for call, remembered in unheard:
             answer = self._session.say(call)
             if answer.ending is not Ending.RETURNED or wire.encode(answer.value) != remembered:
-                # The two ends no longer agree. This ending gives the case a second try.
-                self._is_repeatable = False
+                # The two ends no longer agree. This ending gives the submission a second try.
+                ANSWERS.unrepeatable.add(self._setting)
                 return Outcome(Ending.SANDBOX_LOST)
         return None

@@ -103,8 +103,8 @@ class LocalChannel:
     def receive(self, timeout: float) -> bytes:
         try:
             return self._chunks.get(timeout=timeout)
-        except queue.Empty:
-            return b""
+        except queue.Empty as error:
+            raise GraderFault("The local sandbox stopped answering. Run this again.") from error
 
     def close(self) -> None:
         assert self._process.stdin

@@ -13,7 +13,7 @@ MAX_MESSAGE, MAX_PRINTED = 500, 1000  # characters
 
 # The endings that only the supervisor or the host can tell.
 _NOT_A_WORKERS = (
-    *(Ending.GARBLED, Ending.SANDBOX_LOST, Ending.NOT_RUN),
+    *(Ending.GARBLED, Ending.SANDBOX_LOST, Ending.OVERLOADED, Ending.NOT_RUN),
     *(Ending.JUDGE_FAILED, Ending.VALUE_WITHHELD),
 )
 

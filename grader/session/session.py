@@ -30,9 +30,19 @@ from grader.session.preloading import modules_to_preload
 from grader.session.replies import read_reply
 
 START_SECONDS = 120.0
-_SUPERVISOR_SECONDS = 5  # after a case's deadline, for the supervisor to say so
+SILENT_SECONDS = 60.0  # by the clock; a supervisor that is at work is never silent for so long
 MAX_REPEATS = 3  # of what was run ahead, for a submission that keeps bringing its sandbox down
 IMPORTS_MB = 12  # what a worker can grow by from importing a few modules
+
+
+class MachineBusy(GraderFault):
+    """Load could explain how a case ended, so the run gives no mark and is not cached."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "The machine was too busy to run this work fairly. Run the command again when it is "
+            "quieter, or with fewer jobs."
+        )
 
 
 class Sandbox(Protocol):
@@ -68,6 +78,7 @@ class Session:
         """`guests` are the modules that will answer cases. They are imported ahead of time."""
         self.suite = suite
         self.start_seconds = 0.0  # each case imports the submission, and is not charged for it
+        self.was_lost = False  # whether a sandbox has ever died in this session
         self._sandbox = sandbox
         self._files = files
         self._guests = [calls.__name__, *guests]
@@ -88,7 +99,6 @@ class Session:
         return CaseLimits(
             cpu_seconds=limits.cpu_seconds + self.start_seconds + allowance,
             wait_seconds=limits.wall_seconds,
-            deadline_seconds=limits.wall_seconds + 20 * (limits.cpu_seconds + self.start_seconds),
             memory_mb=limits.memory_mb,
             reply_bytes=wire.MAX_BYTES if live else limits.reply_kb << 10,
         )
@@ -123,8 +133,7 @@ class Session:
             return []
         limits = self.limits()
         requests = (Begin(guest, input, limits) for input in inputs)
-        seconds = limits.deadline_seconds + _SUPERVISOR_SECONDS
-        answers = exchange_batch(self._channel, requests, seconds, limits.reply_bytes)
+        answers = exchange_batch(self._channel, requests, _patience(limits), limits.reply_bytes)
         if answers is None:  # there is no telling which case brought it down
             self._has_lost_a_batch = True
             self.close()
@@ -150,9 +159,7 @@ class Session:
         run again whenever the sandbox has to be replaced.
         """
         seconds = self.suite.limits.notebook_seconds
-        limits = self.limits()._replace(
-            cpu_seconds=seconds, wait_seconds=seconds, deadline_seconds=21 * seconds
-        )
+        limits = self.limits()._replace(cpu_seconds=seconds, wait_seconds=seconds)
         begin = Begin(guest, None, limits, live=True, keep_worker=True)
         requests: list[Request] = [begin, *map(Say, messages), Finish()]
         self.close()
@@ -225,17 +232,20 @@ class Session:
             self._case_limits = request.limits
         limits, answer = self._case_limits, None
         if self._channel is not None:
-            seconds = limits.deadline_seconds + _SUPERVISOR_SECONDS
-            answer = exchange(self._channel, request, seconds, limits.reply_bytes)
+            answer = exchange(self._channel, request, _patience(limits), limits.reply_bytes)
         if answer is None:
             self.close()
             self._sandbox.check()
+            self.was_lost = True
             return Outcome(Ending.SANDBOX_LOST)
         return self._outcome(*answer, limits)
 
     def _outcome(self, status: Status, reply: bytes, limits: CaseLimits) -> Outcome:
         if status.spent:
             self.close()
+        if status.ending is Ending.OVERLOADED:
+            raise MachineBusy
+        self.was_lost |= status.ending is Ending.SANDBOX_LOST
         outcome = read_reply(reply, limits.reply_bytes)._replace(cpu=round(status.cpu_seconds, 4))
         ending = status.ending or outcome.ending
         # Whether a growing list meets the memory limit or the clock first depends on the machine.
@@ -243,3 +253,8 @@ class Session:
         if was_growing and status.ending in (Ending.CPU_LIMIT, Ending.EXITED):
             ending = Ending.MEMORY_LIMIT
         return outcome if ending is outcome.ending else outcome._replace(ending=ending, value=None)
+
+
+def _patience(limits: CaseLimits) -> float:
+    """Where there is no fork, the supervisor is silent for as long as a case may take."""
+    return SILENT_SECONDS + 2 * (limits.cpu_seconds + limits.wait_seconds)

@@ -157,7 +157,7 @@ def test_a_supervisor_that_dies_costs_one_case_and_is_no_grader_error(sandbox):
 
     dying = Dying()
     assert verdicts(marked(dying, misbehaving("pass"))) == ["passed", "exception", "passed"]
-    assert dying.starts == 4
+    assert dying.starts == 6  # three on each of the two tries
 
 
 def test_a_loop_in_every_function_costs_two_time_outs_a_part(sandbox):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 
 from grader.authoring import Case
@@ -17,7 +16,7 @@ from grader.parts.conversation import converse
 from grader.parts.host import Preparation
 from grader.parts.python_import import ImportingHost
 from grader.runner import tracing
-from grader.session.budget import Budget, run_each, with_second_try
+from grader.session.budget import Budget, run_each
 from grader.session.session import Session
 from grader.session.traces import read_trace
 
@@ -55,9 +54,7 @@ class CasesHost(ImportingHost):
             return dict(zip(names, run_each(session, self.guest, inputs, budget), strict=True))
         outcomes = {}
         for case in cases:
-            outcome = budget.refusal() or with_second_try(
-                partial(self._run_case, session, part, case)
-            )
+            outcome = budget.refusal() or self._run_case(session, part, case)
             budget.charge(outcome)
             outcomes[case.name] = outcome
         return outcomes

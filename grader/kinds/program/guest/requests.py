@@ -58,7 +58,7 @@ class Answer(NamedTuple):
                 str(stdout),
                 str(stderr),
                 float(cpu_seconds),
-                "" | "cpu" | "wait" | "memory" | "output" as exceeded,
+                "" | "cpu" | "wait" | "memory" | "output" | "load" as exceeded,
                 dict(files),
                 list(read_at),
             ] if all(type(t) is str for t in files.values()) and all(

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 
 from grader.kinds.program.guest.requests import Answer, Request, to_bytes, to_text
 from grader.runner.launch import TICK, Program
-from grader.runner.usage import offspring_usage
+from grader.runner.usage import measure
 from grader.runner.worker import Worker
 
 QUIET_SECONDS = 0.4  # taken for waiting to read, where the system cannot tell us
@@ -36,6 +36,7 @@ class Terminal:
         """Wait until the program has read all that was typed and wants more. False if it ends."""
         program, pause = self.program, TICK / 128
         printed, quiet_since = len(program.stdout), time.monotonic()
+        program.resume()
         while program.status is None:
             program.watch(pause)
             pause = min(2 * pause, TICK)
@@ -50,12 +51,11 @@ class Terminal:
         if select.select([self._probe], [], [], 0)[0]:  # something typed is still unread
             return False
         if sys.platform != "linux":
-            return quiet_seconds > QUIET_SECONDS
+            return quiet_seconds > QUIET_SECONDS and measure(os.getpid()).is_asleep
         if not self._has_reader():
             return False
         # A reader that has just got its line is still there for a moment, but it is not asleep.
-        usage = offspring_usage()
-        return not (usage and usage.is_busy) and self._has_reader()
+        return measure(os.getpid()).is_asleep and self._has_reader()
 
     def _has_reader(self) -> bool:
         """Linux lets one process read a terminal at a time, even for a read of nothing."""

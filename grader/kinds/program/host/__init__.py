@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from grader.authoring import Case
@@ -19,7 +18,7 @@ from grader.model.suite import Files, Part, Suite
 from grader.model.text import printable
 from grader.model.verdict import CaseResult
 from grader.parts.host import Host, Preparation
-from grader.session.budget import Budget, with_second_try
+from grader.session.budget import Budget
 from grader.session.local import PACKAGE, LocalSandbox
 from grader.session.session import Session
 
@@ -39,7 +38,7 @@ class ProgramHost(Host):
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = Details.of(part), {}, 0
         for case in part.public if shown else part.hidden:
-            outcome = budget.refusal() or with_second_try(partial(run_case, session, details, case))
+            outcome = budget.refusal() or run_case(session, details, case)
             budget.charge(outcome)
             if shown and case.expected is None:  # this is the reference, as the suite is built
                 outcome = with_replay(session, details, case, outcome)

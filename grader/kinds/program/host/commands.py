@@ -63,11 +63,9 @@ def build_request(step: Step, argv: Sequence[str], limits: Limits) -> Request:
 def worker_limits(request: Request) -> CaseLimits:
     """The guest enforces the program's limits. These are for a guest that is stopped."""
     allowance = request.allowance
-    deadline = _GUEST_SECONDS + 2 * allowance.wait_seconds + 20 * allowance.cpu_seconds
     return CaseLimits(
-        cpu_seconds=_GUEST_SECONDS + allowance.cpu_seconds,
-        wait_seconds=deadline,
-        deadline_seconds=deadline,
+        cpu_seconds=_GUEST_SECONDS + 2 * (allowance.wait_seconds + allowance.cpu_seconds),
+        wait_seconds=_GUEST_SECONDS + 2 * (allowance.wait_seconds + allowance.cpu_seconds),
         memory_mb=_UNLIMITED_MB,
         reply_bytes=_ESCAPED_BYTE * (2 * allowance.output_bytes + (1 << 16)),
     )

@@ -15,7 +15,6 @@ from grader.model.outcome import Frame, Outcome
 from grader.model.suite import Files
 from grader.model.text import printable
 from grader.parts.host import Preparation
-from grader.session.budget import with_second_try
 from grader.session.session import Session
 
 MAX_SHOWN = 1500  # characters of the compiler's output
@@ -33,10 +32,10 @@ def prepare(session: Session, files: Files, command: str) -> Preparation:
         _require_tools(session)
     if command:
         request = build_request(Step.RUN, argv_of(command), suite.limits)
-        outcome = with_second_try(lambda: _build(session, request, files))
+        outcome = _build(session, request, files)
     elif suite.file.endswith(".py"):
         request = build_request(Step.CHECK_SYNTAX, (), suite.limits)
-        outcome = with_second_try(lambda: session.begin(guest.__name__, request))
+        outcome = session.begin(guest.__name__, request)
     else:
         outcome = Outcome(Ending.RETURNED)
     return Preparation(outcome, files, note)

@@ -14,6 +14,7 @@ from grader.model.outcome import Frame, Outcome
 from grader.model.suite import Files
 from grader.model.text import printable
 from grader.runner.launch import Allowance
+from grader.session.session import MachineBusy
 
 MAX_FRAMES = 12
 MAX_ERRORS = 1000  # characters that a report shows
@@ -78,7 +79,10 @@ def error_output(answer: Answer) -> str:
 
 
 def exceeded(limit: str, allowance: Allowance) -> tuple[Ending, str]:
+    """How a program that was stopped has ended. Raises MachineBusy if the fault is not its own."""
     match limit:
+        case "load":
+            raise MachineBusy
         case "cpu":
             seconds = allowance.cpu_seconds
             return Ending.CPU_LIMIT, f"It was still running after {seconds:g} s of CPU time."

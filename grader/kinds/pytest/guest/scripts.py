@@ -138,6 +138,7 @@ class _Process:
             os.kill(program.pid, request.signal)
         # The script's own time, and not the clock's, so that load cannot cause a time-out.
         started = program.seconds
+        program.resume()
         while program.status is None:
             self._write_some()
             is_answered = request.until_output and len(program.stdout) > self._told

@@ -16,7 +16,7 @@ from grader.model.verdict import CaseResult, Verdict
 from grader.parts.host import Preparation
 from grader.parts.python_import import ImportingHost
 from grader.parts.verdicts import explain
-from grader.session.budget import Budget, with_second_try
+from grader.session.budget import Budget
 from grader.session.session import Session
 
 _SYNTAX_CHECK = "grader.kinds.pytest.guest.scripts"
@@ -43,7 +43,7 @@ class TestsHost(ImportingHost):
             why = self.judge_preparation(session.suite, imported.outcome).message
             note = f"{session.suite.file} cannot be imported by itself. {why}"
         session.use_files(files)
-        outcome = with_second_try(lambda: session.begin(_SYNTAX_CHECK, None))
+        outcome = session.begin(_SYNTAX_CHECK, None)
         return Preparation(outcome, files, note)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:

@@ -24,7 +24,7 @@ from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
 from grader.runner.messages import CaseLimits
-from grader.session.budget import COSTLY, DOUBTFUL, GATE, Budget
+from grader.session.budget import COSTLY, Budget
 from grader.session.session import Session
 
 KIND = "tests"
@@ -47,18 +47,12 @@ def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict
     outcomes: dict[str, Outcome] = {}
     # Time-outs end a function's other parameters, but not the tests of other functions.
     function_budgets: defaultdict[str, Budget] = defaultdict(lambda: Budget(session))
-    to_retry: list[str] = []  # tests whose ending a busy machine could have caused
     while waiting:
-        wanted = {key: waiting[key] for key in to_retry or waiting}
+        wanted = dict(waiting)
         task = Task(file, wanted, inputs[0].in_sequence)
-        is_second_try, to_retry = bool(to_retry), []
-        turn = GATE.alone() if is_second_try else GATE.together()
-        with turn, closing(_attempt(session, sources, task)) as results:
+        with closing(_attempt(session, sources, task)) as results:
             for key, outcome in results:
                 keys = list(wanted) if key == _NO_TEST else [key]
-                if outcome.ending in DOUBTFUL and not is_second_try:
-                    to_retry = keys
-                    break
                 for ended in keys:
                     if waiting.pop(ended, None):
                         outcomes[names[ended]] = outcome
@@ -66,11 +60,10 @@ def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict
                 budget.charge(_time_spent(outcome, session.suite.limits.wall_seconds))
                 if outcome.ending in COSTLY or budget.refusal():
                     break
-        if not to_retry:
-            for key in list(waiting):
-                if refusal := budget.refusal() or function_budgets[_function_of(key)].refusal():
-                    del waiting[key]
-                    outcomes[names[key]] = refusal
+        for key in list(waiting):
+            if refusal := budget.refusal() or function_budgets[_function_of(key)].refusal():
+                del waiting[key]
+                outcomes[names[key]] = refusal
     return outcomes
 
 
@@ -80,28 +73,19 @@ def _function_of(key: str) -> str:
 
 def _time_spent(outcome: Outcome, wall_seconds: float) -> Outcome:
     """What a test costs its part: its time, asleep too, but never one of the part's time-outs."""
-    slept = wall_seconds if outcome.ending in DOUBTFUL else 0.0
+    slept = wall_seconds if outcome.ending in (Ending.WAIT_LIMIT, Ending.SANDBOX_LOST) else 0.0
     return Outcome(Ending.RETURNED, cpu=outcome.cpu + slept)
 
 
 def _survey(session: Session, sources: Files, file: str) -> dict[str, Outcome]:
     """Give each test a fresh start, unless the reference passes only when they run in sequence."""
-    fresh = _survey_once(session, sources, Task(file, None, in_sequence=False))
+    fresh = dict(_attempt(session, sources, Task(file, None, in_sequence=False)))
     endings = _failed_endings(fresh)
     if endings and len(fresh) > 1 and endings.isdisjoint(COSTLY):
-        in_sequence = _survey_once(session, sources, Task(file, None, in_sequence=True))
+        in_sequence = dict(_attempt(session, sources, Task(file, None, in_sequence=True)))
         if not _failed_endings(in_sequence):
             return in_sequence
     return fresh
-
-
-def _survey_once(session: Session, sources: Files, task: Task) -> dict[str, Outcome]:
-    for turn in (GATE.together, GATE.alone):
-        with turn():
-            found = dict(_attempt(session, sources, task))
-        if _failed_endings(found).isdisjoint(DOUBTFUL):
-            break
-    return found
 
 
 def _failed_endings(surveyed: dict[str, Outcome]) -> set[Ending]:
@@ -125,7 +109,8 @@ class _Worker:
         # Each process has the case's limits to itself. The worker waits for it, and measures it.
         watching = limits.wait_seconds + self._session.suite.limits.cpu_seconds
         return limits._replace(
-            cpu_seconds=limits.cpu_seconds + watching, wait_seconds=limits.deadline_seconds
+            cpu_seconds=limits.cpu_seconds + watching,
+            wait_seconds=limits.wait_seconds + 20 * limits.cpu_seconds,
         )
 
     def relay(self, message: Relay) -> str | None:

@@ -36,6 +36,7 @@ from grader.session.replies import MAX_MESSAGE, MAX_PRINTED
 _EXCEEDED = {
     "cpu": Outcome(Ending.CPU_LIMIT),
     "wait": Outcome(Ending.WAIT_LIMIT),
+    "load": Outcome(Ending.OVERLOADED),
     "memory": Outcome(Ending.MEMORY_LIMIT),
     "output": Outcome(Ending.REJECTED, message="It kept printing, and was stopped."),
 }
