@@ -19,7 +19,7 @@ from grader.model.ending import Ending
 from grader.runner import messages, wire
 from grader.runner.load import INFLATION, Stopwatch, machine_ran_out_of_memory
 from grader.runner.messages import CaseLimits, Job
-from grader.runner.usage import LINUX, measure, proc
+from grader.runner.usage import LINUX, Activity, measure, proc
 from grader.runner.worker import Worker
 
 TICK = 0.05
@@ -241,7 +241,7 @@ class Child:
         usage = measure(self.pid)
         # A worker that has just replied, or emptied its pipe, is asleep because it waits for us.
         if not has_closed and any(select.select([self._replies], sending, [], 0)):
-            usage = usage._replace(is_asleep=False)
+            usage = usage._replace(activity=Activity.BLOCKED)
         self._stopwatch.advance(usage)
         if self._offspring_cpu_before is None:
             self._offspring_cpu_before = usage.cpu_seconds

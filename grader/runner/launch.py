@@ -20,7 +20,7 @@ from typing import NamedTuple
 from grader.runner.load import Stopwatch, machine_ran_out_of_memory
 from grader.runner.script import Prompts, run_script, script_of
 from grader.runner.streams import nameless_file
-from grader.runner.usage import measure
+from grader.runner.usage import Activity, measure
 
 TICK = 0.02
 KEPT_ERRORS = 8000  # bytes from each end of the standard error stream
@@ -160,8 +160,8 @@ class Program:
     def _measure(self) -> None:
         usage = measure(os.getpid())
         # A program that has filled a pipe is asleep because it waits for us.
-        if usage.is_asleep and select.select(self._open, [], [], 0)[0]:
-            usage = usage._replace(is_asleep=False)
+        if select.select(self._open, [], [], 0)[0]:
+            usage = usage._replace(activity=Activity.BLOCKED)
         self._stopwatch.advance(usage)
         self._measured = time.monotonic()
         self._charge(usage.cpu_seconds - self._cpu_before, usage.memory_mb)

@@ -9,13 +9,14 @@ from __future__ import annotations
 import contextlib
 import time
 
-from grader.runner.usage import Usage
+from grader.runner.usage import Activity, Thread, Usage
 
 STALL_SECONDS = 60.0  # by the clock; a case that gets less than LEAST_SHARE of them is given up
 LEAST_SHARE = 1 / 200
 HELD_UP_SHARE = 1 / 3  # a case that gets less of the clock's time than this is held up
 INFLATION = 1.25  # how much more CPU time the same work may take when it is held up
 _LONGEST_STEP = 0.5  # seconds; after a longer gap, we cannot say what happened in it
+_IDLE_TURNS = 100  # waking this often with no page fault is a loop of naps, and not loading files
 
 
 class Stopwatch:
@@ -23,37 +24,58 @@ class Stopwatch:
 
     def __init__(self, cpu_limit: float) -> None:
         self._cpu_limit = cpu_limit
-        self._watched = self._asleep = 0.0
-        self._first_active: dict[str, float] = {}
-        self._most_active = 0.0  # of any one thread, while it was watched
-        self._checkpoint = (0.0, 0.0)  # the seconds watched, and the case's own seconds by then
+        self.asleep_seconds = 0.0
+        self._watched = 0.0
         self._since = time.monotonic()
+        self._checkpoint = (0.0, 0.0)  # the seconds watched, and the case's own seconds by then
+        # A stretch runs from one measure that finds no thread running to the next.
+        self._stretch_start = Usage(0.0, 0.0, Activity.ASLEEP)
+        self._stretch_seconds = 0.0
+        self._was_blocked = False  # in this stretch
+        self._idle_turns = 0
 
     def resume(self) -> None:
         """Leave out the time since the last measure, in which the case was waiting for us."""
         self._since = time.monotonic()
 
     def advance(self, usage: Usage | None = None) -> None:
-        """Count the time since the last measure. With no `usage`, the case was awake in it."""
+        """Count the time since the last measure. With no `usage`, the case has just spoken."""
         now = time.monotonic()
         step, self._since = now - self._since, now
         self._watched += step
-        if usage is None:
-            return
-        if usage.is_asleep:
-            self._asleep += min(step, _LONGEST_STEP)
-        for thread, seconds in usage.active_seconds.items():
-            active = seconds - self._first_active.setdefault(thread, seconds)
-            self._most_active = max(self._most_active, active)
+        self._stretch_seconds += step
+        if usage is None or usage.activity is Activity.BLOCKED or step > _LONGEST_STEP:
+            self._was_blocked = True
+        if usage is not None and usage.activity in (Activity.STIRRING, Activity.ASLEEP):
+            self.asleep_seconds += max(self._sleep_in_stretch(usage, step), 0.0)
+            self._stretch_start, self._stretch_seconds, self._was_blocked = usage, 0.0, False
 
-    @property
-    def asleep_seconds(self) -> float:
-        """Measures are only samples, so this is kept within what the kernel's totals allow."""
-        return max(min(self._asleep, self._watched - self._most_active), 0.0)
+    def _sleep_in_stretch(self, end: Usage, last_step: float) -> float:
+        """The kernel counts the time that threads compute or wait for a core.
+
+        The rest is sleep, unless they were waiting for files, or some came and went unseen. Both of
+        those bring page faults, and then we count only the step whose end found all fast asleep.
+        """
+        start, unaccounted, turns = self._stretch_start, self._stretch_seconds, 0
+        for name, thread in end.threads.items():
+            before = start.threads.get(name, Thread(b"", 0.0, 0))
+            unaccounted -= thread.active_seconds - before.active_seconds
+            turns += thread.turns - before.turns
+        is_counted = any(thread.turns for thread in end.threads.values())
+        is_same = (
+            end.page_faults == start.page_faults and end.threads.keys() == start.threads.keys()
+        )
+        is_idle = is_counted and is_same and not self._was_blocked
+        self._idle_turns = self._idle_turns + turns if is_same else 0
+        if is_idle and (end.activity is Activity.ASLEEP or self._idle_turns >= _IDLE_TURNS):
+            return unaccounted
+        if end.activity is Activity.ASLEEP:
+            return min(unaccounted, last_step, _LONGEST_STEP)
+        return 0.0
 
     def is_out_of_cpu(self, cpu_seconds: float) -> bool:
         """Whether the case would have passed its CPU limit on a quiet machine too."""
-        is_held_up = cpu_seconds + self._asleep < HELD_UP_SHARE * self._watched
+        is_held_up = cpu_seconds + self.asleep_seconds < HELD_UP_SHARE * self._watched
         return cpu_seconds > self._cpu_limit * (INFLATION if is_held_up else 1)
 
     def has_stalled(self, cpu_seconds: float) -> bool:

@@ -9,27 +9,39 @@ import contextlib
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import NamedTuple
 
 LINUX = sys.platform == "linux"
 
 # Positions in /proc/PID/stat, counted from the field after the program's name.
-_STATE, _PARENT, _SESSION, _STARTED, _RESIDENT = 0, 1, 3, 19, 21
+_PARENT, _SESSION, _STARTED, _RESIDENT = 1, 3, 19, 21
 _OWN_TICKS, _CHILDREN_TICKS = slice(11, 13), slice(13, 15)  # of CPU time; of children that ended
-_AWAKE = (b"R", b"D", b"U")  # computing, or waiting for a core or a disk
+_PAGE_FAULTS = slice(7, 11)
+
+
+class Activity(Enum):
+    """What the threads of a family of processes are doing, taken together."""
+
+    BLOCKED = auto()  # one waits for a disk, or for whoever is measuring
+    RUNNING = auto()  # one computes, or waits for a core
+    STIRRING = auto()  # each was asleep when we looked, but some did not stay so
+    ASLEEP = auto()
+
+
+class Thread(NamedTuple):
+    state: bytes  # the letter that `ps` gives it
+    active_seconds: float  # spent computing, or waiting for a core
+    turns: int  # on a core; 0 if the kernel does not count these two
 
 
 class Usage(NamedTuple):
     cpu_seconds: float  # of all the offspring, living or ended
     memory_mb: float  # what the largest holds beyond the worker; a container limits their sum
-    is_asleep: bool  # whether every thread is waiting, and not for a core or a disk
-    active_seconds: dict[str, float]  # by thread: how long it has computed or waited for a core
-
-
-class _Thread(NamedTuple):
-    is_awake: bool
-    active_seconds: float
+    activity: Activity
+    page_faults: int = 0
+    threads: Mapping[str, Thread] = {}  # by id
 
 
 def proc(pid: int | str, name: str) -> bytes:
@@ -52,25 +64,29 @@ def state_of(pid: int) -> bytes:
 
 
 def measure(worker: int) -> Usage:
-    """What a worker's offspring use. If another process asks, the worker too has to be asleep."""
+    """What a worker's offspring use. Its own activity counts too, unless it is the caller."""
     if not LINUX:
         return _measure_with_ps(worker)
     family = _family(worker)
-    if worker not in family:
-        return Usage(0.0, 0.0, False, {})
-    ticks = pages = 0
+    ticks = pages = page_faults = 0
     for pid, fields in family.items():
+        if pid != os.getpid():
+            page_faults += sum(map(int, fields[_PAGE_FAULTS]))
         ticks += sum(map(int, fields[_CHILDREN_TICKS]))
         if pid != worker:
             ticks += sum(map(int, fields[_OWN_TICKS]))
         # A forked script shares the worker's pages, and is not charged for them.
         pages = max(pages, int(fields[_RESIDENT]) - int(family[worker][_RESIDENT]))
     threads = _threads(family)
+    activity = _activity({thread.state for thread in threads.values()})
+    if activity is Activity.ASLEEP and not _stay_asleep(worker, threads):
+        activity = Activity.STIRRING
     return Usage(
         cpu_seconds=ticks / os.sysconf("SC_CLK_TCK"),
         memory_mb=pages * os.sysconf("SC_PAGE_SIZE") / 2**20,
-        is_asleep=_stay_asleep(worker, threads),
-        active_seconds={name: thread.active_seconds for name, thread in threads.items()},
+        activity=activity,
+        page_faults=page_faults,
+        threads=threads,
     )
 
 
@@ -111,28 +127,35 @@ def _descendants(ancestor: int, parents: dict[int, int]) -> list[int]:
     return found[1:]
 
 
-def _threads(pids: Iterable[int]) -> dict[str, _Thread]:
+def _threads(pids: Iterable[int]) -> dict[str, Thread]:
     """The threads of these processes, without our own."""
     threads = {}
     for pid in set(pids) - {os.getpid()}:
         with contextlib.suppress(OSError):  # it has just ended
             for name in os.listdir(f"/proc/{pid}/task"):
                 path = f"{pid}/task/{name}"
-                state = _stat(path)[:1] or [b"R"]
-                nanoseconds = sum(map(int, proc(path, "schedstat").split()[:2]))
-                threads[name] = _Thread(state[_STATE] in _AWAKE, nanoseconds / 1e9)
+                state = proc(path, "stat").rpartition(b") ")[2][:1] or b"R"
+                totals = proc(path, "schedstat").split() or [b"0"] * 3
+                running, queued, turns = map(int, totals)
+                threads[name] = Thread(state, (running + queued) / 1e9, turns)
     return threads
 
 
-def _stay_asleep(worker: int, threads: dict[str, _Thread]) -> bool:
+def _activity(states: set[bytes]) -> Activity:
+    if b"D" in states or b"U" in states:
+        return Activity.BLOCKED
+    if b"R" in states:
+        return Activity.RUNNING
+    return Activity.ASLEEP
+
+
+def _stay_asleep(worker: int, threads: dict[str, Thread]) -> bool:
     """Whether threads that look asleep really are.
 
     They are read one by one, so one may have woken or started another in between. And a thread
     that waits for a file system in user space, as rootless Docker has, is shown as asleep. So we
     queue behind it with a request of our own, and then see whether any thread has stirred.
     """
-    if any(thread.is_awake for thread in threads.values()):
-        return False
     os.statvfs("/")
     return _threads(_family(worker)) == threads
 
@@ -145,17 +168,17 @@ def _measure_with_ps(worker: int) -> Usage:
         if not b"".join(command).endswith(b"ps"):
             rows[int(number)] = (int(parent), state[:1], int(kilobytes), _seconds(clock))
     if worker not in rows:
-        return Usage(0.0, 0.0, False, {})
+        return Usage(0.0, 0.0, Activity.RUNNING)
     offspring = _descendants(worker, {pid: row[0] for pid, row in rows.items()})
-    is_asleep = worker == os.getpid() or rows[worker][1] not in _AWAKE
+    states = set() if worker == os.getpid() else {rows[worker][1]}
     cpu_seconds = sum(os.times()[2:4]) if worker == os.getpid() else 0.0  # of those that ended
     memory_mb = 0.0
     for pid in offspring:
         _, state, size, seconds = rows[pid]
-        is_asleep = is_asleep and state not in _AWAKE
+        states.add(state)
         cpu_seconds += seconds
         memory_mb = max(memory_mb, (size - rows[worker][2]) / 1024)
-    return Usage(cpu_seconds, memory_mb, is_asleep, {})
+    return Usage(cpu_seconds, memory_mb, _activity(states))
 
 
 def _seconds(clock: bytes) -> float:

@@ -17,6 +17,10 @@ SPINNERS = {
 }
 
 
+def is_asleep(process):
+    return usage.measure(process.pid).activity is usage.Activity.ASLEEP
+
+
 @pytest.mark.parametrize("has_proc", [True, False])
 @pytest.mark.parametrize("spinner", SPINNERS)
 def test_a_worker_is_asleep_only_while_all_that_it_started_is(monkeypatch, has_proc, spinner):
@@ -31,12 +35,12 @@ def test_a_worker_is_asleep_only_while_all_that_it_started_is(monkeypatch, has_p
     command = [sys.executable, "-S", "-c", code]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
         try:
-            wait_until(lambda: usage.measure(worker.pid).is_asleep, 30)
+            wait_until(lambda: is_asleep(worker), 30)
             worker.stdin.write(b"\n")
             worker.stdin.flush()
             if not has_proc:  # one look with ps can miss a process that is just being started
-                wait_until(lambda: not usage.measure(worker.pid).is_asleep, 30)
+                wait_until(lambda: not is_asleep(worker), 30)
             else:
-                assert not any(usage.measure(worker.pid).is_asleep for _ in range(5))
+                assert not any(is_asleep(worker) for _ in range(5))
         finally:
             os.killpg(worker.pid, signal.SIGKILL)

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 
 from grader.kinds.program.guest.requests import Answer, Request, to_bytes, to_text
 from grader.runner.launch import TICK, Program
-from grader.runner.usage import measure
+from grader.runner.usage import Activity, measure
 from grader.runner.worker import Worker
 
 QUIET_SECONDS = 0.4  # taken for waiting to read, where the system cannot tell us
@@ -51,11 +51,11 @@ class Terminal:
         if select.select([self._probe], [], [], 0)[0]:  # something typed is still unread
             return False
         if sys.platform != "linux":
-            return quiet_seconds > QUIET_SECONDS and measure(os.getpid()).is_asleep
+            return quiet_seconds > QUIET_SECONDS and _is_at_rest()
         if not self._has_reader():
             return False
         # A reader that has just got its line is still there for a moment, but it is not asleep.
-        return measure(os.getpid()).is_asleep and self._has_reader()
+        return _is_at_rest() and self._has_reader()
 
     def _has_reader(self) -> bool:
         """Linux lets one process read a terminal at a time, even for a read of nothing."""
@@ -64,6 +64,10 @@ class Terminal:
         except BlockingIOError:
             return True
         return False
+
+
+def _is_at_rest() -> bool:
+    return measure(os.getpid()).activity in (Activity.STIRRING, Activity.ASLEEP)
 
 
 @contextmanager
