@@ -1,8 +1,8 @@
 """Turns an author's doctests into a pytest file, with one test for each docstring.
 
 `grader new --from-doctest` calls this on the author's machine, and then goes on as for any other
-tests. The file runs under plain pytest too. In grading, `kinds/tests/host/doctests.py` sends only
-each example's source to the sandbox.
+tests. The file runs under plain pytest too. In grading, `kinds/pytest/host/doctests.py` runs the
+examples on the host, against stand-ins for the student's objects.
 """
 
 import ast

@@ -9,6 +9,7 @@ from grader.course.build import building
 from grader.course.folder import find_course
 from grader.sandbox.executor import SandboxType
 from grader.session.session import Session
+from grader.workflows.new import new_from_doctest
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def sent(monkeypatch):
 def build(tmp_path):
     """The first of the solution's files is the main one. `top` is more TOML."""
 
-    def build(solution, tests, *, top="", kind=SandboxType.LOCAL):
+    def build(solution, tests, *, top="", kind=SandboxType.LOCAL, template=()):
         test_file = next(name for name in tests if name.startswith("test_"))
         main = next(iter(solution))
         files = {
@@ -33,6 +34,7 @@ def build(tmp_path):
             **{f"assignments/a/tests/{name}": text for name, text in tests.items()},
             **{f"reference/a/{name}": text for name, text in solution.items()},
             **{f"student_template/a/{name}": "" for name in solution},
+            **{f"student_template/a/{name}": text for name, text in dict(template).items()},
         }
         for name, text in files.items():
             (path := tmp_path / "course" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -42,3 +44,20 @@ def build(tmp_path):
 
     with ExitStack() as stack:
         yield build
+
+
+@pytest.fixture
+def new(course, tmp_path):
+    """Write the files, and make the assignment `bank`. The first file holds the examples."""
+
+    def new(files, solution=None, template=None, packages=(), provided=None):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        solutions, templates = ([tmp_path / n] if n else [] for n in (solution, template))
+        given = [tmp_path / provided] if provided else []
+        found = find_course(course)
+        examples = tmp_path / next(iter(files))
+        new_from_doctest(found, "bank", examples, solutions, packages, False, templates, given)
+        return building(found.assignment("bank"), SandboxType.LOCAL)
+
+    return new

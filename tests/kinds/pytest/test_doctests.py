@@ -9,11 +9,7 @@ from types import ModuleType
 import pytest
 
 from grader.course import bundles
-from grader.course.build import building
-from grader.course.folder import find_course
 from grader.errors import InputError
-from grader.sandbox.executor import SandboxType
-from grader.workflows.new import new_from_doctest
 
 # In the wrong solution, a line that ends in `#! CODE` is replaced by that code.
 BANK = r'''"""
@@ -111,22 +107,6 @@ def native_verdicts(source):
     return verdicts
 
 
-@pytest.fixture
-def new(course, tmp_path):
-    """Write the files, and make the assignment `bank`. The first file holds the examples."""
-
-    def new(files, solution=None, template=None):
-        for name, text in files.items():
-            (tmp_path / name).write_text(text)
-        solutions, templates = ([tmp_path / n] if n else [] for n in (solution, template))
-        found = find_course(course)
-        examples = tmp_path / next(iter(files))
-        new_from_doctest(found, "bank", examples, solutions, templates=templates)
-        return building(found.assignment("bank"), SandboxType.LOCAL)
-
-    return new
-
-
 def cases_of(built, source):
     (part,) = built.runner.mark(built.suite, {"bank.py": source}).parts
     return {case.name: case for case in part.cases}
@@ -142,7 +122,7 @@ def test_each_docstring_gets_doctests_verdict_and_no_answer_goes_in(new, sent, t
             assert ours == native_verdicts(source)
         handout = bundles.handout(built)
     assert sum(ours.values()) == 2
-    assert "is_round(918270)" in "".join(sent)
+    assert "918270" in "".join(sent)
     assert not re.search(r"== True|paid a b|Account\(4\)", "".join(sent))
     assert cases["test_fee"].message.startswith("ZeroDivisionError")
     assert cases["test_fee"].frames[-1].function == "fee"

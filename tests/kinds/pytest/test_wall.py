@@ -48,14 +48,14 @@ def test_what_cannot_cross_is_reported_with_its_line(build):
             pickle.loads(work.echo(pickle.dumps(len)))
         def test_caught():
             try:
-                work.echo(threading)
+                work.echo(threading.Event())
             except BaseException:
                 pass
     """
     with pytest.raises(InputError) as caught:
         build(ECHO, {"test_work.py": tests})
     lines = str(caught.value).splitlines()
-    wanted = ("type lock", "Another process", "run as code", "run as code", "pickle", "type module")
+    wanted = ("type lock", "Another process", "run as code", "run as code", "pickle", "type Event")
     for line, number, what in zip(lines, (4, 6, 8, 10, 12, 15), wanted, strict=True):
         assert f"test_work.py, line {number}:" in line and what in line and "cannot cross" in line
 

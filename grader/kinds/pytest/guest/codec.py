@@ -196,7 +196,7 @@ class Codec:
             return self.handle(cls)
         own = vars(cls)
         names = [f"-{n}" if n in OPERATORS and own[n] is None else n for n in self.members(cls)]
-        about = str(cls.__module__), cls.__name__, self.doc_of(cls)
+        about = str(cls.__module__), cls.__name__, cls.__qualname__, self.doc_of(cls)
         bases = [self._class(base) for base in cls.__bases__]
         return [*self.new("class", cls, about, tuple(names)), *bases]
 

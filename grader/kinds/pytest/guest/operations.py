@@ -93,10 +93,9 @@ class Import(NamedTuple):
 
 
 class ListExports(NamedTuple):
-    """The names for `import *`, perhaps without those that came from a library."""
+    """The names for `import *`."""
 
-    module: Any
-    own_only: bool
+    module: str
 
 
 class Bind(NamedTuple):
@@ -128,6 +127,21 @@ class GetPlainData(NamedTuple):
 
 class GetSignature(NamedTuple):
     target: Any
+
+
+class Examine(NamedTuple):
+    """Try a comparison operator out on copies. The answer has the fields of a Findings."""
+
+    name: str
+    operands: tuple[Any, ...]
+    is_thorough: bool
+
+
+class Findings(NamedTuple):
+    doubts: tuple[str, ...] = ()  # each says what the operator does, such as "finds anything equal"
+    # For `==`: a key for each value in the operands, by whether the answer turns on it.
+    minded: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
 
 class Evaluate(NamedTuple):
@@ -174,28 +188,6 @@ class ChangeFolder(NamedTuple):
     folder: str  # from the first working folder
 
 
-class StartExamples(NamedTuple):
-    """Begin a docstring's examples, with a copy of a module's globals or with none."""
-
-    module: str | None
-
-
-class RunExample(NamedTuple):
-    source: str
-    mode: str  # for `compile`: "single" prints a value, and "eval" returns it
-    names: Pairs  # to add to the examples' variables
-
-
-class CompareExample(NamedTuple):
-    """Print an expression in which `value` is what the last example returned."""
-
-    source: str
-
-
-class DescribeError(NamedTuple):
-    """The last line of the traceback of what an example has just raised."""
-
-
 class RunFile(NamedTuple):
     """Run a file in the worker itself, as `runpy` does."""
 
@@ -240,7 +232,6 @@ class Progress(NamedTuple):
     cpu_seconds: float = 0.0
 
 
-ExampleRequest = StartExamples | RunExample | CompareExample | DescribeError
 ScriptRequest = RunFile | StartScript | TendScript
 Answer = Return | Raise
 ObjectRequest = (
@@ -253,18 +244,9 @@ ObjectRequest = (
     | Copy
     | GetClassItem
 )
-Question = Bind | GetMember | Subclass | GetPlainData | GetSignature | Evaluate
+Question = Bind | GetMember | Subclass | GetPlainData | GetSignature | Examine | Evaluate
 Setting = Patch | Unpatch | SetVariable | SetLogLevel | Seed | SetRecursionLimit | ChangeFolder
-Request = (
-    ExampleRequest
-    | ScriptRequest
-    | ObjectRequest
-    | ReadKeyboard
-    | Import
-    | ListExports
-    | Question
-    | Setting
-)
+Request = ScriptRequest | ObjectRequest | ReadKeyboard | Import | ListExports | Question | Setting
 Message = Request | Answer
 
 BY_NAME: dict[str, type[Message]] = {cls.__name__: cls for cls in get_args(Message)}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 MAX_BYTES = 500_000  # between two messages; the rest is dropped
@@ -24,6 +26,14 @@ class Output(logging.Handler):
     def take(self) -> tuple[tuple[Any, ...], ...]:
         events, self._events, self._room = self._events, [], MAX_BYTES
         return tuple((kind, b"".join(pieces), *rest) for kind, pieces, *rest in events)
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        room, self._room = self._room, 0
+        try:
+            yield
+        finally:
+            self._room = room
 
     def add(self, kind: str, data: bytes, *source: object) -> None:
         if self._room <= 0:

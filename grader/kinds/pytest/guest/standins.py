@@ -51,10 +51,11 @@ _ANCESTORS = {
     ),
 }
 # These cannot be ancestors, so a stand-in gives one as its `__class__`.
-_PRETENDED_CLASSES = {
-    cls.__name__: cls
-    for cls in (types.FunctionType, types.MethodType, types.GeneratorType, map, filter, zip)
-}
+_NATIVE_CLASSES = (
+    *(types.FunctionType, types.MethodType, types.GeneratorType, types.ModuleType),
+    *(map, filter, zip, enumerate, reversed),
+)
+_PRETENDED_CLASSES = {cls.__name__: cls for cls in _NATIVE_CLASSES}
 
 
 def is_dunder(name: str) -> bool:
@@ -206,11 +207,15 @@ class StandIn(type):
 
 
 def stand_in_class(
-    peer: Any, about: tuple[str, str, str | None], bases: tuple[type, ...], names: tuple[str, ...]
+    peer: Any,
+    about: tuple[str, str, str, str | None],
+    bases: tuple[type, ...],
+    names: tuple[str, ...],
 ) -> type:
     """A class that forwards `names`. `-NAME` means that an operator is switched off."""
-    module, name, doc = about
+    module, name, qualified_name, doc = about
     namespace: dict[str, Any] = {"__module__": module, "__doc__": doc, "__peer__": peer}
+    namespace["__qualname__"] = qualified_name
     if name in _ANCESTORS.get(module, ()):
         namespace["__real__"] = getattr(import_module(module), name, None)
     namespace["__pretends__"] = _PRETENDED_CLASSES.get(name) if module == "builtins" else None

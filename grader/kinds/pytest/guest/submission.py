@@ -21,7 +21,7 @@ from typing import Any, NoReturn, get_args
 
 from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.guest.codec import Item
-from grader.kinds.pytest.guest.examples import Examples
+from grader.kinds.pytest.guest.comparisons import Examination
 from grader.kinds.pytest.guest.files import TEMPORARY, Mirror
 from grader.kinds.pytest.guest.operations import Message, Raise, Request, Return
 from grader.kinds.pytest.guest.output import Output
@@ -29,6 +29,7 @@ from grader.kinds.pytest.guest.packets import Packet, SandboxEnd, Step
 from grader.kinds.pytest.guest.peer import Peer
 from grader.kinds.pytest.guest.scripts import Scripts
 from grader.kinds.pytest.guest.settings import Settings
+from grader.runner.modules import module_name
 from grader.runner.worker import CaseFinished, Worker
 
 # These reach only the submission's own modules, which each test imports afresh. After any other
@@ -36,7 +37,7 @@ from grader.runner.worker import CaseFinished, Worker
 _LEAVE_NO_TRACE = (
     *get_args(operations.ObjectRequest),
     *(operations.Import, operations.ListExports, operations.Bind, operations.GetMember),
-    *(operations.Subclass, operations.GetPlainData, operations.GetSignature),
+    *(operations.Subclass, operations.GetPlainData, operations.GetSignature, operations.Examine),
 )
 
 
@@ -66,15 +67,12 @@ class Submission(Peer):
         super().__init__(1, Mirror(os.getcwd(), given))
         self._worker, self._connection = worker, SandboxEnd(self._converse, steps)
         self._is_idle = False  # between two requests, with no code of the student's on the stack
-        self._has_left_a_trace = False
+        self._has_left_a_trace = self._is_examining = False
         self._output = Output()
         self._imported: set[str] = set()
         self._settings = Settings(self.mirror.root)
         self._loop: Any = None
-        self._examples, self._scripts = (
-            Examples(worker),
-            Scripts(worker, self._settings.unpatch_all),
-        )
+        self._scripts = Scripts(worker, self._settings.unpatch_all)
         worker.streams.listener = self._output.add
         worker.streams.keyboard = self._read_keyboard
 
@@ -125,8 +123,8 @@ class Submission(Peer):
                 return target[key]
             case operations.Import(module):
                 self._import(module)
-            case operations.ListExports(module, own_only):
-                return self._exports(module, own_only)
+            case operations.ListExports(module):
+                return _exports(self._worker.modules.load(module))
             case operations.Bind(owner, name, target):
                 return _bind(owner, name, target)
             case operations.GetMember(owner, name):
@@ -137,15 +135,20 @@ class Submission(Peer):
                 return _plain_data(target)
             case operations.GetSignature(target):
                 return _signature(target)
+            case operations.Examine():
+                return self._examine(request)
             case operations.Evaluate(source, names):
                 return eval(source, dict(names))
-            case _ if isinstance(request, operations.ExampleRequest):
-                return self._examples.perform(request)
             case _ if isinstance(request, operations.ScriptRequest):
                 return self._scripts.perform(request)
             case _:
                 self._settings.change(request)
         return None
+
+    def ask(self, request: Request) -> Any:
+        if self._is_examining:
+            raise RuntimeError("The test must not notice an operator being tried out.")
+        return super().ask(request)
 
     def answer_for(self, error: BaseException) -> Raise:
         failure = self._worker.failure_of(error)
@@ -161,6 +164,7 @@ class Submission(Peer):
 
     def decode(self, tag: str, key: Any, *items: Item) -> Any:
         if tag == "module":
+            self._has_left_a_trace |= key not in map(module_name, self._worker.given_files())
             return self._worker.modules.load(key)
         if tag == "library":
             self._has_left_a_trace = True
@@ -182,28 +186,20 @@ class Submission(Peer):
     def _converse(self, text: str) -> Any:
         return self._worker.exchange(text, may_finish=self._is_idle and not self._has_left_a_trace)
 
+    def _examine(self, request: operations.Examine) -> tuple[Any, ...]:
+        self._is_examining = True
+        try:
+            examination = Examination(self._worker, request.name, request.operands)
+            with self._output.muted():
+                return tuple(examination.findings(request.is_thorough))
+        finally:
+            self._is_examining = False
+
     def _import(self, name: str) -> None:
         module = self._worker.modules.load(name)
         if name in self._imported:
             self._worker.modules.exec_module(module)
         self._imported.add(name)
-
-    def _exports(self, module: types.ModuleType, own_only: bool) -> tuple[str, ...]:
-        if hasattr(module, "__all__"):
-            return tuple(module.__all__)
-        names = []
-        for name, value in vars(module).items():
-            if not name.startswith("_") and not (own_only and self._is_from_library(value)):
-                names.append(name)
-        return tuple(names)
-
-    def _is_from_library(self, value: object) -> bool:
-        home = None
-        if isinstance(value, types.ModuleType):
-            home = value
-        elif callable(value):
-            home = sys.modules.get(getattr(value, "__module__", ""))
-        return home is not None and vars(home).get("__loader__") is not self._worker.modules
 
     def _read_keyboard(self, how: str, prompt: str | None) -> Any:
         return self.ask(operations.ReadKeyboard(how, prompt))
@@ -212,6 +208,12 @@ class Submission(Peer):
         self._has_left_a_trace = True
         self._loop = self._loop or import_module("asyncio").new_event_loop()
         return self._loop.run_until_complete(coroutine)
+
+
+def _exports(module: types.ModuleType) -> tuple[str, ...]:
+    if hasattr(module, "__all__"):
+        return tuple(module.__all__)
+    return tuple(name for name in vars(module) if not name.startswith("_"))
 
 
 def _bind(owner: type, name: str, target: object) -> Any:

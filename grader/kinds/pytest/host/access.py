@@ -22,6 +22,7 @@ _FILE_NAMES = {"read", "readline", "readlines", "write", "writelines", "seek", "
 _FILE_NAMES |= {"close", "closed", "getvalue", "readable", "writable", "seekable", "truncate"}
 _TUPLE_NAMES = {"_replace", "_asdict", "_fields", "_make"}
 _GENERATOR_NAMES = {"send", "throw", "close"}
+_AUTHORS_SNIPPETS = ("<doctest ", "<given code>")  # file names of code that has no file
 _STAND_ALONE = (io.IOBase, Iterator, MappingView, NonCallableMock, types.SimpleNamespace)
 
 
@@ -31,9 +32,14 @@ class Access:
     def __init__(self, tests: str) -> None:
         self._tests = tests + os.sep
         self._added: set[tuple[int, str]] = set()  # private names that the sandbox has itself set
+        self.example_modules: set[str] = set()  # each `__name__` under which examples have run
 
     def is_test_file(self, path: object) -> bool:
         return isinstance(path, str) and path.startswith(self._tests)
+
+    def is_tests_code(self, path: str) -> bool:
+        """Whether code with this file name is in a test file, a doctest example or a helper."""
+        return self.is_test_file(path) or path.startswith(_AUTHORS_SNIPPETS)
 
     def can_cross(self, value: object) -> bool:
         """Whether a handle to this object would be of any use."""
@@ -93,7 +99,8 @@ class Access:
 
     def _is_authored(self, cls: type) -> bool:
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-        return self.is_test_file(file) and not issubclass(cls, TestCase)
+        is_an_examples = cls.__module__ in self.example_modules and not is_stand_in(cls)
+        return (is_an_examples or self.is_test_file(file)) and not issubclass(cls, TestCase)
 
 
 def _is_data(target: object, name: str) -> bool:

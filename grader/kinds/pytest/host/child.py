@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 from grader.kinds.pytest.guest.files import TEMPORARY
 from grader.kinds.pytest.guest.peer import decode_json
 from grader.kinds.pytest.host import guard, popen
+from grader.kinds.pytest.host.given_names import GivenNames
 from grader.kinds.pytest.host.imports import Importer
 from grader.kinds.pytest.host.messages import (
     Description,
@@ -37,7 +38,6 @@ from grader.kinds.pytest.host.messages import (
 from grader.kinds.pytest.host.plots import PYPLOT, shares_pyplot
 from grader.kinds.pytest.host.scripts import Scripts
 from grader.kinds.pytest.host.sources import offer_sources
-from grader.kinds.pytest.host.stars import Stars
 from grader.kinds.pytest.host.value_policy import DecidingLink
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -104,7 +104,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     import pytest
 
     from grader.kinds.pytest.host.declared_marks import offer_gradescope_utils
-    from grader.kinds.pytest.host.doctests import run_examples_in_sandbox
+    from grader.kinds.pytest.host.doctests import Examples
     from grader.kinds.pytest.host.plugin import Plugin
 
     os.chdir(os.path.join(job.root, "work"))
@@ -116,21 +116,21 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     threading.stack_size(1 << 19)  # stacks count as memory, and a test may start a thousand
     tests = os.path.join(job.root, "tests")
     vars(os)["system"] = popen.system  # before the link, which would take it for a test's patch
-    importer = Importer(job.modules)
+    importer = Importer(job.modules, tests)
     if shares_pyplot(tests):
         importer.share(PYPLOT)
     importer.link = link = DecidingLink(parent.relay, tests, os.getcwd())
-    importer.stars = Stars(link, tests)
+    importer.given = GivenNames(link, job)
 
     def start_clock(test: str) -> None:
         faulthandler.cancel_dump_traceback_later()
         _allow_cpu(job.cpu_seconds + job.task.allowance(test))
 
     offer_gradescope_utils(link, job.submitted)
-    run_examples_in_sandbox(link)
     importer.paths = offer_sources(job)
     scripts = Scripts(importer, job)
     scripts.install()
+    Examples(importer, scripts).install()
     plugin = Plugin(importer, scripts, job.task, parent.tell, start_clock)
     arguments = [
         *(os.path.join(tests, job.task.file), "-c", os.path.join(job.root, "pytest.ini")),

@@ -24,6 +24,8 @@ from grader.kinds.pytest.host.pickles import Pickles
 _EVALUATORS = ("runpy", "typing", "inspect", "annotationlib", "code")
 # These write code from names and signatures alone.
 _GENERATORS = ("collections", "dataclasses", "unittest.mock")
+# These run only what the reference's run has shown to be the author's.
+_VOUCHING = ("grader.kinds.pytest.host.doctests", "grader.kinds.pytest.host.given_names")
 _REFUSED = {
     **dict.fromkeys(
         ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork"),
@@ -101,8 +103,13 @@ class _Code:
 
     def may_run(self, code: object, frame: FrameType) -> bool:
         caller = frame.f_globals
-        if self._link.access.is_test_file(caller.get("__file__")):
+        access = self._link.access
+        if access.is_test_file(caller.get("__file__")) or access.is_tests_code(
+            frame.f_code.co_filename
+        ):
             return False
+        if caller.get("__name__") in _VOUCHING:
+            return True
         if not self._has_read_source:
             return caller.get("__name__") not in _EVALUATORS or is_importing_a_library(self._link)
         file = getattr(code, "co_filename", "<>")

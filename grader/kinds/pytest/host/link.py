@@ -1,7 +1,7 @@
 """The test's end of the connection to a submission. It trusts nothing that the sandbox says.
 
 It runs in the process of the tests. Each test starts with fresh modules, so the messages of
-collection and of wider-scoped fixtures are sent again. `deciding.py` adds which values may cross.
+collection and of wider-scoped fixtures are sent again. `value_policy.py` says what may cross.
 """
 
 from __future__ import annotations
@@ -88,8 +88,12 @@ class Link(Peer):
         return self.allowed is None or permission in self.allowed
 
     def received(self, result: Any, sources: Iterable[str], giver: object = None) -> Any:
-        """What the test gets for a result. `deciding.py` has the rules."""
+        """What the test gets for a result. `value_policy.py` has the rules."""
         return result
+
+    def reconsidered(self, outcome: Outcome) -> Outcome:
+        """A test's outcome, unless `value_policy.py` has had to keep something from it."""
+        return outcome
 
     def came_from_sandbox(self, value: object) -> bool:
         """A clue to which side of a comparison is the student's."""
@@ -261,8 +265,10 @@ class Link(Peer):
     def handle(self, value: Any) -> Item:
         if is_stand_in(value):
             self.refuse("An object that an earlier test made")
-        if isinstance(value, types.ModuleType) and "__link__" in vars(value):
-            return ["module", value.__name__]
+        if isinstance(value, types.ModuleType):
+            is_library = value.__name__.partition(".")[0] in _LIBRARIES
+            if is_library or "__link__" in vars(value):
+                return ["module", value.__name__]
         if self.access.can_cross(value):
             return super().handle(value)
         if isinstance(value, os.PathLike):

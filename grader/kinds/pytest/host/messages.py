@@ -16,6 +16,7 @@ from grader.model.outcome import Outcome
 Place = tuple[str, int]  # a file in the folder of tests, and a line
 SURVEY_ALLOWANCE = 30.0  # seconds, while the number of messages is not yet known
 CHECKS_FILES = "submitted "  # begins the permission of a test that asks what was handed in
+HAS_NAME = "has "  # begins the permission of a test that reads a name, such as hw.total
 IMPORTS_LATE = "late import"  # the permission of a test or fixture that imports the submission
 RUNS_A_SCRIPT = "script"  # the permission of a test that starts the submission, or runs its file
 
@@ -24,7 +25,7 @@ class CaseInput(NamedTuple):
     """The input of a case that is a test. It is learnt from the reference's run."""
 
     key: str  # which test it is, such as test_stack.py::test_pop#2
-    permissions: Sequence[str]  # those that the reference needed: see `deciding.py`
+    permissions: Sequence[str]  # those that the reference needed: see `value_policy.py`
     in_sequence: bool  # whether the file's tests build on each other
     allowance: float  # CPU seconds that are added for passing messages
 
@@ -52,6 +53,8 @@ class Job(NamedTuple):
     root: str  # holds the folders `tests` and `work`
     modules: Sequence[str]  # the files that an import finds in the sandbox
     submitted: Mapping[str, str]  # the text of each file that the submission has
+    provided: Sequence[str]  # those of the modules that students do not write
+    template: Mapping[str, str]  # only for a survey
     packages: Sequence[str]
     data: str | None  # the folder of the assignment's data, which the tests may read too
     engine: str  # the grader's own folder

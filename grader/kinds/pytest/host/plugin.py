@@ -23,7 +23,7 @@ from grader.kinds.pytest.host import declared_marks
 from grader.kinds.pytest.host.assertion_difference import Explainer
 from grader.kinds.pytest.host.crossed_values import plain_values
 from grader.kinds.pytest.host.guard import remote_eval
-from grader.kinds.pytest.host.imports import Importer, Missing
+from grader.kinds.pytest.host.imports import Importer
 from grader.kinds.pytest.host.messages import (
     CaseInput,
     Description,
@@ -33,6 +33,7 @@ from grader.kinds.pytest.host.messages import (
     Started,
     Task,
 )
+from grader.kinds.pytest.host.remote_module import Missing, not_written
 from grader.kinds.pytest.host.scripts import Scripts
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -143,6 +144,7 @@ class Plugin:
         if outcome is None and not self._passed:
             outcome = Outcome(Ending.REJECTED, message="The test did not run to its end.")
         scored = self._with_score(item, outcome or Outcome(Ending.RETURNED, True))
+        scored = link.reconsidered(scored)
         outcome = self._scripts.explain(broken or scored)  # a score does not outlast a time-out
         if self._wanted is None:
             outcome = outcome._replace(value=self._describe(item))
@@ -177,6 +179,8 @@ class Plugin:
         theirs = [outcome for thrown, outcome in self._link.thrown if thrown is error]
         if theirs:
             self.failure = theirs[-1]
+        elif isinstance(error, NameError) and error.name in self._importer.absent:
+            self.failure = not_written(error.name)
         elif isinstance(error, subprocess.TimeoutExpired):
             message = f"It was still running after the {error.timeout:g} s that the test allows."
             self.failure = Outcome(Ending.CPU_LIMIT, message=message)

@@ -151,6 +151,8 @@ def _job(session: Session, task: Task, root: Path) -> Job:
         root=str(root),
         modules=[suite.file, *suite.template, *suite.provided],
         submitted={**session.files, **suite.provided},
+        provided=list(suite.provided),
+        template=suite.template if task.wanted is None else {},
         packages=suite.packages,
         data=str(session.data.resolve()) if session.data else None,
         engine=str(PACKAGE),

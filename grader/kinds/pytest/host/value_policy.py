@@ -3,10 +3,12 @@
 It runs in the process of the tests, on the host. `abs(result - 3.14) < 0.01` would hand the
 answer to a `__sub__` that returns 0, so two rules hold, both learnt from the reference's run:
 
-- A method or operator gets a test's value only if the reference's got one in that test. `==`
-  never does. Otherwise it is applied here, to the object's plain data.
+- A method or operator gets a test's value only if the reference's got one in that test.
+  Otherwise it is applied here, to the object's plain data.
 - Where the reference gave plain data, an object of the student's is handed to the test as a
   *view*: it can be read, but it is given no value at all.
+
+`comparisons.py` checks the comparisons that are left to the student's operators.
 """
 
 from __future__ import annotations
@@ -16,9 +18,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from grader.kinds.pytest.guest.operations import GetMember, GetPlainData, GetSignature
+from grader.kinds.pytest.guest.operations import GetMember, GetPlainData, GetSignature, Operate
 from grader.kinds.pytest.guest.standins import ARITHMETIC, ORDER, is_dunder, is_stand_in
 from grader.kinds.pytest.guest.values import name_of, plain_base
+from grader.kinds.pytest.host.comparisons import Comparisons
 from grader.kinds.pytest.host.link import Link
 from grader.kinds.pytest.host.transfer import Relay
 from grader.kinds.pytest.host.views import Views, holds_stand_in
@@ -30,7 +33,10 @@ _FAMILIES = {**ARITHMETIC, **dict.fromkeys(ORDER, "order")}
 # Their arguments say how to show a value or how a block ended, and are never an answer.
 _HARMLESS = ("__format__", "__round__", "__exit__")
 _PLAIN_TYPES = ("list", "str", "dict", "set", "DataFrame", "Series")
+_SIMPLE_TYPES = (str, bytes, tuple, list, dict, set, frozenset)
 _MAX_NAME = 60
+_EQUALITY = ("__eq__", "__ne__")
+_EQUALS_DATA = "== plain data"  # the permission of a test that needs an `__eq__` for that
 
 
 class DecidingLink(Link):
@@ -38,6 +44,21 @@ class DecidingLink(Link):
         super().__init__(relay, tests, work)
         self._views = Views()
         self._names: defaultdict[int, set[str]] = defaultdict(set)  # of callables, by id()
+        self._comparisons = Comparisons(self)
+        self._withheld = ""  # an operator that might have passed this test, had it been asked
+
+    def restart(self) -> None:
+        super().restart()
+        self._comparisons.start_test()
+        self._withheld = ""
+
+    def reconsidered(self, outcome: Outcome) -> Outcome:
+        has_earned = outcome.ending is Ending.RETURNED or outcome.value is not None
+        if has_earned and self._comparisons.doubt:
+            return self._comparisons.doubt
+        if self._withheld and outcome.ending is Ending.REJECTED:
+            return _withheld_from(self._withheld)._replace(value=outcome.value)
+        return outcome
 
     def encode(self, value: Any) -> Any:
         return super().encode(self._views.original(value))
@@ -47,6 +68,7 @@ class DecidingLink(Link):
     ) -> Any:
         if not self._may_cross(target, name, [*args, *kwargs.values()]):
             return self._operate_here(target, name, args)
+        self._comparisons.examine(target, name, args)
         result = super().operate(owner, target, name, args, kwargs)
         if name == "__exit__" and args[0] is not None:  # it could swallow a failed assertion
             return bool(result) and self.permits(f"swallow {args[0].__name__}")
@@ -100,21 +122,49 @@ class DecidingLink(Link):
         return [f"{name}()" for name in self._names[id(function)] if len(name) < _MAX_NAME]
 
     def _may_cross(self, target: object, name: str, arguments: list[object]) -> bool:
-        if name in ("__eq__", "__ne__"):
-            other = arguments[0]
-            return is_stand_in(other) and (self.permits("==") or type(other) is type(target))
+        if name in _EQUALITY:
+            return self._may_equate(target, name, arguments[0])
         if name in _HARMLESS or all(map(is_stand_in, arguments)):
             return True
         if target in self._views:
             return False
         return name == "__call__" or self.permits(_FAMILIES.get(name, name))
 
+    def _may_equate(self, target: object, name: str, other: object) -> bool:
+        if is_stand_in(other):
+            return self.permits("==") or type(other) is type(target)
+        if target in self._views or not name_of(type(other)):
+            return False  # such as `pytest.approx`, which has an `__eq__` of its own
+        if other is None:
+            return True
+        # An object that compares as the plain data that it holds need not be given the value.
+        as_data = self._plain_attribute(target, name) if self.allowed is None else None
+        if as_data and as_data(other) is self.ask(Operate(target, name, (other,), (), None)):
+            return False
+        return self.permits(_EQUALS_DATA)
+
+    def _might_accept(self, target: object, name: str, other: object) -> bool:
+        """Whether the student's operator seems to work honestly with values like this one."""
+        if name not in _EQUALITY:
+            return True
+        if is_stand_in(other) or other is None:
+            return other is not None
+        blank = type(other)() if type(other) in _SIMPLE_TYPES else 0
+        try:
+            if self.ask(Operate(target, name, (blank,), (), None)) is NotImplemented:
+                return False
+        except Exception:
+            return False
+        return not self._comparisons.is_indiscriminate(target, name, blank)
+
     def _operate_here(self, target: Any, name: str, args: Any) -> Any:
         if (method := self._plain_attribute(target, name)) is not None:
             return method(*args)
         if name == "__contains__":
             return any(item is args[0] or item == args[0] for item in target)
-        if name in _FAMILIES or name in ("__eq__", "__ne__"):
+        if name in _FAMILIES or name in _EQUALITY:
+            if self.allowed is not None and self._might_accept(target, name, args[0]):
+                self._withheld = name
             return NotImplemented
         return self._refusal("a method" if name == "__call__" else name)()
 
@@ -134,11 +184,7 @@ class DecidingLink(Link):
         """The object may be honest, so the test fails in a way that a person will look at."""
 
         def refuse(*args: object, **kwargs: object) -> NoReturn:
-            message = (
-                f"The test would give one of its values to {what} of your own object, where the "
-                "model solution needs none. Return the type that the assignment asks for."
-            )
-            self.stop(Outcome(Ending.VALUE_WITHHELD, message=message))
+            self.stop(_withheld_from(what))
 
         return refuse
 
@@ -151,6 +197,14 @@ class DecidingLink(Link):
             for name, kind, default, annotation in rows
         ]
         return inspect.Signature(parameters, return_annotation=_given(returns))
+
+
+def _withheld_from(what: str) -> Outcome:
+    message = (
+        f"The test would give one of its values to {what} of your own object, where the "
+        "model solution needs none. Return the type that the assignment asks for."
+    )
+    return Outcome(Ending.VALUE_WITHHELD, message=message)
 
 
 def _given(value: tuple[object, ...]) -> Any:
