@@ -44,7 +44,7 @@ def new_program(
     options = Options(commands, given.compare.value, given.ignore_prompts, given.packages)
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     try:
-        draft, suite = new_from_io(course, id, folder, solutions, options, keep)
+        draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)
     except SolutionFails as error:
         if keep:
             print(f"{wrote}\n{error}\nMend that there, then run `grader verify {id}`.")
@@ -70,6 +70,8 @@ def new_program(
         f"Compared by: {given.compare}. "
         f"A case may use {limits.cpu_seconds:g} s and {limits.memory_mb} MB."
     )
+    for sentence in trivial:
+        print(sentence)
     if not part.public:
         print("To give students some inputs, list them under `public` in assignment.toml.")
     print(f"Next: `grader verify {id}`, or `grader grade {id} SUBMISSIONS --out marks`.")

@@ -28,7 +28,7 @@ from grader.sandbox.packages import install
 
 @dataclass(frozen=True)
 class CourseRunner:
-    """Runs the course's own solutions for a kind's builder. See `Runner` in kinds/building.py."""
+    """Runs the course's own solutions for a kind's builder. See `Runner` in parts/builder.py."""
 
     assignment: Assignment
     executor: Executor
@@ -94,8 +94,12 @@ def building(
     where: SandboxType | Executor,
     jobs: int | None = None,
     meanwhile: Callable[[CourseRunner], None] = lambda _: None,
+    suite: Suite | None = None,
 ) -> Iterator[BuiltAssignment]:
-    """Open a sandbox and build whatever is stale. `meanwhile` runs beside that, in a thread."""
+    """Open a sandbox and build whatever is stale. `meanwhile` runs beside that, in a thread.
+
+    A caller that has just built the assignment gives its `suite`, and nothing is built again.
+    """
     refuse_unused_functions(assignment)
     products = assignment.course.root / ".grader"
     if not (products / ".gitignore").exists():
@@ -108,12 +112,16 @@ def building(
         runner = CourseRunner(assignment, executor, cache)
         with ThreadPoolExecutor(1) as beside:
             other_job = beside.submit(meanwhile, runner)
-            draft = draft_suite(assignment, executor.python)
-            for builder, context in runner.builders():
-                draft = builder.build(context, draft)
-            suite = _with_expected(runner, draft)
+            suite = suite or _build_suite(runner)
             other_job.result()
         yield BuiltAssignment(assignment, suite, executor, cache, jobs)
+
+
+def _build_suite(runner: CourseRunner) -> Suite:
+    draft = draft_suite(runner.assignment, runner.executor.python)
+    for builder, context in runner.builders():
+        draft = builder.build(context, draft)
+    return _with_expected(runner, draft)
 
 
 def _with_expected(runner: CourseRunner, draft: Suite) -> Suite:

@@ -13,9 +13,9 @@ from grader.marking.handed_in import notebooks
 from grader.marking.handed_in.languages import goes_with, suffix_of
 from grader.model import cells
 from grader.model.rubric import ManualPart
-from grader.model.suite import Files, Limits
+from grader.model.suite import Files, Limits, digest
 from grader.parts.builder import PartSettings
-from grader.sandbox.image import Recipe
+from grader.sandbox.image import Recipe, file_hash
 from grader.tables import load_toml
 
 MAX_TESTS_BYTES = 100 << 20
@@ -131,6 +131,19 @@ class Assignment:
             else path.read_bytes().decode(errors="surrogateescape")
             for name, path in wanted.items()
         }
+
+    def files_hash(self) -> str:
+        """A hash of the course's settings, the seed and this assignment's files.
+
+        Known mistakes are left out, since no other solution's marks depend on them.
+        """
+        mistakes = (self.reference_folder / "wrong", self.folder / "mistakes")
+        hashes = {}
+        for folder in (self.folder, self.reference_folder, self.template_folder):
+            for path in folder.rglob("*"):
+                if path.is_file() and path.parent not in mistakes and path.suffix != ".pyc":
+                    hashes[path.relative_to(self.course.root).as_posix()] = file_hash(path)
+        return digest(repr(self.course.settings), repr(self.settings), self.seed, hashes)
 
     def source(self, name: str) -> str:
         """One of the assignment's optional files, or nothing."""

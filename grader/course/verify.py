@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from grader.authoring import Picture
-from grader.course import bundles
+from grader.course import bundles, soundness
 from grader.course.build import BuiltAssignment
 from grader.course.folder import Mistake
 from grader.course.follow_through import follow_through_checks
@@ -90,6 +90,7 @@ def _shared_checks(built: BuiltAssignment) -> dict[str, Callable[[], Faults]]:
     for name, files in assignment.accepted().items():
         checks[f"accepted/{name} gets full marks"] = partial(_correct, built, files)
     checks["template gets nothing"] = partial(_template_imports, built)
+    checks["no whole part is passed without work"] = partial(_sound, built)
     for mistake in assignment.mistakes():
         checks[_title_of(mistake.id)] = partial(_caught, built, mistake)
     checks |= follow_through_checks(assignment, suite, built.runner)
@@ -104,6 +105,12 @@ def _template_imports(built: BuiltAssignment) -> Faults:
     marks = built.runner.mark(built.suite, built.suite.template)
     if marks.import_failure:
         yield from _losses(marks)
+
+
+def _sound(built: BuiltAssignment) -> Faults:
+    passes = soundness.trivial_passes(built)
+    yield from soundness.describe_unsound_parts(built, passes)
+    yield from map(Note, soundness.describe_trivial_cases(passes))
 
 
 def _leaks(built: BuiltAssignment) -> Faults:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from grader.importers.from_pytest import TOTAL_POINTS, Draft, states_points
 from grader.importers.limits import Fit
-from grader.importers.tests_without_asserts import tests_without_asserts
 from grader.model.text import points
 
 MAX_LISTED = 12
@@ -29,11 +28,6 @@ def what_was_found(draft: Draft, fit: Fit) -> Iterator[str]:
         yield f"Data that the tests read: {_listed(draft.suite_files.data)}."
     if helpers := draft.suite_files.sources.keys() - draft.suite_files.tests.keys():
         yield f"Modules that stay with the tests: {_listed(sorted(helpers))}."
-    if toothless := list(tests_without_asserts(draft.suite_files.sources)):
-        yield (
-            f"These only print or return their verdict, so a wrong answer passes them: "
-            f"{_listed(toothless)}. Use `assert`."
-        )
     yield fit.sentence()
     for note in fit.notes:
         yield from note.split("\n")

@@ -8,9 +8,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
+from grader.authoring import Case
 from grader.model.cells import line_name
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
@@ -33,6 +36,12 @@ class PartSettings(Table):
     """Earlier parts whose mistakes make this one fail too."""
     functions: tuple[Name, ...] = ()
     """For follow-through: the functions that this part marks. By default, the one with its id."""
+    trusted: tuple[str, ...] = ()
+    """Patterns for the cases or tests whose points may be earned without any work."""
+
+    def trusts(self, case: Case) -> bool:
+        """Whether the author accepts that code which computes nothing may pass the case."""
+        return any(fnmatchcase(case.name, pattern) for pattern in self.trusted)
 
     def manual_part(self) -> ManualPart | None:
         """What a marker works from, if the part is marked by a person and not run."""
@@ -114,6 +123,7 @@ class Note(str):
 
 
 Check = Callable[[], Iterator[str]]  # yields each fault, and any Note
+TrivialRuns = Mapping[str, Callable[[], Run]]  # by a name for the code, such as "the template"
 
 
 @dataclass(frozen=True)
@@ -144,6 +154,13 @@ class Builder(ABC, Generic[Settings]):
     def checks(self, context: Context[Settings], suite: Suite) -> Mapping[str, Check]:
         """The kind's own checks for `verify`, by title. Checks with one title count as one."""
         return {}
+
+    def trivial_runs(self, context: Context[Settings], suite: Suite) -> TrivialRuns:
+        """Ways to run code that computes nothing. If one passes a whole part, grading is refused.
+
+        The suite has only parts of this kind, and perhaps only their first few cases.
+        """
+        return {"the template": partial(context.runner.run, suite, suite.template)}
 
     def tools(self, settings: Sequence[Settings], main_file: str) -> Sequence[str]:
         """The programs that the sandbox must have, such as a compiler."""

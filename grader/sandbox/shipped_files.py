@@ -19,7 +19,7 @@ _FOR_THE_SANDBOX = (
     "model/cells",
 )
 _FOR_STUDENTS = ("errors", "files", "model", "session", "marking", "checker")
-_AUTHORS_ONLY = ("kinds/builders", "parts/builder", "parts/trivial_submissions")
+_AUTHORS_ONLY = ("kinds/builders", "parts/builder")
 
 
 def sandbox_files() -> dict[str, str]:

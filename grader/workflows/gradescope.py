@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.course import bundles
 from grader.course.build import building
 from grader.course.folder import Assignment
+from grader.course.soundness import require_sound
 from grader.sandbox.executor import SandboxType
 
 
@@ -19,6 +20,7 @@ class AutograderZip:
 def gradescope(assignment: Assignment, out: Path | None, sandbox: SandboxType) -> AutograderZip:
     """`out` is the zip, or a folder for it. The zip holds the hidden cases."""
     with building(assignment, sandbox) as built:
+        require_sound(built)
         bundle = bundles.autograder(built)
     path = out or Path()
     if path.is_dir():

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from grader.course.folder import Course
 from grader.course.scaffold import all_or_nothing, new_assignment
+from grader.course.soundness import check_new_assignment
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.importers import from_doctest, nbgrader_cells
@@ -26,7 +27,7 @@ class ImportedTests:
 
 
 class SolutionFails(InputError):
-    """The author's tests could not be run on the author's solution, or did not pass."""
+    """The author's tests did not pass on the author's solution, or would pass with no work."""
 
 
 def new_starter(course: Course, id: str) -> None:
@@ -115,21 +116,26 @@ def new_from_nbgrader(
 def _tried(course: Course, draft: Draft, keep: bool) -> ImportedTests:
     try:
         fit = count_tests(course, draft)
+        trivial = check_new_assignment(course.assignment(draft.id), fit.suite)
     except InputError as error:
         if keep:
             raise SolutionFails(str(error)) from error
         raise SolutionFails(draft.about_originals(str(error))) from error
-    return ImportedTests([*what_was_found(draft, fit)], [*what_was_assumed(draft, fit)])
+    return ImportedTests([*what_was_found(draft, fit), *trivial], [*what_was_assumed(draft, fit)])
 
 
 def new_from_io(
     course: Course, id: str, folder: Path, solutions: Sequence[Path], options: Options, keep: bool
-) -> tuple[ProgramDraft, Suite]:
-    """Make an assignment of a program and its inputs. `keep` is as for `new_from_pytest`."""
+) -> tuple[ProgramDraft, Suite, list[str]]:
+    """Make an assignment of a program and its inputs. `keep` is as for `new_from_pytest`.
+
+    The sentences name the cases that need no work.
+    """
     with nullcontext() if keep else all_or_nothing(course.root, id):
         draft = write_from_io(course, id, folder, solutions, options)
         try:
-            return draft, fit_limits(course, draft)
+            suite = fit_limits(course, draft)
+            return draft, suite, check_new_assignment(course.assignment(id), suite)
         except InputError as error:
             message = str(error) if keep else draft.about_originals(str(error))
             raise SolutionFails(message) from error

@@ -37,7 +37,8 @@ def test_faults_of_solutions_are_all_reported_in_one_run(change, checks):
     assert "No hidden case of double catches it" in found.pop("wrong/harmless is caught")
     assert "a part that it should keep: total/" in found.pop("wrong/spreads is caught")
     assert "It earns 40 in double" in found.pop("template gets nothing")
-    assert found == {}
+    assert "the template earns all 40" in found.pop("no whole part is passed without work")
+    assert all(name.startswith("always ") for name in found)  # they keep the template's double
 
 
 def test_faults_of_cases_are_all_reported_in_one_run(change, checks):
@@ -94,7 +95,7 @@ def test_weak_tests_in_a_mixed_assignment_are_named(change, checks):
         "template gets nothing": ["more/test_exists"],
         "an object that agrees with everything gets nothing": ["more/test_boxes"],
     }
-    assert "more/test_zero" in checks("passed")["always 0 gets nothing"]
+    assert "test_zero" in checks("passed")["no whole part is passed without work"]
 
 
 def test_the_remaining_checks_can_each_fail(change, checks):

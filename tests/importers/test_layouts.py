@@ -4,7 +4,6 @@ import pytest
 
 from grader.errors import InputError
 from grader.importers.author_sources import find_test_files
-from grader.importers.tests_without_asserts import tests_without_asserts as without_asserts
 from grader.workflows.new import new_from_pytest
 from tests.importers.bringing import write
 
@@ -58,19 +57,6 @@ def test_tests_in_the_students_own_file_are_refused_with_a_way_that_works(bring_
     files["test_lab.py"] = "from lab import *\n" + tests
     work = [{"lab.py": LAB}, {"lab.py": "hour = 1\ndef test_it(): pass"}]
     assert bring_in(new_from_pytest, files, "test_lab.py", ["lab.py"], work)[1] == [100, 0]
-
-
-def test_tests_that_only_tell_their_verdict_are_named(tmp_path):
-    tests = """\
-        def test_prints(): print("ok" if f() == 1 else "FAILURE")
-        def test_returns(): return f() == 1
-        def same(a, b): assert a == b
-        def test_helped(): print(); same(f(), 1)
-        def test_unittest(self): print(); self.assertEqual(f(), 1)
-        def test_runs(): f()
-    """
-    found = without_asserts({"t.py": write(tmp_path, {"t.py": tests}) / "t.py"})
-    assert list(found) == ["test_prints (t.py, line 1)", "test_returns (t.py, line 2)"]
 
 
 def test_a_test_may_copy_its_input_to_where_the_submission_reads(bring_in):

@@ -41,8 +41,8 @@ class ManualSettings(PartSettings):
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
-        if self.needs:
-            raise ValueError("a manual part is not run, so it has no needs")
+        if self.needs or self.trusted:
+            raise ValueError("a manual part is not run, so it has no needs, and nothing trusted")
         if self.start is not None and self.start > self.points:
             raise ValueError("start is more than the part's points")
         seen = set()

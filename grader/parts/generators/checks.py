@@ -17,11 +17,11 @@ LUCKY_SHARE = 0.05  # the most that one answer, or a table of the public answers
 
 
 def earns_nothing(context: Context[Any], suite: Suite, files: Files) -> Iterator[str]:
-    ids = {part.id for part in context.parts(suite)}
-    for part in context.runner.mark(suite, files).parts:
-        if part.id in ids and part.score:
+    run = context.runner.run(suite, files)
+    for part in context.parts(suite):
+        if score := _untrusted_score(context, suite, part, run.parts[part.id]):
             yield (
-                f"It earns {points(part.score)} in {part.id}. Yield cases that have that answer "
+                f"It earns {points(score)} in {part.id}. Yield cases that have that answer "
                 "in a list with one that does not."
             )
 
@@ -56,4 +56,14 @@ def generators_repeat(context: Context[Any], suite: Suite) -> Iterator[str]:
 
 def _score(context: Context[Any], suite: Suite, part: Part, answers: Mapping[str, Any]) -> float:
     outcomes = {name: Outcome(Ending.RETURNED, value) for name, value in answers.items()}
-    return context.runner.score(suite, part, outcomes)
+    return _untrusted_score(context, suite, part, outcomes)
+
+
+def _untrusted_score(
+    context: Context[Any], suite: Suite, part: Part, outcomes: Mapping[str, Outcome]
+) -> float:
+    """What the outcomes earn, if the cases that the author lists as `trusted` earn nothing."""
+    (settings,) = (settings for settings in context.settings if settings.id == part.id)
+    trusted = {case.name for case in (*part.public, *part.hidden) if settings.trusts(case)}
+    others = {name: outcome for name, outcome in outcomes.items() if name not in trusted}
+    return context.runner.score(suite, part, others)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from grader.course.build import CourseRunner, building
 from grader.course.folder import Assignment
+from grader.course.soundness import require_sound
 from grader.errors import InputError
 from grader.feedback.text import feedback_text
 from grader.gradebook.standing import GradingInput
@@ -82,6 +83,7 @@ def grade_class(
             jobs = jobs or 2 * cluster.threads  # so that no worker waits while we write a report
         try_limits = partial(_warn_of_unenforced_limits, on_progress)
         with building(assignment, cluster or options.sandbox, options.jobs, try_limits) as built:
+            require_sound(built)
             _check_void_cases(built.suite, submissions.void_cases)
             markers = prepare_for_markers(built, folder, submissions.sources, options.sandbox)
             pipeline = Pipeline(built, writer, markers, submissions.void_cases)

@@ -10,11 +10,11 @@ from pydantic import model_validator
 from grader.errors import InputError
 from grader.model.staff import staff_module
 from grader.model.suite import Suite
-from grader.parts.builder import Builder, Check, Context, HandoutPlan, PartSettings
+from grader.parts.builder import Builder, Check, Context, HandoutPlan, PartSettings, TrivialRuns
 from grader.parts.generators import checks
 from grader.parts.generators.case_groups import cached_cases, with_generated
 from grader.parts.generators.generate import CASE_SETS
-from grader.parts.trivial_submissions import worthless_submissions
+from grader.parts.trivial_submissions import constant_runs, constant_submissions
 from grader.tables import Name, Points
 
 
@@ -56,9 +56,14 @@ class CasesBuilder(Builder[CasesSettings]):
         return draft.with_parts(parts)
 
     def checks(self, context: Context[CasesSettings], suite: Suite) -> Mapping[str, Check]:
-        found: dict[str, Check] = {}
-        for name, files in worthless_submissions(suite.template).items():
-            found[f"{name} gets nothing"] = partial(checks.earns_nothing, context, suite, files)
+        template = suite.template
+        found: dict[str, Check] = {
+            "template gets nothing": partial(checks.earns_nothing, context, suite, template)
+        }
+        for value, files in constant_submissions(template, context.assignment.reference()).items():
+            found[f"always {value} gets nothing"] = partial(
+                checks.earns_nothing, context, suite, files
+            )
         for title, check in (
             ("no one answer earns marks", checks.no_lucky_answer),
             ("memorising the public cases earns almost nothing", checks.memorising_earns_little),
@@ -66,6 +71,9 @@ class CasesBuilder(Builder[CasesSettings]):
         ):
             found[title] = partial(check, context, suite)
         return found
+
+    def trivial_runs(self, context: Context[CasesSettings], suite: Suite) -> TrivialRuns:
+        return {**super().trivial_runs(context, suite), **constant_runs(context, suite)}
 
     def called_functions(self, settings: Sequence[CasesSettings]) -> Mapping[str, Sequence[str]]:
         ids = [part.id for part in settings]

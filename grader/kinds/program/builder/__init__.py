@@ -9,9 +9,18 @@ from grader.kinds.program.builder import case_groups
 from grader.kinds.program.builder.io_folder import GivenCase, read_folder
 from grader.kinds.program.builder.reference import check_reference
 from grader.kinds.program.builder.settings import ProgramSettings
+from grader.kinds.program.builder.trivial_programs import constant_programs
 from grader.model.staff import staff_module
 from grader.model.suite import Material, Part, Suite
-from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan, Note
+from grader.parts.builder import (
+    AssignmentFiles,
+    Builder,
+    Check,
+    Context,
+    HandoutPlan,
+    Note,
+    TrivialRuns,
+)
 from grader.parts.generators import checks
 from grader.parts.generators.case_groups import cached_cases, with_generated
 from grader.parts.generators.generate import CASE_SETS, Generated
@@ -71,6 +80,9 @@ class ProgramBuilder(Builder[ProgramSettings]):
                 checks.generators_repeat, generated, suite
             )
         return found
+
+    def trivial_runs(self, context: Context[ProgramSettings], suite: Suite) -> TrivialRuns:
+        return {**super().trivial_runs(context, suite), **constant_programs(context, suite)}
 
     def called_functions(self, settings: Sequence[ProgramSettings]) -> Mapping[str, Sequence[str]]:
         ids = [part.id for part in settings]

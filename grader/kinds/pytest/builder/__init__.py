@@ -10,8 +10,8 @@ from grader.kinds.pytest.builder.part_selection import with_tests
 from grader.kinds.pytest.builder.settings import TestsSettings
 from grader.kinds.pytest.builder.survey import tests_folder
 from grader.model.suite import Suite
-from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan
-from grader.parts.trivial_submissions import worthless_submissions
+from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan, TrivialRuns
+from grader.parts.trivial_submissions import AGREEING_OBJECT, agreeing_submission, constant_runs
 
 _RUN_APART = (
     "\nIt passes when the whole file runs. But each part runs apart, and so do its public and "
@@ -34,14 +34,20 @@ class TestsBuilder(Builder[TestsSettings]):
         return with_other_files(context, with_tests(context, draft, sources))
 
     def checks(self, context: Context[TestsSettings], suite: Suite) -> Mapping[str, Check]:
-        found: dict[str, Check] = {}
-        for name, files in worthless_submissions(suite.template).items():
-            found[f"{name} gets nothing"] = partial(
-                checks.earns_nothing, context, suite, name, files
-            )
-        title = "an object that agrees with everything gets nothing"
-        found[title] = partial(checks.agreeing_earns_nothing, context, suite)
-        return found
+        return {
+            "template gets nothing": partial(checks.template_earns_nothing, context, suite),
+            f"{AGREEING_OBJECT} gets nothing": partial(
+                checks.agreeing_earns_nothing, context, suite
+            ),
+        }
+
+    def trivial_runs(self, context: Context[TestsSettings], suite: Suite) -> TrivialRuns:
+        agreeing = agreeing_submission(suite.template, context.assignment.reference())
+        return {
+            **super().trivial_runs(context, suite),
+            **constant_runs(context, suite),
+            AGREEING_OBJECT: partial(context.runner.run, suite, agreeing),
+        }
 
     def unread_files(
         self, assignment: AssignmentFiles, settings: Sequence[TestsSettings]

@@ -3,93 +3,43 @@
 The builder offers these checks, on the author's machine.
 """
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from grader.authoring import Case
-from grader.kinds.pytest.builder.settings import TestsSettings, matches
+from grader.kinds.pytest.builder.settings import TestsSettings
 from grader.kinds.pytest.builder.survey import tests_folder
-from grader.kinds.pytest.host.credit import score_in
-from grader.kinds.pytest.host.messages import CHECKS_FILES, CaseInput
-from grader.model.cells import heading
-from grader.model.ending import Ending
-from grader.model.outcome import Outcome
-from grader.model.source import parse
-from grader.model.suite import Files, Suite
-from grader.parts.builder import AssignmentFiles, Context, Note
-from grader.parts.trivial_submissions import worthless_submissions
-
-_AGREEABLE = """
-class _Agrees:
-    def __init__(self, *args, **kwargs): pass
-    def __getattr__(self, name):
-        if name[:2] == "__": raise AttributeError(name)
-        return _Agrees()
-    def __hash__(self): return 0
-    def __exit__(self, *error): return True
-    for _name in "eq ne lt le gt ge contains bool".split():
-        vars()[f"__{_name}__"] = lambda *args: True
-    for _name in "call enter getitem neg abs round add sub rsub mul rmul truediv".split():
-        vars()[f"__{_name}__"] = lambda *args, **kwargs: _Agrees()
-    __iter__ = None
-"""
-_ADVICE = "Have each compare with a plain value, give it 0 points, or list it under `trusted`."
+from grader.kinds.table import host_of
+from grader.model.outcome import Run
+from grader.model.suite import Suite
+from grader.model.verdict import Verdict
+from grader.parts.builder import AssignmentFiles, Context
+from grader.parts.trivial_submissions import agreeing_submission, constant_runs
 
 
-def agreeable(template: Files) -> Files:
-    """The template, with every function and class giving an object that agrees with everything."""
-    files = dict(template)
-    for path, text in template.items():
-        if (tree := parse(text)) is None:
-            continue
-        # In a notebook the additions are a cell of their own, since the last one may fail.
-        lines = [text, heading(0), _AGREEABLE]
-        for node in tree.body:
-            if isinstance(node, ast.FunctionDef):
-                lines.append(f"def {node.name}(*args, **kwargs): return _Agrees()")
-            elif isinstance(node, ast.ClassDef) and _has_methods(node):
-                # A call of a class method, such as Point.parse(text), has to agree as well.
-                names = {n.name for n in node.body if isinstance(n, ast.FunctionDef)}
-                lines.append(f"class {node.name}(_Agrees): pass")
-                lines += [f"{node.name}.{name} = _Agrees()" for name in names if name[0] != "_"]
-        files[path] = "\n".join(lines) + "\n"
-    return files
-
-
-def _has_methods(node: ast.ClassDef) -> bool:
-    is_error = node.name.endswith(("Error", "Exception"))
-    return not is_error and (bool(node.decorator_list) or "def " in ast.unparse(node))
-
-
-def earns_nothing(
-    context: Context[TestsSettings], suite: Suite, name: str, files: Files
-) -> Iterator[str]:
-    """The template may pass no test. A constant may pass some, but not a whole part."""
-    passed = _passed_by(context, suite, files)
-    if passed and files is suite.template:
+def template_earns_nothing(context: Context[TestsSettings], suite: Suite) -> Iterator[str]:
+    if passed := _passed_in(context, suite, context.runner.run(suite, suite.template)):
         yield (
             "It passes these tests. Take the answer out of the template, give them 0 points, "
             f"or list them under `trusted`.{_listed(passed)}"
         )
-    elif passed:  # an ordinary suite has tests whose answer is False or 0
-        yield Note(f"{name} passes:{_listed(passed)}")
-    parts_with_a_pass = {part for part, _ in passed}
-    for part in context.runner.mark(suite, files).parts:
-        if part.id in parts_with_a_pass and part.score == part.max_score:
-            yield f"It passes every test of {part.id}. Add one that has another answer."
 
 
 def agreeing_earns_nothing(context: Context[TestsSettings], suite: Suite) -> Iterator[str]:
-    """A test that a constant passes too is weak for another reason, and is noted there."""
-    fooled = _passed_by(context, suite, agreeable(suite.template))
+    """A test that a constant passes too is weak for another reason, and is noted for that."""
+    suite = replace(suite, parts=tuple(context.parts(suite)))
+    agreeing = agreeing_submission(suite.template, context.assignment.reference())
+    fooled = _passed_in(context, suite, context.runner.run(suite, agreeing))
     if not fooled:
         return
-    for files in worthless_submissions(suite.template).values():
-        weak = _passed_by(context, suite, files)
+    for run_constant in constant_runs(context, suite).values():
+        weak = _passed_in(context, suite, run_constant())
         fooled = [test for test in fooled if test not in weak]
     if fooled:
-        yield f"It passes these tests. {_ADVICE}{_listed(fooled)}"
+        yield (
+            "It passes these tests. Have each compare with a plain value, give it 0 points, "
+            f"or list it under `trusted`.{_listed(fooled)}"
+        )
 
 
 def unread_files(assignment: AssignmentFiles, parts: Iterable[TestsSettings]) -> Iterator[str]:
@@ -104,33 +54,22 @@ def unread_files(assignment: AssignmentFiles, parts: Iterable[TestsSettings]) ->
                 yield f"{path} is not run. Name it under `tests` in a part, or remove it."
 
 
-def _passed_by(
-    context: Context[TestsSettings], suite: Suite, files: Files
-) -> list[tuple[str, str]]:
-    """The part and name of each test that earns points, is not `trusted`, and is passed."""
-    outcomes, passed = context.runner.run(suite, files).parts, []
+def _passed_in(context: Context[TestsSettings], suite: Suite, run: Run) -> list[str]:
+    """Each test that earns points, is not `trusted`, and is passed without review, as PART/TEST."""
+    passed = []
     for settings, part in zip(context.settings, context.parts(suite), strict=True):
         if not part.points:
             continue
         weighted = {name for group in part.groups if group.weight for name in group.cases}
         for case in (*part.public, *part.hidden):
-            outcome = outcomes[part.id].get(case.name)
-            is_meant = matches(case.name, settings.trusted) or _checks_files(case)
-            if outcome and _has_passed(outcome) and case.name in weighted and not is_meant:
-                passed.append((part.id, case.name))
+            outcome = run.parts[part.id].get(case.name)
+            if outcome is None or case.name not in weighted or settings.trusts(case):
+                continue
+            result = host_of(part.kind).judge(suite, part, case, False, outcome)
+            if result.verdict is Verdict.PASSED and not result.doubt:
+                passed.append(f"{part.id}/{case.name}")
     return passed
 
 
-def _has_passed(outcome: Outcome) -> bool:
-    if score := score_in(outcome.value):
-        return score.earned >= score.out_of
-    return outcome.ending is Ending.RETURNED
-
-
-def _checks_files(case: Case) -> bool:
-    """Whether the test gives marks for handing the files in, which any submission earns."""
-    return any(each.startswith(CHECKS_FILES) for each in CaseInput(*case.input).permissions)
-
-
-def _listed(tests: Iterable[tuple[str, str]]) -> str:
-    return "".join(f"\n  {part}/{name}" for part, name in tests)
+def _listed(tests: Iterable[str]) -> str:
+    return "".join(f"\n  {test}" for test in tests)

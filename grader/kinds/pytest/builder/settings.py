@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from grader.authoring import Case
+from grader.kinds.pytest.host.messages import CHECKS_FILES, CaseInput
 from grader.parts.builder import PartSettings
 from grader.tables import Points
 
@@ -22,12 +24,16 @@ class TestsSettings(PartSettings):
     """Patterns for the tests that students get. The others are hidden."""
     test_points: dict[str, Points] = Field(default={})
     """By pattern, what each test function is worth; else 1 a test. Scaled to `points`."""
-    trusted: tuple[str, ...] = ()
-    """Patterns for tests that `verify` may find can be passed without the work."""
 
     @property
     def file(self) -> str:
         return self.tests.partition("::")[0]
+
+    def trusts(self, case: Case) -> bool:
+        """A test that gives marks for handing the files in is meant to be passed by anyone."""
+        permissions = CaseInput(*case.input).permissions
+        checks_files = any(permission.startswith(CHECKS_FILES) for permission in permissions)
+        return checks_files or matches(case.name, self.trusted)
 
 
 def without_number(name: str) -> str:
