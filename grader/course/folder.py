@@ -9,8 +9,8 @@ from grader.course.models import AssignmentFile, CourseFile, Edit, MistakeFile
 from grader.errors import InputError
 from grader.files import read_text
 from grader.kinds.builders import builder_of
+from grader.languages import goes_with, suffix_of
 from grader.marking.handed_in import notebooks
-from grader.marking.handed_in.languages import goes_with, suffix_of
 from grader.model import cells
 from grader.model.rubric import ManualPart
 from grader.model.suite import Files, Limits, digest

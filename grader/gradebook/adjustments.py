@@ -13,8 +13,8 @@ from grader.errors import InputError
 from grader.gradebook.columns import how_to_name
 from grader.gradebook.sheet import heading, number, read_sheet
 from grader.intake.times import read_time
+from grader.languages import language_of
 from grader.marking.handed_in.contents import SubmittedFile, contents
-from grader.marking.handed_in.languages import language_of
 from grader.marking.handed_in.tree import on_disk
 from grader.tables import Table
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 
 from grader.intake.attempt import Attempt, SortedDownload, stray
+from grader.languages import SOURCE_SUFFIX, goes_with
 from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.contents import FOREIGN_ARCHIVE, contents
-from grader.marking.handed_in.languages import SOURCE_SUFFIX, goes_with
 from grader.marking.handed_in.tree import Node
 from grader.marking.handed_in.wanted_files import WantedFiles
 

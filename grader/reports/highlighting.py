@@ -15,7 +15,7 @@ from pathlib import Path
 import pygments
 from markupsafe import Markup, escape
 
-from grader.marking.handed_in.languages import language_of
+from grader.languages import language_of
 from grader.model.source import MAX_SOURCE
 from grader.model.suite import digest
 from grader.model.text import printable

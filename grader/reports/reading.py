@@ -15,7 +15,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from grader.marking.handed_in.languages import language_of
+from grader.languages import language_of
 from grader.marking.handed_in.notebooks import UnreadableNotebook, notebook_code
 from grader.model import cells
 from grader.model.source import MAX_SOURCE

@@ -18,7 +18,7 @@ _FOR_THE_SANDBOX = (
     "model/ending",
     "model/cells",
 )
-_FOR_STUDENTS = ("errors", "files", "model", "session", "marking", "checker")
+_FOR_STUDENTS = ("errors", "files", "model", "languages", "session", "marking", "checker")
 _AUTHORS_ONLY = ("kinds/builders", "parts/builder")
 
 

@@ -14,7 +14,7 @@ from grader.gradebook.groups.sharing import share_work
 from grader.gradebook.inputs import Inputs
 from grader.intake.download import Student, open_downloads
 from grader.intake.submission import wanted_by
-from grader.marking.handed_in.languages import PYTHON, language_of
+from grader.languages import PYTHON, language_of
 from grader.model.suite import Files
 from grader.reports.similarity import Pair, similar_pairs, similarity_page
 from grader.store.inputs import surviving_inputs

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 
+from grader.languages import NOTEBOOK, PYTHON, language_of
 from grader.marking.handed_in import notebooks
 from grader.marking.handed_in.archives import ARCHIVE, DAMAGE, Archives, Refused
-from grader.marking.handed_in.languages import NOTEBOOK, PYTHON, language_of
 from grader.marking.handed_in.tree import Node
 from grader.model.source import MAX_SOURCE
 

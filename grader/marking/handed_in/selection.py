@@ -7,9 +7,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from grader.languages import NOTEBOOK, PYTHON, goes_with, language_of, suffix_of
 from grader.marking.handed_in.contents import SubmittedFile
 from grader.marking.handed_in.documents import find_documents
-from grader.marking.handed_in.languages import NOTEBOOK, PYTHON, goes_with, language_of, suffix_of
 from grader.marking.handed_in.packages import find_copies
 from grader.marking.handed_in.tree import CLUTTER
 from grader.marking.handed_in.wanted_files import WantedFiles

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from grader.marking.handed_in.languages import NOTEBOOK, PYTHON, language_of
+from grader.languages import NOTEBOOK, PYTHON, language_of
 from grader.model.suite import Files
 
 CHECKER_FOLDER = "_checker"

@@ -1,27 +1,29 @@
-"""The languages that students' source files can be in, told apart by the files' names.
+"""The languages that students write in: one module for each, and the table of them all.
 
-Intake, file selection, the reports and the similarity check all look here, outside the sandbox.
+A file's name tells its language. This is used outside the sandbox, also by `check.py`.
 """
 
 import re
-from dataclasses import dataclass
+
+from grader.languages.c import C
+from grader.languages.cpp import CPP
+from grader.languages.java import JAVA
+from grader.languages.language import Language, SystemPackages
+from grader.languages.python import NOTEBOOK, PYTHON
+
+__all__ = ["CPP", "JAVA", "NOTEBOOK", "PYTHON", "C", "Language"]
+
+PROGRAM_LANGUAGES = (PYTHON, C, CPP, JAVA)  # in which a whole program can be graded
+LANGUAGES = (*PROGRAM_LANGUAGES, NOTEBOOK)
+PROGRAM_SUFFIXES = tuple(suffix for each in PROGRAM_LANGUAGES for suffix in each.suffixes)
+HEADER_SUFFIXES = tuple(suffix for each in PROGRAM_LANGUAGES for suffix in each.headers)
 
 
-@dataclass(frozen=True)
-class Language:
-    name: str  # as a message says it
-    lexer: str  # Pygments' name for it
-    suffixes: tuple[str, ...]  # of the files that hold a program
-    headers: tuple[str, ...] = ()  # of the files that those include
+class Make(Language):
+    name, lexer = "Make", "make"
 
 
-PYTHON = Language("Python", "python", (".py",))
-NOTEBOOK = Language("Python", "python", (".ipynb",), (".py",))
-C = Language("C", "c", (".c",), (".h",))
-CPP = Language("C++", "cpp", (".cpp", ".cc", ".cxx"), (".hpp", ".hh", ".h"))
-JAVA = Language("Java", "java", (".java",))
-MAKE = Language("Make", "make", ())
-LANGUAGES = (PYTHON, NOTEBOOK, C, CPP, JAVA)
+MAKE = Make()
 
 _NUMBER = r"(?: ?\(\d+\)|-\d+)?"  # which a browser or an LMS adds to a repeated name
 _SUFFIXES = "|".join(suffix[1:] for each in LANGUAGES for suffix in each.suffixes + each.headers)
@@ -50,3 +52,11 @@ def language_of(path: str) -> Language | None:
         if suffix in language.suffixes + language.headers:
             return language
     return MAKE if MAKEFILE.fullmatch(path.rpartition("/")[2]) else None
+
+
+def packages_with(tool: str) -> SystemPackages:
+    """What to install in order to have a compiler or another tool."""
+    for language in LANGUAGES:
+        if tool in language.tools:
+            return language.tools[tool]
+    return SystemPackages(debian=tool, conda=tool)

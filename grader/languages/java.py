@@ -1,0 +1,95 @@
+"""Java, built with javac."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from grader.languages.language import Commands, Doubt, Fault, Language, Place, SystemPackages
+
+_MOST_STACK_MB = 1024  # a JVM refuses more
+_EXCEPTION = re.compile(r'^Exception in thread "main" (?:\w+\.)*(\w.*)$', re.M)
+_FRAME = re.compile(r"^\tat [\w.$/]*?([\w$<>]+)\(([\w$-]+\.java):(\d{1,6})\)$", re.M)
+_UNKNOWN_SYMBOL = re.compile(r"cannot find symbol\n.*\n.*\n +symbol: +(.+)")
+_MISNAMED = re.compile(
+    r"^(\S[^:\n]*):\d+: error: .* should be declared in a file named ([\w$]+\.java)", re.M
+)
+_RELEASE = re.compile(r"--release[ =](\d+)")
+
+
+class Java(Language):
+    name, lexer = "Java", "java"
+    suffixes = (".java",)
+    tools = dict.fromkeys(
+        ("javac", "java", "jar"), SystemPackages("default-jdk-headless", "openjdk")
+    )
+    standards = ("--release 21", "--release 17", "--release 11")
+    standard_option = r"--release\b|--?source\b|--?target\b"
+    least_memory_mb = 512
+    out_of_input, out_of_memory = "NoSuchElementException", "OutOfMemoryError"
+    doubts = (
+        Doubt(
+            r"release version \d+ not supported|invalid flag: --release",
+            "This JDK is older than the release that the build command names.",
+        ),
+        Doubt(
+            r"preview feature|not supported in -source",
+            "The code needs a newer Java than grading has.",
+        ),
+        Doubt(
+            r"unable to create (new )?native thread",
+            "The program starts more threads than the limit `processes` allows.",
+        ),
+    )
+
+    def commands(self, main: str, sources: Sequence[str], entry: str) -> Commands:
+        if any("/" in path for path in sources):
+            return Commands(f"javac -d . {' '.join(sources)}", f"java {entry}")
+        if "." in entry:
+            return Commands("javac -d . *.java", f"java {entry}")
+        return Commands(f"javac {main}", f"java {entry}")
+
+    def template(self, path: str, entry: str, is_main: bool) -> str:
+        package, _, name = entry.rpartition(".")
+        heading = f"package {package};\n\n" if package else ""
+        if name == PurePosixPath(path).stem:
+            heading += "public "
+        body = "    // Write your code here.\n"
+        if is_main:
+            body = f"    public static void main(String[] args) {{\n    {body}    }}\n"
+        return f"{heading}class {name} {{\n{body}}}\n"
+
+    def environment(self, memory_mb: int) -> dict[str, str]:
+        """A JVM would otherwise size its heap and its threads by the whole machine."""
+        most_mb = max(memory_mb * 3 // 4, 16)
+        options = (
+            f"-Xmx{most_mb}m -Xms8m -Xss16m -XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 "
+            "-XX:-UsePerfData -Dfile.encoding=UTF-8 -Duser.language=en"
+        )
+        # Only the launcher's own options reach the main thread. With reserved pages, the JVM
+        # answers an overflow by searching the whole stack, which takes several times its size.
+        stack = f"-Xss{min(most_mb, _MOST_STACK_MB)}m -XX:StackReservedPages=0"
+        return {"JAVA_TOOL_OPTIONS": options, "JDK_JAVA_OPTIONS": stack}
+
+    def build_faults(self, said: str) -> list[Fault]:
+        return super().build_faults(_UNKNOWN_SYMBOL.sub(r"cannot find symbol: \1", said))
+
+    def uncaught_exception(self, errors: str) -> Fault | None:
+        exception = _EXCEPTION.search(errors)
+        if not exception:
+            return None
+        places = []
+        for function, path, line in reversed(_FRAME.findall(errors, exception.end())):
+            places.append(Place(path, int(line), function))
+        return Fault(exception[1], places)
+
+    def names_asked_for(self, said: str) -> dict[str, str]:
+        """The files that javac refused for their names, each with the name that it wants."""
+        return dict(_MISNAMED.findall(said))
+
+    def release_in(self, command: str) -> str:
+        """The version that a build command pins, such as "17", or nothing."""
+        release = _RELEASE.search(command)
+        return release[1] if release else ""
+
+
+JAVA = Java()
