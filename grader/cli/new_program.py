@@ -37,7 +37,7 @@ def new_program(
 ) -> None:
     from grader.course.scaffold import HOMES
     from grader.importers.from_io import Options
-    from grader.importers.program_files import Commands
+    from grader.languages.language import Commands
     from grader.workflows.new import SolutionFails, new_from_io
 
     commands = Commands(given.build, given.run)

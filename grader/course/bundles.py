@@ -19,6 +19,7 @@ from grader.course.pools import Pools
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.kinds.builders import builder_of
+from grader.languages import JAVA, packages_with
 from grader.model.cells import SUFFIX
 from grader.model.pool import pool_to_json
 from grader.model.suite import Suite
@@ -141,7 +142,14 @@ def _rendered(suite: Suite, names: tuple[str, ...]) -> Bundle:
                 name for name in plans[part.kind].requirements if name not in requirements
             ]
     texts = {"requirements.txt": "\n".join([*requirements, ""])} if requirements else {}
+    builds = " ".join(part.details.get("build", "") for part in suite.parts)
     for name in names:
         template = _TEMPLATES.get_template(f"{Path(name).name}.j2")
-        texts[name] = template.render(suite=suite, requirements=requirements, plans=plans)
+        texts[name] = template.render(
+            suite=suite,
+            requirements=requirements,
+            plans=plans,
+            packages_with=packages_with,
+            java_release=JAVA.release_in(builds),
+        )
     return {name: text.encode() for name, text in texts.items()}

@@ -16,9 +16,11 @@ from grader.course.folder import Course
 from grader.course.scaffold import toml_text, write_assignment
 from grader.course.verify import HEADROOM
 from grader.files import write_atomically
-from grader.importers import author_sources, program_files
+from grader.importers import author_sources, compiler_queries, program_files
 from grader.importers.libraries import requirements
-from grader.importers.program_files import Commands
+from grader.kinds.program.host.details import program_language
+from grader.languages import JAVA
+from grader.languages.language import Commands
 from grader.model.suite import Limits, Suite
 from grader.sandbox.executor import SandboxType
 
@@ -72,6 +74,7 @@ def write_from_io(
 ) -> ProgramDraft:
     """Copy the inputs and the solution into the course, and make a template."""
     cases = program_files.case_files(folder)
+    program_files.check_commands(options.commands)
     main, solution = program_files.solution_files(solutions, options.commands)
     home, text_of = solution[main].parent, program_files.source_text
     if main.endswith(".py"):
@@ -82,7 +85,21 @@ def write_from_io(
         options = replace(options, packages=options.packages or libraries)
     else:
         sources = solution | program_files.compiled_with(solution, home, options.commands)
-    options = replace(options, commands=program_files.proposed(main, sources, options.commands))
+    language, class_names = program_language(main), {}
+    if language is JAVA:
+        found = compiler_queries.examine_java(main, sources, list(solution))
+        if not any(name in options.commands.build for name in found.new_names):
+            sources = {found.new_names.get(name, name): path for name, path in sources.items()}
+            solution = {found.new_names.get(name, name): path for name, path in solution.items()}
+            main = found.main_file
+        class_names = dict(found.class_names)
+        class_names.setdefault(main, Path(main).stem)
+    build, run = program_files.proposed(
+        main, list(sources), options.commands, class_names.get(main, "")
+    )
+    options = replace(
+        options, commands=Commands(compiler_queries.with_standard(build, sources), run)
+    )
     originals = {course.root / "reference" / id / name: path for name, path in solution.items()}
     originals[course.root / "assignments" / id / program_files.IO_FOLDER] = folder
     provided = [name for name in sources if name not in solution]
@@ -99,9 +116,10 @@ def write_from_io(
         text = text_of(path)
         if name in solution:
             files[f"reference/{name}"] = text
-        files[f"student_template/{name}"] = (
-            program_files.template(name, text) if name in solution else text
-        )
+            entry = class_names.get(name, Path(name).stem)
+            files[f"student_template/{name}"] = language.template(name, entry, name == main)
+        else:
+            files[f"student_template/{name}"] = text
         for data in _read_by(text, home):
             files[f"assignments/data/{data.name}"] = data.read_bytes()
     write_assignment(course.root, id, files)
@@ -130,7 +148,8 @@ def fit_limits(course: Course, draft: ProgramDraft) -> Suite:
             wall_seconds=Limits.wall_seconds,
             reply_kb=_between(Limits.reply_kb, printed / 1024, _WIDE.reply_kb),
         )
-        for memory_mb in _MEMORY_STEPS[1 if "java" in suite.tools else 0 :]:
+        least_mb = program_language(suite.file).least_memory_mb
+        for memory_mb in _MEMORY_STEPS[_MEMORY_STEPS.index(least_mb) :]:
             tight = replace(limits, memory_mb=memory_mb // HEADROOM)
             tight = replace(tight, wall_seconds=limits.wall_seconds / HEADROOM)
             marks = built.runner.mark(replace(suite, limits=tight), reference)

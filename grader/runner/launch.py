@@ -13,7 +13,7 @@ import select
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -69,7 +69,8 @@ class Program:
         self._measured = time.monotonic()
         self._pause = TICK / 128
         try:
-            self.pid = _start(argv, environment, (stdin, stdout, stderr), prompts)
+            with _stack_of(allowance.memory_mb):
+                self.pid = _start(argv, environment, (stdin, stdout, stderr), prompts)
         except OSError:
             os.close(self._errors)
             raise
@@ -203,6 +204,24 @@ def run_program(
                 while program.status is None:
                     program.watch()
     return program.finished()
+
+
+@contextlib.contextmanager
+def _stack_of(megabytes: int) -> Iterator[None]:
+    """Processes that are started meanwhile may use this much stack, if the system allows it."""
+    import resource
+
+    usual, most = resource.getrlimit(resource.RLIMIT_STACK)
+    wanted = megabytes << 20
+    if most != resource.RLIM_INFINITY:
+        wanted = min(wanted, most)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_STACK, (wanted, most))
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
 
 
 def _start(

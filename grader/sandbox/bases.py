@@ -15,11 +15,12 @@ from docker import DockerClient
 from docker.errors import APIError, DockerException, ImageNotFound
 
 from grader.errors import GraderFault, InputError
+from grader.languages import JAVA
 from grader.model.suite import digest
 from grader.sandbox import base
 from grader.sandbox.interpreters import find_python, how_to_install
 from grader.sandbox.layers import Layer, add_layer
-from grader.sandbox.toolchains import JAVA_TOOLS, find_tools
+from grader.sandbox.toolchains import find_tools
 from grader.session.installed import OWN_PYTHON, Interpreter
 
 JDK_IMAGE = "eclipse-temurin:21"
@@ -57,10 +58,10 @@ def choose_base(
     if version and sys.platform == "linux":
         remedy = how_to_install(version)
     # Python's full image has gcc, g++ and make.
-    needs_compiler = set(tools) - {*JAVA_TOOLS, "python", "python3", "sh"}
+    needs_compiler = set(tools) - {*JAVA.tools, "python", "python3", "sh"}
     variant = "" if needs_compiler else "-slim"
     public = _pulled(client, f"python:{version or OWN_PYTHON.version}{variant}", remedy)
-    if set(tools).isdisjoint(JAVA_TOOLS):
+    if set(tools).isdisjoint(JAVA.tools):
         return public
     jdk = _pulled(client, JDK_IMAGE, remedy)
     tag = "grader-base:" + digest(public.identity, jdk.identity, _ADD_JDK)[:16]

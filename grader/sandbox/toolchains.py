@@ -14,19 +14,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import InputError
+from grader.languages import JAVA, packages_with
 from grader.sandbox.rootfs import RootFileSystem, files_in, place_of, shared_libraries
 
-JAVA_TOOLS = ("java", "javac", "jar")
 COMPILED_LIBRARIES = "/opt/toolchain/lib"  # the compiler's own run-time libraries, in the image
 ANSWER_SECONDS = 60
 
 _IN_EVERY_SANDBOX = ("python", "python3", "sh")
-_PACKAGES = {  # on Debian, and on conda-forge
-    **dict.fromkeys(("gcc", "cc"), ("gcc libc6-dev", "gcc")),
-    **dict.fromkeys(("g++", "c++"), ("g++", "gxx")),
-    **dict.fromkeys(JAVA_TOOLS, ("default-jdk-headless", "openjdk")),
-    "clang++": ("clang", "clangxx"),
-}
 _COMPILER = re.compile(r"(.*-)?(gcc|cc|clang|g\+\+|c\+\+|clang\+\+)(-[\d.]+)?")
 _USED_BY_MAKEFILES = ("ar", "ranlib", "chmod", "cp", "mkdir", "mv", "rm", "touch")
 _COMPILER_PROGRAMS = ("cc1", "collect2", "lto-wrapper", "as", "ld")
@@ -75,7 +69,7 @@ def add_tools(root: RootFileSystem, tools: dict[str, Path]) -> None:
             # make calls a compiler by its generic name, and the compiler calls `as` and `ld`.
             on_path.setdefault("c++" if language == "c++" else "cc", path)
             on_path |= {each: programs[each] for each in ("as", "ld") if each in programs}
-        elif name in JAVA_TOOLS:
+        elif name in JAVA.tools:
             needed.update(files_in(path.resolve().parents[1], _NOT_NEEDED_IN_JDK))
     for name in _USED_BY_MAKEFILES:
         if found := shutil.which(name):
@@ -93,7 +87,7 @@ def add_tools(root: RootFileSystem, tools: dict[str, Path]) -> None:
 
 
 def _how_to_install(name: str) -> str:
-    debian, conda = _PACKAGES.get(name, (name, name))
+    debian, conda = packages_with(name)
     return (
         f"Install it, for example with `sudo apt install {debian}` or `conda install -c "
         f"conda-forge {conda}`, or name an image that has it: `image` in course.toml."

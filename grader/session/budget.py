@@ -9,6 +9,7 @@ from grader.model.outcome import Outcome
 from grader.session.session import Session
 
 MAX_TIMEOUTS = 2
+MAX_FIRST_TIMEOUTS = 5
 COSTLY = (
     Ending.CPU_LIMIT,
     Ending.WAIT_LIMIT,
@@ -23,18 +24,31 @@ class Budget:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._timeouts = 0
+        self._has_finished_one = False
         self._seconds = 0.0
 
     def charge(self, outcome: Outcome) -> None:
         self._timeouts += outcome.ending in COSTLY
+        self._has_finished_one |= outcome.ending in (Ending.RETURNED, Ending.RAISED)
         self._seconds += max(outcome.cpu - self._session.start_seconds, 0)
+        if outcome.ending is Ending.WAIT_LIMIT:
+            self._seconds += self._session.suite.limits.wall_seconds
 
-    def refusal(self) -> Outcome | None:
+    def refusal(self, independent: bool = False) -> Outcome | None:
+        """Why the next case is not to be run, if it is not.
+
+        `independent` cases each earn their own marks, so after a time-out the rest still matter.
+        They stop early only for a submission that has finished none.
+        """
         limit = self._session.suite.limits.part_seconds
-        if self._timeouts >= MAX_TIMEOUTS:
-            why = f"{MAX_TIMEOUTS} earlier cases of this part ran out of time or memory."
+        if independent:
+            is_hopeless = self._timeouts >= MAX_FIRST_TIMEOUTS and not self._has_finished_one
+        else:
+            is_hopeless = self._timeouts >= MAX_TIMEOUTS
+        if is_hopeless:
+            why = f"{self._timeouts} earlier cases of this part ran out of time or memory."
         elif self._seconds > limit:
-            why = f"Earlier cases used up this part's {limit:g} s of CPU time."
+            why = f"Earlier cases used up this part's {limit:g} s."
         else:
             return None
         return Outcome(Ending.NOT_RUN, message=why)

@@ -21,7 +21,10 @@ from grader.session.installed import OWN_PYTHON, Interpreter, common_library_fol
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _UIDS = range(52_000, 60_000)
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_INHERITED = (  # what Python and compilers need in order to find their own parts
+    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("JAVA_HOME", "SDKROOT", "DEVELOPER_DIR", "CONDA_BUILD_SYSROOT"),
+)
 
 
 def can_change_user() -> bool:
@@ -50,6 +53,12 @@ def _claim_uid(held: contextlib.ExitStack) -> int:
     raise GraderFault("No user id is free for the local sandbox.")
 
 
+def _search_path() -> str:
+    """The user's PATH, without relative folders, in which a submission's files would be found."""
+    folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep)]
+    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
+
+
 class LocalChannel:
     """A supervisor in a temporary folder."""
 
@@ -72,8 +81,8 @@ class LocalChannel:
         module = "supervisor" if hasattr(os, "fork") else "solo"
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
-        environment |= {"PATH": os.defpath, "LANG": "C.UTF-8"}
-        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(scratch))
+        environment |= {"PATH": _search_path(), "LANG": "C.UTF-8"}
+        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(scratch))
         # The package's folder goes last, so that nothing beside it can shadow the standard library.
         start = (
             f"import sys; sys.path.append({str(PACKAGE.parent)!r}); "

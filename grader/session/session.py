@@ -79,6 +79,7 @@ class Session:
         self.suite = suite
         self.start_seconds = 0.0  # each case imports the submission, and is not charged for it
         self.was_lost = False  # whether a sandbox has ever died in this session
+        self.prepared: dict[str, Any] = {}  # what a host learned as it prepared, by its guest
         self._sandbox = sandbox
         self._files = files
         self._guests = [calls.__name__, *guests]

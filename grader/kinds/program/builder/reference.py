@@ -9,7 +9,7 @@ from grader.kinds.program.builder.io_folder import GivenCase
 from grader.kinds.program.builder.settings import ProgramSettings
 from grader.kinds.program.host import HOST
 from grader.kinds.program.host.details import Details
-from grader.kinds.program.host.verdicts import output_difference
+from grader.kinds.program.host.verdicts import output_difference, runs_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Part, Suite
@@ -47,8 +47,13 @@ def _disagreements(
 ) -> Iterator[str]:
     """The reference is judged as a student would be, with the author's file as the answer."""
     details = Details.of(part)
-    if details.compare == "patterns":
-        own = case._replace(expected=outcome.value)
+    own = case._replace(expected=outcome.value)
+    if len(runs_of(outcome)) > 1 and HOST.judge(suite, part, own, False, outcome).doubt:
+        yield (
+            f"The reference gives different results each time it runs {part.id}/{case.name}. "
+            "It may use a variable that has no value yet."
+        )
+    elif details.compare == "patterns":
         if difference := output_difference(own, outcome.value["stdout"], details):
             yield f"The reference fails {part.id}/{case.name}. {difference.message}"
     elif files and "answer" in files.paths and not details.conversation:

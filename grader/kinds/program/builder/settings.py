@@ -7,13 +7,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from grader.kinds.program.host.details import Comparison, Details
+from grader.languages import PROGRAM_SUFFIXES
 from grader.parts.builder import PartSettings
 from grader.tables import Name, Points
 
 Folder = Annotated[str, Field(pattern=r"^\w[\w -]*(/\w[\w .-]*)*$", max_length=200)]
 Command = Annotated[str, Field(max_length=2000)]
 
-SOURCE_SUFFIXES = (".py", ".c", ".cpp", ".cc", ".cxx", ".java")
 _SHELL_WORDS = {"cd", "echo", "exec", "exit", "export", "printf", "set", "test", "true", "ulimit"}
 _IN_EVERY_SANDBOX = {"python", "python3", "sh"}
 
@@ -71,8 +71,8 @@ class ProgramSettings(PartSettings):
         return self
 
     def fault_with_file(self, file: str) -> str:
-        if not file.endswith(SOURCE_SUFFIXES):
-            return f"file must end with one of {', '.join(SOURCE_SUFFIXES)}, for a program"
+        if not file.endswith(PROGRAM_SUFFIXES):
+            return f"file must end with one of {', '.join(PROGRAM_SUFFIXES)}, for a program"
         if not self.run and not file.endswith(".py"):
             return f"parts: {self.id} needs run, the command that starts the program"
         if self.ignore_prompts and not re.fullmatch(

@@ -9,6 +9,7 @@ import os
 import sys
 from typing import Any
 
+from grader.kinds.program.guest.class_files import arrange_classes
 from grader.kinds.program.guest.requests import Answer, Request, Step, to_bytes, to_text
 from grader.runner.launch import Allowance, Finished, run_program
 from grader.runner.worker import Worker
@@ -28,9 +29,16 @@ def run(worker: Worker, fields: list[Any]) -> object:
         file = worker.job.main_file
         compile(worker.job.files[file], os.path.abspath(file), "exec", dont_inherit=True)
         return None
+    if request.step is Step.BUILD:
+        return {"answer": _answer(worker, request), "classes": arrange_classes()}
     _write_input_files(request.files)
+    return _answer(worker, request)
+
+
+def _answer(worker: Worker, request: Request) -> Answer | None:
+    """None after a conversation, which has sent its answers itself."""
     try:
-        if request.step is Step.RUN:
+        if request.step in (Step.BUILD, Step.RUN):
             return _run(request)
         if sys.platform == "win32":
             raise OSError(0, "Windows has no terminal to type to it at. Try WSL")
@@ -53,13 +61,9 @@ def _run(request: Request) -> Answer:
 
 def _missing(tools: list[str]) -> list[str]:
     """The tools that are not on the PATH."""
-    folders = os.get_exec_path()
-    suffix = ".exe" if os.name == "nt" else ""
-    missing = []
-    for tool in tools:
-        if not any(os.access(os.path.join(f, tool + suffix), os.X_OK) for f in folders):
-            missing.append(tool)
-    return missing
+    import shutil
+
+    return [tool for tool in tools if not shutil.which(tool)]
 
 
 def _write_input_files(files: dict[str, str]) -> None:

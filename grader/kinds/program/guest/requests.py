@@ -12,6 +12,7 @@ from grader.runner.script import Prompts
 class Step(str, Enum):
     FIND_TOOLS = "find_tools"  # `argv` names them, and the answer lists those that are missing
     CHECK_SYNTAX = "check_syntax"  # of a Python script
+    BUILD = "build"  # the reply has the `answer`, and the Java `classes` that there then are
     RUN = "run"
     REPLAY = "replay"  # at a terminal, to see where each line of input is read
     CONVERSE = "converse"  # at a terminal, with the host typing

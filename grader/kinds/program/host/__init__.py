@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.authoring import Case
 from grader.kinds.program import guest
 from grader.kinds.program.host import compilation, verdicts
-from grader.kinds.program.host.case_runner import run_case, with_replay
+from grader.kinds.program.host.case_runner import fitted, run_case, with_other_runs, with_replay
 from grader.kinds.program.host.details import Details
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -23,7 +23,6 @@ from grader.session.local import PACKAGE, LocalSandbox
 from grader.session.session import Session
 
 MAX_REPLAYS = 3  # of a part's failures; a report shows no more
-_NEWER_JAVA = ("preview feature", "not supported in -source")
 
 
 class ProgramHost(Host):
@@ -36,10 +35,11 @@ class ProgramHost(Host):
         return compilation.prepare(session, files, Details.of(part).build)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
-        details, outcomes, replays = Details.of(part), {}, 0
+        details, outcomes, replays = fitted(session, Details.of(part)), {}, 0
         for case in part.public if shown else part.hidden:
-            outcome = budget.refusal() or run_case(session, details, case)
+            outcome = budget.refusal(independent=True) or run_case(session, details, case)
             budget.charge(outcome)
+            outcome = with_other_runs(session, details, part, case, outcome)
             if shown and case.expected is None:  # this is the reference, as the suite is built
                 outcome = with_replay(session, details, case, outcome)
             elif shown and replays < MAX_REPLAYS and not verdicts.looks_right(part, case, outcome):
@@ -64,8 +64,8 @@ class ProgramHost(Host):
 
     def judge_preparation(self, suite: Suite, outcome: Outcome) -> CaseResult:
         result = replace(super().judge_preparation(suite, outcome), name="build")
-        if outcome.ending is Ending.RAISED and any(w in outcome.message for w in _NEWER_JAVA):
-            return replace(result, doubt="The code needs a newer Java than grading has.")
+        if outcome.ending is Ending.RAISED and isinstance(outcome.value, str):
+            return replace(result, doubt=outcome.value)
         return result
 
     def run_in_process(
@@ -78,7 +78,7 @@ class ProgramHost(Host):
             built = self.prepare(session, files).outcome
             if built.ending is not Ending.RETURNED:
                 return built
-            return run_case(session, Details.of(part), case)
+            return run_case(session, fitted(session, Details.of(part)), case)
 
     def for_running(self, part: Part) -> Part:
         """A public case keeps its answer, by which the host knows whether to replay it."""

@@ -1,22 +1,69 @@
-"""Runs one case of a program through a session: once, again at a terminal, or as a conversation."""
+"""Runs one case of a program through a session: once, repeatedly, at a terminal, or in conversation."""
 
 from __future__ import annotations
+
+from pathlib import Path
 
 from grader.authoring import Case
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Request, Step
-from grader.kinds.program.host import display
+from grader.kinds.program.host import display, java
 from grader.kinds.program.host.commands import case_request, needs_a_shell, worker_limits
-from grader.kinds.program.host.details import Details, ProgramInput
+from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput
 from grader.kinds.program.host.endings import outcome_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.suite import Part
 from grader.parts.conversation import converse
 from grader.session.session import Session
 
 MAX_REPLAYED_LINES, MAX_REPLAYED_INPUT, MAX_REPLAYED_OUTPUT = 60, 2000, 20_000
 REPLAY_SECONDS = 1.0
 MAX_TYPED = 4000  # bytes in one line; a terminal holds no more
+REPEATS_IN_A_PART, MAX_REPEATS, MAX_OTHER_RUNS = 60, 10, 4
+QUICK_SECONDS = 0.2  # a case that takes longer is run only once
+
+_OWN_ENDINGS = (Ending.RETURNED, Ending.RAISED)  # in which no limit has stopped the program
+
+
+def fitted(session: Session, details: Details) -> Details:
+    """The part's settings, with a run command that starts this submission's own main class."""
+    program = _program(session)
+    replacements = {old: [new] for old, new in program.new_names.items()}
+    wanted = java.class_started_by(details.run) if program.classes else ""
+    may_be_a_librarys = ".jar" in details.run and not wanted.endswith(Path(session.suite.file).stem)
+    if wanted and not may_be_a_librarys:
+        replacements[wanted] = java.classes_to_start(wanted, program.classes, program.main_file)[:1]
+    return details._replace(run=java.with_words_replaced(details.run, replacements))
+
+
+def with_other_runs(
+    session: Session, details: Details, part: Part, case: Case, outcome: Outcome
+) -> Outcome:
+    """Run a quick case again, and add the outcomes that differ from the first.
+
+    What a C program finds in memory that it has not set changes from run to run. A part with few
+    cases repeats each more often, as it has fewer chances to show that.
+    """
+    may_differ = _program(session).language.reads_unset_memory and not details.conversation
+    has_ended = isinstance(outcome.value, dict) and outcome.ending in _OWN_ENDINGS
+    if not may_differ or not has_ended or outcome.cpu > QUICK_SECONDS or session.suite.is_pool:
+        return outcome
+    repeats = REPEATS_IN_A_PART // (len(part.public) + len(part.hidden))
+    others: list[Outcome] = []
+    for _ in range(max(1, min(repeats, MAX_REPEATS))):
+        other = run_case(session, details, case)
+        if all(_what_is_judged(other) != _what_is_judged(seen) for seen in (outcome, *others)):
+            others.append(other)
+        if len(others) == MAX_OTHER_RUNS or other.ending not in _OWN_ENDINGS:
+            break
+    if not others:
+        return outcome
+    return outcome._replace(value={**outcome.value, "other_runs": [list(o) for o in others]})
+
+
+def _what_is_judged(outcome: Outcome) -> object:
+    return outcome.ending, outcome.value
 
 
 def run_case(session: Session, details: Details, case: Case) -> Outcome:
@@ -67,7 +114,13 @@ def _outcome(session: Session, details: Details, request: Request, reply: Outcom
     answer = Answer.checked(reply.value)
     if answer is None:
         return Outcome(Ending.GARBLED)
-    return outcome_of(answer, request.allowance, session.files, needs_a_shell(details.run))
+    in_shell = needs_a_shell(details.run)
+    return outcome_of(answer, request.allowance, session.files, _program(session), in_shell)
+
+
+def _program(session: Session) -> BuiltProgram:
+    program: BuiltProgram = session.prepared[guest.__name__]
+    return program
 
 
 class _Conversation:

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 
 from grader.kinds.program.guest.requests import Request, Step
 from grader.kinds.program.host.details import Details, ProgramInput
+from grader.languages import PROGRAM_LANGUAGES
 from grader.model.suite import Limits
 from grader.runner.launch import Allowance
 from grader.runner.messages import CaseLimits
 from grader.runner.script import Prompts
-
-JAVA_OPTIONS = "JAVA_TOOL_OPTIONS"
 
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?\[\n~]|^\s*\w+=")
 _UNLIMITED_MB = 1 << 30  # the guest limits what a program uses, and not what it reserves
@@ -72,10 +71,8 @@ def worker_limits(request: Request) -> CaseLimits:
 
 
 def _environment(memory_mb: int) -> dict[str, str]:
-    """A JVM would otherwise size its heap and its threads by the whole machine."""
-    options = (
-        f"-Xmx{max(memory_mb * 3 // 4, 16)}m -Xms8m -Xss16m -XX:ActiveProcessorCount=1 "
-        "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Dfile.encoding=UTF-8"
-    )
-    # The leak checker needs to trace its own process, which a container does not allow.
-    return {JAVA_OPTIONS: options, "ASAN_OPTIONS": "detect_leaks=0"}
+    """That of every language, since a command may use the tools of any."""
+    environment: dict[str, str] = {}
+    for language in PROGRAM_LANGUAGES:
+        environment |= language.environment(memory_mb)
+    return environment

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -69,11 +70,18 @@ def _same(wanted: str, found: str, details: Details) -> bool:
         return True
     if details.compare != "tokens" or not (_NUMBER.fullmatch(wanted) and _NUMBER.fullmatch(found)):
         return False
-    if _INTEGER.fullmatch(wanted) and _INTEGER.fullmatch(found):
-        return False  # a count that is off by one is wrong, however large it is
+    if _INTEGER.fullmatch(wanted):  # a count that is off by one is wrong, however large it is
+        return not _INTEGER.fullmatch(found) and _are_equal(wanted, found)
     tolerance, value = details.tolerance, float(wanted)
     is_close = math.isclose(value, float(found), rel_tol=tolerance, abs_tol=tolerance)
     return is_close and math.isfinite(value)
+
+
+def _are_equal(number: str, other: str) -> bool:
+    try:
+        return Decimal(number) == Decimal(other)
+    except InvalidOperation:  # its exponent is too large
+        return False
 
 
 def _summary(expected: str, actual: str) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from grader.authoring import Case
+from grader.kinds.program.guest.class_files import JavaClass
+from grader.languages import PYTHON, Language, language_of
 from grader.model.suite import Part
 
 Comparison = Literal["lines", "tokens", "exact", "patterns"]
@@ -42,3 +44,19 @@ class ProgramInput(NamedTuple):
     def of(cls, case: Case) -> ProgramInput:
         given: Any = case.input
         return cls(given) if isinstance(given, str) else cls(**given or {})
+
+
+class BuiltProgram(NamedTuple):
+    """What building a submission has shown of it."""
+
+    language: Language
+    main_file: str  # its path in the sandbox
+    new_names: Mapping[str, str] = {}  # of the files that a compiler wanted under another name
+    classes: Sequence[JavaClass] = ()
+
+    def as_handed_in(self, path: str) -> str:
+        return next((old for old, new in self.new_names.items() if new == path), path)
+
+
+def program_language(file: str) -> Language:
+    return language_of(file) or PYTHON

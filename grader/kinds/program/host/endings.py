@@ -6,9 +6,11 @@ The error output is the student's own text. It chooses the words of a failure, a
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from grader.kinds.program.guest.requests import Answer
-from grader.kinds.program.host.commands import JAVA_OPTIONS
+from grader.kinds.program.host.details import BuiltProgram
+from grader.languages.language import Place
 from grader.model.ending import Ending
 from grader.model.outcome import Frame, Outcome
 from grader.model.suite import Files
@@ -32,15 +34,14 @@ _SIGNALS = {
     25: "File too large: it wrote more than there is room for.",
 }
 _SHELL_SIGNAL = 128  # a shell exits with this plus the signal that ended its command
-_PYTHON_FRAME = re.compile(r'^  File "(.+)", line (\d{1,6})(?:, in (.+))?$', re.M)
-_PYTHON_ERROR = re.compile(r"^\w[\w.]*(?:: .*)?$", re.M)
-_JAVA_ERROR = re.compile(r'^Exception in thread "main" (?:\w+\.)*(\w.*)$', re.M)
-_JAVA_FRAME = re.compile(r"^\tat [\w.$/]*?([\w$<>]+)\((\w+\.java):(\d{1,6})\)$", re.M)
-_CPP_ERROR = re.compile(r"throwing an instance of '(.{1,80})'")
+_JVM_NOTICE = re.compile(r"^(NOTE: )?Picked up \w+_OPTIONS: .*\n", re.M)
 
 
-def outcome_of(answer: Answer, allowance: Allowance, files: Files, in_shell: bool) -> Outcome:
+def outcome_of(
+    answer: Answer, allowance: Allowance, files: Files, program: BuiltProgram, in_shell: bool
+) -> Outcome:
     """The value is what the program gave, however it ended."""
+    language = program.language
     value = {"stdout": answer.stdout, "status": answer.status, "files": answer.files}
     errors = error_output(answer)
     outcome = Outcome(
@@ -54,12 +55,14 @@ def outcome_of(answer: Answer, allowance: Allowance, files: Files, in_shell: boo
         return outcome._replace(ending=ending, message=message)
     if not answer.status:
         return outcome
-    message, frames = _uncaught_exception(errors, files)
-    if message.startswith(("MemoryError", "OutOfMemoryError")):
-        return outcome._replace(ending=Ending.MEMORY_LIMIT, frames=frames, printed="")
-    if message:
+    if doubt := language.doubt_about(errors):
+        value["doubt"] = doubt
+    if exception := language.uncaught_exception(errors):
+        frames = own_frames(exception.places, files, program)
+        if exception.message.partition(":")[0] == language.out_of_memory:
+            return outcome._replace(ending=Ending.MEMORY_LIMIT, frames=frames, printed="")
         printed = "" if frames else outcome.printed
-        message = printable(message, 500)
+        message = printable(exception.message, 500)
         return outcome._replace(
             ending=Ending.RAISED, message=message, frames=frames, printed=printed
         )
@@ -67,15 +70,15 @@ def outcome_of(answer: Answer, allowance: Allowance, files: Files, in_shell: boo
     if in_shell and answer.status - _SHELL_SIGNAL in _SIGNALS:
         signal = answer.status - _SHELL_SIGNAL
     if signal <= 0:
+        if not language.sets_exit_status(files[program.main_file]):
+            value["status_is_chance"] = True
         return outcome
     message = _SIGNALS.get(signal, f"Signal {signal}: it was ended by that signal.")
-    if thrown := _CPP_ERROR.search(errors):
-        message = printable(f"Aborted: it threw {thrown[1]}, and nothing caught it.")
     return outcome._replace(ending=Ending.RAISED, message=message)
 
 
 def error_output(answer: Answer) -> str:
-    return re.sub(rf"(?m)^Picked up {JAVA_OPTIONS}: .*\n", "", answer.stderr)
+    return _JVM_NOTICE.sub("", answer.stderr)
 
 
 def exceeded(limit: str, allowance: Allowance) -> tuple[Ending, str]:
@@ -99,24 +102,17 @@ def exceeded(limit: str, allowance: Allowance) -> tuple[Ending, str]:
 def own_file(path: str, files: Files) -> str:
     """The student's file that a path in a message names, or nothing."""
     path = "/" + path.replace("\\", "/")
-    return max((name for name in files if path.endswith(f"/{name}")), key=len, default="")
+    if whole := [name for name in files if path.endswith(f"/{name}")]:
+        return max(whole, key=len)
+    # Java's tracebacks leave the folder out.
+    return next((name for name in files if path.count("/") == 1 and name.endswith(path)), "")
 
 
-def _uncaught_exception(errors: str, files: Files) -> tuple[str, tuple[Frame, ...]]:
-    """The last line of a Python or Java traceback, and the student's frames, outermost first."""
-    if java := _JAVA_ERROR.search(errors):
-        found = _JAVA_FRAME.findall(errors, java.end())
-        places = [(file, line, function) for function, file, line in reversed(found)]
-        return java[1], _frames(places, files)
-    _, heading, traceback = errors.rpartition("Traceback (most recent call last):\n")
-    if heading and (python := _PYTHON_ERROR.search(traceback)):
-        return python[0], _frames(_PYTHON_FRAME.findall(traceback), files)
-    return "", ()
-
-
-def _frames(places: list[tuple[str, str, str]], files: Files) -> tuple[Frame, ...]:
+def own_frames(places: Sequence[Place], files: Files, program: BuiltProgram) -> tuple[Frame, ...]:
+    """The places that are in the student's files, under the names that those were handed in by."""
     frames = []
-    for path, line, function in dict.fromkeys(places):
-        if file := own_file(path, files):
-            frames.append(Frame(file, int(line), printable(function or "<module>", 80)))
+    for place in dict.fromkeys(places):
+        if file := own_file(place.path, files):
+            function = printable(place.function, 80)
+            frames.append(Frame(program.as_handed_in(file), place.line, function))
     return tuple(frames[-MAX_FRAMES:])

@@ -10,6 +10,7 @@ from grader.kinds.program.host import display
 from grader.kinds.program.host.comparison import Difference, first_difference
 from grader.kinds.program.host.details import Details, ProgramInput
 from grader.kinds.program.host.display import Pieces
+from grader.languages import PROGRAM_LANGUAGES
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.staff import staff_module
@@ -20,11 +21,31 @@ from grader.parts.verdicts import explain, judge_case
 Output = dict[str, Any]  # stdout, status and files; perhaps a replay, or a world's transcript
 
 _MORE_INPUT = "It wanted more input than there is."
-_OUT_OF_INPUT = ("EOFError", "NoSuchElementException")
+_OUT_OF_INPUT = [language.out_of_input for language in PROGRAM_LANGUAGES if language.out_of_input]
+_VARIES = "The same input passes on some runs and fails on others."
+_WHY_IT_VARIES = "It may use a variable that has no value yet, or memory outside an array."
+_WAITS_AT_END = "Its output is right, but it then waits for more input."
+_OTHER_STATUS = "Its output is right, but it does not end with the exit status 0."
 _NOT_UTF8 = "It prints characters that were lost because its source is not saved as UTF-8."
 
 
 def judge(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -> CaseResult:
+    """A case that passes on only some of its runs has failed, and goes to a person."""
+    results = [_judge_run(suite, part, case, shown, run) for run in runs_of(outcome)]
+    failures = [result for result in results if result.verdict is not Verdict.PASSED]
+    if not failures or len(failures) == len(results):
+        return results[0]
+    message = f"{failures[0].message} {_VARIES} {_WHY_IT_VARIES}"
+    return replace(failures[0], message=message, doubt=f"{_VARIES} {_WHY_IT_VARIES}")
+
+
+def runs_of(outcome: Outcome) -> list[Outcome]:
+    """A case's first run, and any later ones that differed from it."""
+    others = outcome.value.get("other_runs", ()) if isinstance(outcome.value, dict) else ()
+    return [outcome, *map(Outcome.from_json, others)]
+
+
+def _judge_run(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -> CaseResult:
     output, details = outcome.value, Details.of(part)
     if not isinstance(output, dict):
         return explain(case.name, shown, outcome, suite.limits)
@@ -33,6 +54,8 @@ def judge(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -
         return result
     if "\ufffd" in output["stdout"] and "\ufffd" not in case.expected["stdout"]:
         result = replace(result, doubt=result.doubt or _NOT_UTF8)
+    if doubt := output.get("doubt") or _doubt_of_ending(suite, part, case, outcome, result):
+        result = replace(result, doubt=result.doubt or doubt)
     if cause := _cause(case, output, details, result):
         result = replace(result, message=f"{cause} {result.message}")
     if not shown:
@@ -95,6 +118,31 @@ def _verdict(
     return result, difference
 
 
+def _doubt_of_ending(
+    suite: Suite, part: Part, case: Case, outcome: Outcome, result: CaseResult
+) -> str:
+    """A reason for review, if the answer is right and only a habit at the end has failed the case.
+
+    Some programs wait for a key so that their window stays open, or return 1 for success.
+    """
+    output = outcome.value
+    if result.sign == "status None":
+        return _WAITS_AT_END
+    if result.sign.startswith("status "):
+        statuses = {each.expected["status"] for each in (*part.public, *part.hidden)}
+        return "" if any(statuses) else _OTHER_STATUS
+    if result.sign not in _OUT_OF_INPUT or Details.of(part).conversation:
+        return ""
+    printed = output["stdout"]
+    # The last line may be the words that ask for a key.
+    for stdout in (printed, printed.rstrip("\n").rpartition("\n")[0] + "\n"):
+        ended = Outcome(Ending.RETURNED, {**output, "stdout": stdout, "status": 0})
+        has_answered = stdout.strip() or output["files"]
+        if has_answered and _verdict(suite, part, case, False, ended)[0].verdict is Verdict.PASSED:
+            return _WAITS_AT_END
+    return ""
+
+
 def _sign(text: str) -> str:
     return digest(text.split())[:12]
 
@@ -102,6 +150,10 @@ def _sign(text: str) -> str:
 def _exit_fault(case: Case, output: Output, details: Details) -> str:
     status, wanted = output["status"], case.expected["status"]
     if not details.check_exit or status == wanted or (wanted is None and status == 0):
+        return ""
+    if output.get("status_is_chance") and not wanted:
+        return ""
+    if case.expected.get("status_is_chance") and status is not None and status >= 0:
         return ""
     if status is None:
         return "it still waits for input when it should have ended."
