@@ -36,6 +36,10 @@ class Java(Language):
             "The code needs a newer Java than grading has.",
         ),
         Doubt(
+            r"should be declared in a file named|Could not find or load main class",
+            "The main class has another name or package than the assignment's commands need.",
+        ),
+        Doubt(
             r"unable to create (new )?native thread",
             "The program starts more threads than the limit `processes` allows.",
         ),

@@ -93,6 +93,9 @@ def mark_part(
     if _only_slow(suite, cases, outcomes):
         doubt = f"{part.id} ran out of time, but all its answers were right. It may be only slow."
         cases = tuple(c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases)
+    if _skipping_may_cost(part, cases):
+        doubt = f"Some cases of {part.id} were skipped after it ran out of time, and might pass."
+        cases = tuple(_with_doubt_if_skipped(case, doubt) for case in cases)
     groups = _group_results(part, judged, {case.name for case in cases})
     score = sum(group.earned for group in groups) if groups else part.points
     return PartResult(part.id, part.title, round(score, 4), part.points, cases, groups=groups)
@@ -130,6 +133,22 @@ def _group_results(
         GroupResult(names, part.points * weight / total, value * weight / total)
         for value, weight, names in scored
     )
+
+
+def _skipping_may_cost(part: Part, cases: Sequence[CaseResult]) -> bool:
+    """Whether work that has earned one group lost another only by cases that were not run."""
+    verdicts = {case.name: case.verdict for case in cases}
+    found = []
+    for group in part.groups:
+        found.append({verdicts[name] for name in group.cases if name in verdicts})
+    is_open = any(each - {Verdict.PASSED} == {Verdict.NOT_RUN} for each in found)
+    return is_open and {Verdict.PASSED} in found
+
+
+def _with_doubt_if_skipped(case: CaseResult, doubt: str) -> CaseResult:
+    if case.verdict is not Verdict.NOT_RUN or case.doubt:
+        return case
+    return replace(case, doubt=doubt)
 
 
 def _only_slow(suite: Suite, cases: Sequence[CaseResult], outcomes: Mapping[str, Outcome]) -> bool:

@@ -4,7 +4,6 @@ It is made from this machine's files where the engine can run them, and is other
 the course names, or a public one. `image.py` calls this on the host.
 """
 
-import io
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -18,17 +17,13 @@ from grader.errors import GraderFault, InputError
 from grader.languages import JAVA
 from grader.model.suite import digest
 from grader.sandbox import base
+from grader.sandbox.dockerfiles import build_image, dockerfile
 from grader.sandbox.interpreters import find_python, how_to_install
-from grader.sandbox.layers import Layer, add_layer
 from grader.sandbox.toolchains import find_tools
 from grader.session.installed import OWN_PYTHON, Interpreter
 
 JDK_IMAGE = "eclipse-temurin:21"
 ANSWER_SECONDS = 60
-_ADD_JDK = f"""
-COPY --from={JDK_IMAGE} /opt/java/openjdk /opt/java/openjdk
-ENV PATH=/opt/java/openjdk/bin:$PATH
-"""
 _DESCRIBE = (
     "import os, sys; assert sys.version_info >= (3, 10); import compileall, ctypes, json; "
     "print('%d.%d' % sys.version_info[:2], os.uname().machine)"
@@ -63,11 +58,15 @@ def choose_base(
     public = _pulled(client, f"python:{version or OWN_PYTHON.version}{variant}", remedy)
     if set(tools).isdisjoint(JAVA.tools):
         return public
-    jdk = _pulled(client, JDK_IMAGE, remedy)
-    tag = "grader-base:" + digest(public.identity, jdk.identity, _ADD_JDK)[:16]
+    return with_jdk(client, public, _pulled(client, JDK_IMAGE, remedy))
+
+
+def with_jdk(client: DockerClient, image: Base, jdk: Base) -> Base:
+    """The base, with the JDK that another image has in /opt/java/openjdk."""
+    text = dockerfile("add-jdk.Dockerfile")
+    tag = "grader-base:" + digest(image.identity, jdk.identity, text)[:16]
     if not has_image(client, tag):
-        dockerfile = io.BytesIO(f"FROM {public.tag}{_ADD_JDK}".encode())
-        client.images.build(fileobj=dockerfile, tag=tag, forcerm=True)
+        build_image(client, text, {"BASE": image.tag, "JDK": jdk.tag}, {}, tag)
     return Base(tag, tag)
 
 
@@ -85,9 +84,10 @@ def with_python(client: DockerClient, image: Base, version: str | None) -> tuple
             f"Python {version or OWN_PYTHON.version} to add to it. Install python3 in the image, "
             "or change `image` in course.toml."
         )
-    tag = "grader-base:" + digest(image.identity, base.local_base_tag(python))[:16]
+    text = dockerfile("add-python.Dockerfile")
+    tag = "grader-base:" + digest(image.identity, base.local_base_tag(python), text)[:16]
     if not has_image(client, tag):
-        add_layer(client, image.tag, Layer(base.added_python_files(python)), tag)
+        build_image(client, text, {"BASE": image.tag}, base.added_python_files(python), tag)
     return Base(tag, tag, python, base.ADDED_PYTHON), python.version, ""
 
 

@@ -239,6 +239,7 @@ class DockerSandbox:
             self.identity,
             user="0",
             hostname="sandbox",
+            working_dir="/tmp",
             stdin_open=True,
             network_disabled=True,
             use_config_proxy=False,  # or the SDK would pass on the host's proxy settings

@@ -21,7 +21,7 @@ from grader.sandbox.bases import (
     missing_tools,
     with_python,
 )
-from grader.sandbox.layers import Layer, add_layer
+from grader.sandbox.dockerfiles import build_image, dockerfile
 from grader.sandbox.packages import install
 from grader.sandbox.shipped_files import sandbox_files
 from grader.session.installed import common_libraries, common_library_names
@@ -31,31 +31,11 @@ PACKAGES, COMMON, DATA = f"{_HOME}/packages", f"{_HOME}/common", f"{_HOME}/data"
 MAX_DATA = 1 << 30
 STUDENT_UID = 65534
 
-_PYTHON_LABEL = "grader.python"
 _ACCOUNTS = {
     "/etc/passwd": "root:x:0:0:root:/root:/bin/sh\n"
     f"student:x:{STUDENT_UID}:{STUDENT_UID}:Student:/tmp:/bin/sh\n",
     "/etc/group": f"root:x:0:\nstudent:x:{STUDENT_UID}:\n",
 }
-_ENVIRONMENT = {
-    "PYTHONPATH": _HOME,
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "HOME": "/tmp",
-    "LANG": "C.UTF-8",
-    "OPENBLAS_NUM_THREADS": "1",
-}
-_START = "from grader.runner.supervisor import main; main()"
-# The root is read-only at run time, so bytecode has to be written while the image is built.
-_WRITE_BYTECODE = f"""
-import compileall, inspect, logging, sys
-import grader.runner.modules, grader.runner.supervisor
-compileall.compile_dir("{_HOME}/grader", quiet=1)
-for name in grader.runner.modules.PURE:
-    __import__(name)
-sys.path.append("{COMMON}")
-import pytest
-"""
 
 
 @dataclass(frozen=True)
@@ -94,8 +74,8 @@ def ensure_image(client: DockerClient, recipe: Recipe) -> str:
         versions = sorted(path.name for path in installed.glob("*.dist-info"))
     # A named image may be given the course's Python, and is checked for the tools.
     asked = (recipe.python, recipe.tools) if chosen.python is None else None
-    start_up = (_ENVIRONMENT, _START, _WRITE_BYTECODE)
-    contents = digest(chosen.identity, hashes, versions, common_library_names(), asked, start_up)
+    text = dockerfile("Dockerfile")
+    contents = digest(chosen.identity, hashes, versions, common_library_names(), asked, text)
     tag = f"grader-sandbox:{contents[:16]}"
     if has_image(client, tag):
         return tag
@@ -110,20 +90,15 @@ def ensure_image(client: DockerClient, recipe: Recipe) -> str:
         context |= _tree(PACKAGES, installed)
         needed = base.libraries_for(installed) if image.python else {}
         context |= {f"{_HOME}/lib/{name}": path for name, path in needed.items()}
-    changes = (
-        f"CMD {json.dumps([*image.command, '-S', '-c', _START])}",
-        "ENTRYPOINT []",
-        "WORKDIR /tmp",
-        f"LABEL {_PYTHON_LABEL}={version}",
-    )
-    setup = [*image.command, "-S", "-c", _WRITE_BYTECODE]
-    add_layer(client, image.tag, Layer(context, setup, _ENVIRONMENT, changes), tag)
+    text = text.replace('"python3"', ", ".join(map(json.dumps, image.command)))
+    build_image(client, text, {"BASE": image.tag, "PYTHON_VERSION": version}, context, tag)
     return tag
 
 
 def python_in(client: DockerClient, tag: str) -> str:
     """The version of Python in an image that `ensure_image` has built."""
-    return str(client.images.get(tag).labels[_PYTHON_LABEL])
+    variables = dict(each.split("=", 1) for each in client.images.get(tag).attrs["Config"]["Env"])
+    return str(variables["SANDBOX_PYTHON"])
 
 
 def _context(recipe: Recipe) -> dict[str, bytes | Path]:

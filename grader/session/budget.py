@@ -25,14 +25,14 @@ class Budget:
         self._session = session
         self._timeouts = 0
         self._has_finished_one = False
-        self._seconds = 0.0
+        self._seconds = self._slept_seconds = 0.0
 
     def charge(self, outcome: Outcome) -> None:
         self._timeouts += outcome.ending in COSTLY
         self._has_finished_one |= outcome.ending in (Ending.RETURNED, Ending.RAISED)
         self._seconds += max(outcome.cpu - self._session.start_seconds, 0)
         if outcome.ending is Ending.WAIT_LIMIT:
-            self._seconds += self._session.suite.limits.wall_seconds
+            self._slept_seconds += self._session.suite.limits.wall_seconds
 
     def refusal(self, independent: bool = False) -> Outcome | None:
         """Why the next case is not to be run, if it is not.
@@ -48,7 +48,9 @@ class Budget:
         if is_hopeless:
             why = f"{self._timeouts} earlier cases of this part ran out of time or memory."
         elif self._seconds > limit:
-            why = f"Earlier cases used up this part's {limit:g} s."
+            why = f"Earlier cases used up this part's {limit:g} s of CPU time."
+        elif independent and self._seconds + self._slept_seconds > limit:
+            why = f"Earlier cases computed or slept for this part's {limit:g} s."
         else:
             return None
         return Outcome(Ending.NOT_RUN, message=why)

@@ -73,3 +73,12 @@ def test_a_difference_past_the_cut_is_shown():
     part = replace(PART, public=(PART.public[0]._replace(expected=[0] * 40 + [8]),))
     marked = mark_part(suite_of(part), part, {"n1": Outcome(Ending.RETURNED, [0] * 40 + [7])})
     assert marked.cases[0].message == "At [40], it has 7 where the answer has 8."
+
+
+@pytest.mark.parametrize(("first", "flagged"), [(2, True), (3, False)])
+def test_skipped_cases_go_to_a_person_if_the_work_has_earned_something(first, flagged):
+    part = doubling(public=range(1, 9))
+    outcomes = {f"n{n}": Outcome(Ending.NOT_RUN) for n in range(5, 9)}
+    outcomes |= {"n1": Outcome(Ending.RETURNED, first), "n2": Outcome(Ending.RETURNED, 0)}
+    outcomes |= dict.fromkeys(("n3", "n4"), Outcome(Ending.CPU_LIMIT))
+    assert ("skipped" in mark_part(suite_of(part), part, outcomes).cases[-1].doubt) is flagged

@@ -10,7 +10,9 @@ import pytest
 from grader.errors import InputError
 from grader.model.suite import Limits
 from grader.runner import calls
+from grader.sandbox.bases import Base, with_jdk
 from grader.sandbox.containers import DockerSandbox, connect
+from grader.sandbox.dockerfiles import build_image, dockerfile
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.sandbox.image import Recipe
 from grader.sandbox.rootfs import RootFileSystem, shared_libraries
@@ -124,3 +126,17 @@ def test_a_named_image_need_not_have_python_and_keeps_its_environment(image_with
 def test_a_named_image_must_have_the_tools(image_without_python):
     with pytest.raises(InputError, match="needs gcc, which the image grader-test:no-python lacks"):
         DockerSandbox(Recipe(image_without_python, tools=("env", "gcc")), ROOMY)
+
+
+@pytest.mark.docker
+@pytest.mark.lengthy
+@ON_LINUX
+def test_one_images_jdk_is_added_to_another(image_without_python):
+    plain, jdk = Base(image_without_python, "plain"), Base("grader-test:jdk", "jdk")
+    files = {"/opt/java/openjdk/bin/java": b"#!/bin/sh\necho started"}
+    with closing(connect()) as client:
+        build_image(
+            client, dockerfile("add-python.Dockerfile"), {"BASE": plain.tag}, files, jdk.tag
+        )
+        both = with_jdk(client, plain, jdk).tag
+        assert client.containers.run(both, entrypoint=["java"], remove=True) == b"started\n"

@@ -11,7 +11,7 @@ SETTINGS = """title = "T"
 file = "{file}"
 extra_files = true
 [limits]
-cpu_seconds = 0.5
+cpu_seconds = {cpu_seconds}
 wall_seconds = 0.5
 memory_mb = 128
 reply_kb = 32
@@ -29,8 +29,16 @@ def build(tmp_path):
     """Builds an assignment from its reference, its part's keys and the files of its folder."""
     with ExitStack() as stack:
 
-        def built(reference, part, files, file="p.py", sandbox=SandboxType.LOCAL, limits=""):
-            settings = SETTINGS.format(file=file, part=part, limits=limits)
+        def built(
+            reference,
+            part,
+            files,
+            file="p.py",
+            sandbox=SandboxType.LOCAL,
+            limits="",
+            cpu_seconds=0.5,
+        ):
+            settings = SETTINGS.format(file=file, part=part, limits=limits, cpu_seconds=cpu_seconds)
             course = {"course.toml": 'title = "T"\nseed = 1', f"reference/p/{file}": reference}
             write(tmp_path, course | {f"student_template/p/{file}": ""})
             write(tmp_path / "assignments/p", {"assignment.toml": settings, **files})

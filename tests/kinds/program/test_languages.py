@@ -26,8 +26,9 @@ def test_a_class_is_graded(grader, tmp_path, file):
     assert f"1 public, 3 hidden. Students hand in {file}" in said
     settings = tmp_path / "assignments/total/assignment.toml"
     settings.write_text(settings.read_text().replace("cpu_seconds = 2", "cpu_seconds = 1"))
-    results = graded(grader, tmp_path, generated_class(file))
+    results = graded(grader, tmp_path, generated_class(file) | {f"empty/{file}": "\n"})
 
+    assert results.pop("empty")["status"] == "needs_review"
     assert {result["status"] for result in results.values()} == {"graded"}
     scores = {student: result["score"] for student, result in results.items()}
     assert scores == {"right": 100, "wrong": 33.33, "crashing": 0, "looping": 0, "broken": 0}

@@ -145,15 +145,3 @@ def test_a_conversation_plays_an_interactive_program(build):
     assert screen(case.session).startswith("Is it 63 <high\n>Is it 62 <high\n>")
     assert "had already ended" in cases_of(built, "print(3)")[0].message
     assert "still waits for input" in cases_of(built, GUESSER + "input()")[0].message
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
-def test_a_java_editors_package_and_class_name_cost_nothing(build):
-    source = """public class P { public static void main(String[] a) {
-        System.out.println(2 * new java.util.Scanner(System.in).nextInt()); } }"""
-    keys = IO + 'build = "javac P.java"\nrun = "java P"'
-    built = build(source, keys, ONE, "P.java")
-    marks = marks_of(built, "package lab1;\n" + source.replace("class P", "class Lab"))
-    assert (marks.import_failure, marks.score) == (None, 100)
-    assert "The class Lab was run in place of P." in marks.notes[0]

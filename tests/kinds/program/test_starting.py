@@ -1,16 +1,20 @@
 """`grader new --from-io` takes the folders that instructors have, and the result works anywhere."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from grader.errors import InputError
-from grader.importers import program_files
+from grader.importers import compiler_queries, program_files
 from grader.kinds.program.builder.io_folder import read_folder
+from grader.languages.language import Commands
 from tests.kinds.program.programs import IO, graded, imported, program
 from tests.samples import write
 
@@ -65,25 +69,51 @@ MAIN_C = '#include "util.h"\nint main(void) {}'
             "m.c",
             ("gcc -Wall -O2 m.c util.c -o m -lm", "./m"),
         ),
-        ({"key.java": "public class Sum {}"}, {}, "Sum.java", ("javac Sum.java", "java Sum")),
-        (
-            {"A.java": "package a.b;\npublic class A {}"},
-            {},
-            "A.java",
-            ("javac -d . *.java", "java a.b.A"),
-        ),
     ],
 )
 def test_commands_are_proposed(tmp_path, files, given, main, commands):
-    given = program_files.Commands(**given)
+    given = Commands(**given)
     found, sources = program_files.solution_files(
         [write(tmp_path, files) / next(iter(files))], given
     )
     sources |= program_files.compiled_with(sources, tmp_path, given)
-    assert (found, program_files.proposed(found, sources, given)) == (
+    assert (found, program_files.proposed(found, list(sources), given)) == (
         main,
-        program_files.Commands(*commands),
+        Commands(*commands),
     )
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+@pytest.mark.parametrize(
+    ("file", "source", "build", "pinned"),
+    [
+        ("m.c", "int main(void) {}", "gcc m.c -o m", "gcc -std=gnu17 m.c -o m"),
+        ("m.c", "", "cc -c m.c && cc m.o", "cc -std=gnu17 -c m.c && cc -std=gnu17 m.o"),
+        ("m.cpp", "int main() {}", "g++ m.cpp", "g++ -std=gnu++17 m.cpp"),
+        ("m.cpp", "consteval int f() { return 1; }", "g++ m.cpp", "g++ -std=gnu++20 m.cpp"),
+        ("m.c", "", "gcc -std=c99 m.c", "gcc -std=c99 m.c"),
+        ("m.c", "", "make", "make"),
+    ],
+)
+def test_the_languages_version_is_pinned_unless_the_author_has(
+    tmp_path, file, source, build, pinned
+):
+    sources = {file: write(tmp_path, {file: source}) / file}
+    assert compiler_queries.with_standard(build, sources) == pinned
+
+
+@pytest.mark.lengthy
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+def test_a_compiler_anywhere_on_the_users_path_is_found(grader, tmp_path, monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:  # unlike tmp_path, open to the student's user
+        compiler = write(Path(folder), {"our-cc": '#!/bin/sh\nexec gcc "$@"\n'}) / "our-cc"
+        compiler.chmod(0o755)
+        compiler.parent.chmod(0o755)
+        monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+        imported(grader, tmp_path, "main.c", "--build", "our-cc main.c")
+        grader("handout", "total", "--out", "handout", "--sandbox", "local", cwd=tmp_path)
+        handout = write(tmp_path / "handout", {"main.c": program("main.c")})
+        assert subprocess.run([sys.executable, "-S", "check.py"], cwd=handout).returncode == 0
 
 
 def test_an_answer_that_the_reference_disagrees_with_is_an_error(grader, tmp_path):

@@ -1,4 +1,4 @@
-"""Runs one case of a program through a session: once, repeatedly, at a terminal, or in conversation."""
+"""Runs one case of a program through a session: plainly, at a terminal, or as a conversation."""
 
 from __future__ import annotations
 
@@ -33,7 +33,9 @@ def fitted(session: Session, details: Details) -> Details:
     wanted = java.class_started_by(details.run) if program.classes else ""
     may_be_a_librarys = ".jar" in details.run and not wanted.endswith(Path(session.suite.file).stem)
     if wanted and not may_be_a_librarys:
-        replacements[wanted] = java.classes_to_start(wanted, program.classes, program.main_file)[:1]
+        provided = {Path(path).name for path in session.suite.provided}
+        classes = [c for c in program.classes if c.name == wanted or c.source not in provided]
+        replacements[wanted] = java.classes_to_start(wanted, classes, program.main_file)[:1]
     return details._replace(run=java.with_words_replaced(details.run, replacements))
 
 

@@ -24,7 +24,6 @@ MAX_SHOWN = 1500  # characters of the compiler's output
 
 _NO_SPACE = "The build ran out of room, which the limit `scratch_mb` sets."
 _OWN_PACKAGE = "The code is in a package, from which it cannot use the provided classes."
-_OTHER_NAME = "The public class is not named after the file, and the build command needs it to be."
 
 
 class _Build(NamedTuple):
@@ -76,11 +75,9 @@ def _prepare_java(
         replacements = {old: [new] for old, new in names.items()} | {suite.file: used}
         session.use_files(files)
         retried = _build(session, java.with_words_replaced(command, replacements), program)
-        is_worded = retried.outcome.frames or retried.outcome.ending is not Ending.RAISED
-        if is_worded:
+        # It fails with no line if the old name is where we cannot change it, as in a Makefile.
+        if retried.outcome.frames or retried.outcome.ending is not Ending.RAISED:
             build = retried
-        elif names:  # the old name is somewhere that we cannot change, such as a Makefile
-            build = _Build(build.outcome._replace(value=_OTHER_NAME))
     if build.outcome.ending is Ending.RAISED and java.is_in_a_package_of_its_own(handed_in, suite):
         return Preparation(build.outcome._replace(value=_OWN_PACKAGE), files)
     session.prepared[guest.__name__] = program._replace(classes=build.classes)

@@ -1,0 +1,91 @@
+"""Right programs keep their marks, whatever the habits of their authors and their editors."""
+
+import shutil
+
+import pytest
+
+from grader.errors import InputError
+from grader.marking.review import review_reasons
+from tests.kinds.program.programs import marks_of
+
+IO = 'io = "io"\n'
+CASES = {"io/sample/a.in": "21\n", "io/b.in": "4\n"}
+DOUBLE = "print(2 * int(input()))\n"
+C_KEYS = IO + 'build = "gcc p.c -o p"\nrun = "./p"'
+IN_C = """#include <stdio.h>
+int depth(int n) { volatile int one = 1; return n ? depth(n - 1) + one : 0; }
+TYPE main() { int n; scanf("%d", &n); BEFORE; printf("%d\\n", 2 * n); AFTER; }
+"""
+needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+
+
+def in_c(before="", after="", type="int"):
+    return IN_C.replace("BEFORE", before).replace("AFTER", after).replace("TYPE", type)
+
+
+def result(built, source):
+    marks = marks_of(built, source)
+    return marks.score, " ".join(review_reasons(marks))
+
+
+WAITS = "Its output is right, but it then waits for more input."
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (DOUBLE + "input()", WAITS),
+        (DOUBLE + "input('Press Enter to close')", WAITS),
+        (DOUBLE + "print('Press Enter')\ninput()", WAITS),
+        (DOUBLE + "exit(1)", "Its output is right, but it does not end with the exit status 0."),
+        ("print(3 * int(input()))\ninput()", ""),
+        ("input()\n" + DOUBLE, ""),
+    ],
+)
+def test_a_right_answer_with_an_odd_ending_goes_to_a_person(build, source, reason):
+    assert result(build(DOUBLE, IO, CASES), source) == (0, reason)
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_c_may_have_void_main_and_a_stack_as_large_as_the_memory_limit(build):
+    built = build(in_c(), C_KEYS, CASES, "p.c")
+    assert result(built, in_c(type="void")) == (100, "")
+    assert result(built, in_c("n++", type="void")) == (0, "")
+    assert result(built, in_c("n += depth(1000000) - 1000000")) == (100, "")
+    large = "volatile char a[16 << 20]; for (int i = 0; i < sizeof a; i += 4096) a[i] = 1"
+    assert result(built, in_c(large)) == (100, "")
+    assert result(built, in_c("depth(-1)")) == (0, "")
+    assert "another system's compiler" in result(built, "#include <conio.h>\n" + in_c())[1]
+
+
+# What is left on the stack is mostly addresses, of which the system changes some bits on each run.
+UNSET = """#include <stdio.h>
+void earlier(void) { volatile long address = (long) &address; }
+int unset(void) { volatile long left; return left >> 16 & 1; }
+int main() { int n; scanf("%d", &n); earlier(); printf("%d\\n", 2 * n + unset()); }
+"""
+SEVEN = {f"io/{n}.in": f"{n}\n" for n in range(7)}
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_a_program_that_reads_unset_memory_always_goes_to_a_person(build):
+    built = build(in_c(), C_KEYS, SEVEN, "p.c")
+    for comment in ("// one", "// two", "// three"):
+        assert "passes on some runs and fails on others" in result(built, UNSET + comment)[1]
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_a_reference_that_reads_unset_memory_is_refused(build):
+    with pytest.raises(InputError, match="different results each time"):
+        build(UNSET, C_KEYS, SEVEN, "p.c")
+
+
+@pytest.mark.lengthy
+def test_cases_after_time_outs_still_earn_their_marks(build):
+    built = build(DOUBLE, IO, {f"io/{n}.in": f"{n}\n" for n in range(8)})
+    assert result(built, "n = int(input())\nwhile n < 3: pass\nprint(2 * n)") == (62.5, "")
+    verdicts = [case.verdict for case in marks_of(built, "while True: pass").parts[0].cases]
+    assert verdicts == 5 * ["timeout"] + 3 * ["not_run"]
