@@ -137,7 +137,8 @@ def in_container(
     settings = sandbox.host_config() | {"Binds": binds, "AutoRemove": False}
     container = api.create_container(
         sandbox.identity,
-        command,
+        entrypoint=command,
+        working_dir="/tmp",
         environment=environment,
         network_disabled=True,
         host_config=settings,

@@ -66,7 +66,7 @@ def autograde(zip_path, submission, damage=None):
     with closing(connect()) as client:
         container = client.containers.create(
             ensure_image(client, Recipe()),
-            ["/bin/bash", "-c", "source/setup.sh && ./run_autograder"],
+            entrypoint=["/bin/bash", "-c", "source/setup.sh && ./run_autograder"],
             environment={"PATH": "/usr/local/bin:/bin", "PYTHONPATH": ""},
             working_dir="/autograder",
             network_mode="none",

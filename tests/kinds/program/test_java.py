@@ -8,7 +8,9 @@ import pytest
 import tomllib
 
 from grader.importers.compiler_queries import examine_java
+from grader.importers.program_files import proposed
 from grader.kinds.program.host.java import class_started_by
+from grader.languages.language import Commands
 from tests.kinds.program.programs import IO, first_failure, graded, imported, program
 from tests.samples import write
 
@@ -35,6 +37,13 @@ def named(name, step="total += number", members=""):
 )
 def test_the_class_in_a_run_command_is_found(command, started):
     assert class_started_by(command) == started
+
+
+@pytest.mark.parametrize(
+    ("started", "build"), [("A", "javac A.java"), ("a.b.A", "javac -d . *.java")]
+)
+def test_commands_are_proposed_for_the_main_class(started, build):
+    assert proposed("A.java", ["A.java"], Commands(), started) == (build, f"java {started}")
 
 
 @pytest.mark.lengthy
