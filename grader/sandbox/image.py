@@ -91,14 +91,14 @@ def ensure_image(client: DockerClient, recipe: Recipe) -> str:
         needed = base.libraries_for(installed) if image.python else {}
         context |= {f"{_HOME}/lib/{name}": path for name, path in needed.items()}
     text = text.replace('"python3"', ", ".join(map(json.dumps, image.command)))
-    build_image(client, text, {"BASE": image.tag, "PYTHON_VERSION": version}, context, tag)
+    build_image(client, text, {"BASE": image.tag, "VERSION_OF_PYTHON": version}, context, tag)
     return tag
 
 
 def python_in(client: DockerClient, tag: str) -> str:
     """The version of Python in an image that `ensure_image` has built."""
     variables = dict(each.split("=", 1) for each in client.images.get(tag).attrs["Config"]["Env"])
-    return str(variables["SANDBOX_PYTHON"])
+    return str(variables["PYTHON_VERSION"])
 
 
 def _context(recipe: Recipe) -> dict[str, bytes | Path]:
