@@ -78,11 +78,11 @@ def _grade(suite: Suite, submission: Path) -> Json:
         advice = f"Hand in a file named {suite.file}, and submit again."
         message = printable("\n".join([*selected.review, advice]))
         return _unmarked("needs_review", "Nothing could be run", message)
-    run_suite = partial(run_submission, local_sandbox(suite), files=files)
+    run_suite = partial(run_submission, local_sandbox(suite))
     # Every sandbox here is in one container, so the examples come before any hidden input.
     pool = load_pool()
     search = _search(suite, pool, files)
-    run = run_suite(suite)
+    run = run_suite(suite, files)
     marks, _ = mark_following_through(suite, files, run, run_suite)
     for case in (case for part in marks.parts for case in part.cases):
         if case.verdict is Verdict.GRADER_ERROR:

@@ -7,10 +7,11 @@ So one slip costs once. Grading, `verify` and Gradescope's entry point call this
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from grader.marking.score import mark
+from grader.marking.stubs import RunSuite, parts_with_stubs
 from grader.model.marks import Marks, PartResult
 from grader.model.outcome import Run
 from grader.model.source import functions
@@ -24,19 +25,29 @@ def mark_following_through(
     suite: Suite,
     files: Files,
     run: Run,
-    run_suite: Callable[[Suite], Run],
+    run_suite: RunSuite,
     void: Collection[str] = (),
 ) -> tuple[Marks, Run]:
     """The marks for a run and any second ones, and for each part the outcomes that counted.
 
-    `run_suite` runs the submission on a suite, in a new sandbox each time.
+    `run_suite` runs a solution on a suite, in a new sandbox each time.
     """
     marks = mark(suite, files, run, void)
     results = {result.id: result for result in marks.parts}
     outcomes = dict(run.parts)
-    for parts in in_rounds(suite, _parts_to_repeat(suite, files, marks)):
+    watched: set[str] = set()
+    stubs: set[str] = set()
+    for candidates in in_rounds(suite, _parts_to_repeat(suite, files, marks)):
+        # A need that has passed in an earlier round, on borrowed functions, is no stub.
+        needs = {need.id for part in candidates for need in needed_by(suite, part)} - watched
+        suspects = [part for part in suite.parts if part.id in needs and results[part.id].failures]
+        stubs |= parts_with_stubs(borrowing_suite(suite, ()), suspects, files, run_suite)
+        watched |= needs
+        parts = [part for part in candidates if not _needs_any(suite, part, stubs)]
+        if not parts:
+            continue
         again = borrowing_suite(suite, parts)
-        second_run = run_suite(again)
+        second_run = run_suite(again, files)
         second_marks = mark(again, files, second_run, void)
         for part, second in zip(parts, second_marks.parts, strict=True):
             first = results[part.id]
@@ -101,6 +112,10 @@ def borrowing_from(part: Part, needs: Iterable[Part]) -> Part:
     return replace(part, borrowed=tuple(dict.fromkeys(names)))
 
 
+def _needs_any(suite: Suite, part: Part, ids: Collection[str]) -> bool:
+    return any(need.id in ids for need in needed_by(suite, part))
+
+
 def _parts_to_repeat(suite: Suite, files: Files, marks: Marks) -> list[Part]:
     if not suite.reference or marks.import_failure:
         return []
@@ -123,16 +138,11 @@ def _is_unwritten(suite: Suite, files: Files, part: Part, result: PartResult) ->
     if all(case.verdict is Verdict.NOT_WRITTEN for case in result.cases):
         return True
     defined = functions(files.get(suite.file, ""))
-    return any(name in defined and _is_stub(defined[name]) for name in part.functions)
+    return any(name in defined and _ignores_its_arguments(defined[name]) for name in part.functions)
 
 
-def _is_stub(function: ast.FunctionDef) -> bool:
-    """Whether it does nothing with its arguments, as in `pass`, `return []` or `return state`."""
+def _ignores_its_arguments(function: ast.FunctionDef) -> bool:
+    """Such a function is a stub even if it crashes or loops, which leaves no call to watch."""
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
-    for statement in function.body:
-        if isinstance(statement, ast.Return) and isinstance(statement.value, ast.Name):
-            continue
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name) and node.id in parameters:
-                return False
-    return bool(parameters)
+    names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    return bool(parameters) and parameters.isdisjoint(names)

@@ -10,7 +10,7 @@ from contextlib import closing
 from grader.kinds.table import host_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome, Run
-from grader.model.suite import Files, Suite
+from grader.model.suite import Files, Part, Suite
 from grader.parts.host import Preparation
 from grader.session.borrowing import BorrowingSession
 from grader.session.budget import Budget
@@ -39,21 +39,30 @@ def _attempt(sandbox: Sandbox, suite: Suite, files: Files) -> tuple[Run, bool]:
         prepared = {kind: host.prepare(session, files) for kind, host in hosts.items()}
         ready = [part for part in suite.parts if _has_succeeded(prepared[part.kind])]
         budgets = {part.id: Budget(session) for part in ready}
+        notes = {part.id: _blank_notes(part) for part in ready}
         # What a shown case prints reaches the student, so no hidden input may precede it.
         for shown in (True, False):
             for part in ready:
                 if part.public if shown else part.hidden:
                     session.use_files(prepared[part.kind].files)
                     session.start_seconds = prepared[part.kind].start_seconds
-                    session.borrowed = part.borrowed
+                    session.borrowed, session.watched = part.borrowed, notes[part.id]
                     outcomes[part.id] |= hosts[part.kind].run(
                         session, part, shown, budgets[part.id]
                     )
-    run = Run({part.id: _summary(prepared[part.kind]) for part in suite.parts}, outcomes)
     endings = {outcome.ending for cases in outcomes.values() for outcome in cases.values()}
     if Ending.OVERLOADED in endings:
         raise MachineBusy
+    for id, by_function in notes.items():
+        if by_function:
+            outcomes[id] = {name: Outcome(Ending.RETURNED, n) for name, n in by_function.items()}
+    run = Run({part.id: _summary(prepared[part.kind]) for part in suite.parts}, outcomes)
     return run, session.was_lost or Ending.SANDBOX_LOST in endings
+
+
+def _blank_notes(part: Part) -> dict[str, list[object]]:
+    """For a part that is watched, a list for the calls of each of its functions."""
+    return {name: [] for name in part.functions if part.is_watched}
 
 
 def _has_succeeded(preparation: Preparation) -> bool:

@@ -74,6 +74,7 @@ class Part:
     groups: tuple[Group, ...] = ()
     functions: tuple[str, ...] = ()  # those that it marks, which follow-through may lend to others
     borrowed: tuple[str, ...] = ()  # in a second run: the functions that the reference answers
+    is_watched: bool = False  # the run is to list its functions' calls, in place of its outcomes
 
     def with_cases(self, change: Callable[[Case], Case]) -> Part:
         """The part with a change made to each of its cases."""

@@ -82,7 +82,8 @@ class Host(ABC):
     def cache_key(self, suite: Suite, part: Part) -> object:
         """All that is particular to the part and could change an outcome, as JSON values."""
         needed = self.for_running(part)
-        return [needed.details, needed.public, needed.hidden]
+        watched = part.functions if part.is_watched else ()
+        return [needed.details, needed.public, needed.hidden, watched]
 
     def run_in_process(
         self, suite: Suite, part: Part, case: Case, files: Files, folder: Path

@@ -147,7 +147,7 @@ class CachedRuns:
     def mark(self, files: Files, void: Collection[str] = ()) -> tuple[Marks, Run]:
         """A submission's marks, with any follow-through, and the outcomes that they rest on."""
 
-        def run_again(suite: Suite) -> Run:
+        def run_again(suite: Suite, files: Files) -> Run:
             return CachedRuns(self._executor, self._cache, suite, self._trusted).run(files)
 
         return mark_following_through(self._suite, files, self.run(files), run_again, void)

@@ -115,10 +115,10 @@ def test_the_reference_is_not_started_for_calls_that_a_classmate_has_made(build,
     started, start = [], built.executor.sandbox.start
     monkeypatch.setattr(built.executor.sandbox, "start", lambda: started.append(1) or start())
     assert scores(built, SLIP + TOTAL + "# a classmate") == [0, 80]
-    assert len(started) == 2  # the first run, and the one that borrows
+    assert len(started) == 3  # the first run, the one that is watched, and the one that borrows
     one_more_call = TOTAL.replace("numbers)\n", "numbers) + square(0)\n")
     assert scores(built, SLIP + one_more_call) == [0, 80]
-    assert len(started) == 5
+    assert len(started) == 7
 
 
 def test_a_reference_that_never_answers_alike_costs_no_mark(build):
@@ -162,10 +162,32 @@ def total(numbers):
         "def square(n):\n    'To do.'\n    pass\n",
         "def square(n):\n    return 0\n",
         "def square(n):\n    return n\n",
+        "def square(n):\n    print(n)\n",
+        "def square(n):\n    print(n)\n    return 42\n",
+        "def square(n):\n    result = int(n)\n    return result\n",
+        "def square(n):\n    raise ValueError(f'no square of {n} yet')\n",
+        "def square(n):\n    later\n",
+        "square = lambda n: []\n",
+        "def square(n):\n    return n * n\nsquare = print\n",
     ],
 )
 def test_a_stub_earns_nothing(build, stub):
     assert scores(build(), stub + TOTAL) == [0, 0]
+
+
+@pytest.mark.parametrize("body", ["n * m", "n * n + 1", "n if n < 9 else 0"])
+def test_a_function_that_crashes_or_varies_has_a_slip(build, body):
+    assert scores(build(), f"def square(n):\n    return {body}\n" + TOTAL) == [0, 80]
+
+
+def test_a_function_that_works_in_place_is_a_stub_only_if_it_changes_nothing(build):
+    driver = "def square(work, given):\n    work.square(given)\n    return given\n"
+    total = "def total(numbers):\n    square(numbers)\n    return sum(numbers)\n"
+    square = "def square(items):\n    items[:] = [n * n for n in items]\n"
+    files = {"reference/a/work.py": square + total, "assignments/a/driver.py": driver}
+    built = build(SETTINGS, {"assignments/a/cases.py": CASES, **files})
+    assert scores(built, square.replace("n * n", "n + n") + total) == [0, 80]
+    assert scores(built, "def square(items):\n    print(items)\n" + total) == [0, 0]
 
 
 def test_only_the_needed_functions_are_answered(build):
@@ -201,8 +223,9 @@ def test_no_sandbox_has_both_sides_code_and_shown_cases_come_first(build, monkey
 
     monkeypatch.setattr(LocalChannel, "send", tapped)
     assert scores(built, SLIP + TOTAL) == [0, 80]
-    first, second, lender = sent.values()
-    assert ["the-reference" in text for text in sent.values()] == [False, False, True]
+    first, watched, second, lender = sent.values()
+    assert ["the-reference" in text for text in sent.values()] == [False, False, False, True]
+    assert '["total",[' not in watched
     assert "n + n" not in lender
     assert "borrowing" not in first
     assert '["square",[' not in second, "the needed part's own cases are not run again"
@@ -233,6 +256,7 @@ def total(numbers):
 def test_parts_made_of_tests_follow_through(build):
     built = build(TESTS_SETTINGS, {"assignments/a/tests/test_a.py": TESTS})
     assert scores(built, SLIP + TOTAL) == [0, 80]
+    assert scores(built, "def square(n):\n    print(n)\n" + TOTAL) == [0, 0]
 
 
 def test_verify_finds_a_test_that_only_tries_a_borrowed_function(build):

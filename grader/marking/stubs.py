@@ -1,0 +1,64 @@
+"""Tells a stub from a function with a slip in it, by what its calls do. Follow-through asks this.
+
+It runs on the host. A part's own cases are run again on the submission and on the reference, with
+the part's functions watched.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from grader.model.outcome import Run
+from grader.model.suite import Files, Part, Suite
+from grader.runner.watching import RAISES, RETURNS_CONSTANT, RETURNS_NONE
+
+RunSuite = Callable[[Suite, Files], Run]  # in a new sandbox each time
+Calls = dict[str, set[str]]  # by a hash of the arguments: the ways to do no work that they fit
+
+
+def parts_with_stubs(
+    suite: Suite, parts: Sequence[Part], files: Files, run_suite: RunSuite
+) -> set[str]:
+    """The ids of those parts that have a stub among their functions.
+
+    Whatever it is given, a stub returns None, or one value, or the same one of its arguments, or
+    raises an error on purpose. It changes no argument. What it prints makes no difference.
+    """
+    watched = tuple(replace(part, is_watched=True) for part in parts if part.functions)
+    if not watched:
+        return set()
+    theirs = run_suite(replace(suite, parts=watched), files)
+    found = set()
+    for part in watched:
+        for name in part.functions:
+            calls = _calls(theirs, part, name)
+            if not _common_to_all(calls):
+                continue
+            right = run_suite(replace(suite, parts=(part,)), suite.reference)
+            if _is_stub(calls, _calls(right, part, name)):
+                found.add(part.id)
+    return found
+
+
+def _is_stub(calls: Calls, right_calls: Calls) -> bool:
+    """It must be idle in a way that the reference is not, on the same arguments."""
+    alike = {arguments: right_calls[arguments] for arguments in calls.keys() & right_calls.keys()}
+    also_right = _common_to_all(alike)
+    idle = _common_to_all(calls) - also_right
+    has_one_answer = len(alike) < 2 or any(way.startswith(RETURNS_CONSTANT) for way in also_right)
+    if has_one_answer:  # so any slip would give a single wrong answer too
+        idle &= {RETURNS_NONE, RAISES}
+    return bool(idle)
+
+
+def _calls(run: Run, part: Part, name: str) -> Calls:
+    calls: Calls = {}
+    if outcome := run.parts[part.id].get(name):
+        for arguments, fits in outcome.value:
+            calls[arguments] = calls.get(arguments, set(fits)) & set(fits)
+    return calls
+
+
+def _common_to_all(calls: Calls) -> set[str]:
+    return set.intersection(*calls.values()) if calls else set()
