@@ -76,6 +76,7 @@ def examples(part, rng):
         yield random_case(part, rng, "depth-limit", depth + 1, depth, TWO, WIDE, trees.has_choice)
     yield random_case(part, rng, "tie", 3, 3, TWO, range(-4, 5), trees.has_false_tie)
     yield random_case(part, rng, "early-end", 3, 3, RAGGED, range(-9, 10), trees.ends_early)
+    yield from (win_is_no_limit(part, rng, value) for value in (1, -1))
     for depth in (3, 4, 5, 6) if part == "alphabeta" else (4,):
         wanted = trees.has_deep_cut if depth > 4 else trees.has_cut
         for _ in range(2):
@@ -107,11 +108,28 @@ def hidden_searches(part, rng):
                 group.append(tie)
         elif number % 3 == 1:
             group += [random_case(part, rng, "early-end", 4, 4, RAGGED, WIDE, trees.ends_early)]
+        elif number == 8:
+            group += [win_is_no_limit(part, rng, value) for value in (1, -1)]
         elif number == 5:
             group += [
                 tree_case(part, "game-over", {ROOT: v}, limit) for v in rng.sample(NEGATIVE, 2)
             ]
         yield group
+
+
+def win_is_no_limit(part, rng, value):
+    """A tree for a search that stops at +1 or -1, as if those were a win and a loss in any game.
+
+    Every unfinished position has the value. So does the first move of the player who likes it,
+    both at the top of the tree and just above the leaves, and a later move is better each time.
+    """
+    near, middle, far = (value * size for size in sorted(rng.sample(range(2, 99), 3)))
+    if value == 1:
+        tree = from_lists([[[1]], [[1, middle], [far]], [[near]]])
+    else:
+        tree = from_lists([[[[-1]], [[-1, middle], [far]], [[near]]], [[[far]]]])
+    tree |= {state: value for state in tree if state + "a" in tree}
+    return tree_case(part, "past-one", tree, max(map(len, tree)) - 1)
 
 
 def random_case(part, rng, name, height, max_depth, widths, values, wanted):

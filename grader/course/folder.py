@@ -132,6 +132,10 @@ class Assignment:
             for name, path in wanted.items()
         }
 
+    @property
+    def independent_calls(self) -> bool:
+        return self.settings.independent_calls
+
     def files_hash(self) -> str:
         """A hash of the course's settings, the seed and this assignment's files.
 

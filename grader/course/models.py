@@ -107,6 +107,8 @@ class AssignmentFile(Table):
     """Whether check.py gives the known mistakes' hints. Students can then read them all."""
     follow_through: bool = False
     """Whether a part whose `needs` failed is marked again, with the reference answering those."""
+    independent_calls: bool = False
+    """Whether some hidden cases come after other calls, to catch state kept between them."""
     packages: tuple[Package, ...] = Field(default=(), max_length=50)
     """pip requirements for the sandbox and the tests."""
     shared: tuple[str, ...] = Field(default=(), max_length=200)

@@ -23,10 +23,10 @@ from grader.feedback.text import rules_text
 from grader.marking.ci import Check
 from grader.marking.score import mark
 from grader.model.marks import Marks, PartResult
-from grader.model.staff import staff_module
 from grader.model.suite import Files, Suite
 from grader.model.text import points
 from grader.parts.builder import Note
+from grader.parts.pictures import picture_of
 from grader.sandbox.parallel import in_parallel
 
 HEADROOM = 5  # a correct solution must pass with each limit divided by this
@@ -232,12 +232,9 @@ def _reference_repeats(built: BuiltAssignment) -> Faults:
 def _pictures(suite: Suite) -> Faults:
     """A report leaves out a picture that fails, so this is where its author hears of it."""
     for part in suite.parts:
-        draw = getattr(staff_module(suite, "draw.py"), part.id, None)
-        if draw is None:
-            continue
         for case in (*part.public, *part.examples):
             try:
-                _check_edges(draw(case, case.expected))
+                _check_edges(picture_of(suite, part.id, case, case.expected))
             except Exception as error:
                 yield f"draw.py fails on {part.id}/{case.name}: {error!r}"
                 break

@@ -72,6 +72,7 @@ class Part:
     hidden: tuple[Case, ...] = ()
     examples: tuple[Case, ...] = ()  # unmarked and small; run to find a failure that can be shown
     groups: tuple[Group, ...] = ()
+    earlier_inputs: Mapping[str, Any] = field(default_factory=dict)  # of calls before a case
     functions: tuple[str, ...] = ()  # those that it marks, which follow-through may lend to others
     borrowed: tuple[str, ...] = ()  # in a second run: the functions that the reference answers
     is_watched: bool = False  # the run is to list its functions' calls, in place of its outcomes
@@ -126,12 +127,12 @@ class Suite:
 
     def public_only(self) -> Suite:
         """What a student may have."""
-        parts = tuple(
-            replace(p, hidden=(), examples=(), groups=tuple(Group((c.name,)) for c in p.public))
-            for p in self.parts
-        )
+        parts = []
+        for part in self.parts:
+            groups = tuple(Group((case.name,)) for case in part.public)
+            parts.append(replace(part, hidden=(), examples=(), groups=groups, earlier_inputs={}))
         materials = {kind: Material(m.public, m.public) for kind, m in self.materials.items()}
-        return replace(self, parts=parts, draw="", materials=materials, reference={})
+        return replace(self, parts=tuple(parts), draw="", materials=materials, reference={})
 
     def material_files(self) -> Files:
         """The files of every kind's material."""

@@ -14,6 +14,7 @@ from grader.model.staff import staff_module
 from grader.model.suite import Limits, Part, Suite
 from grader.model.text import printable
 from grader.model.verdict import CaseResult, Verdict
+from grader.runner.type_tags import as_python
 
 _ENDINGS = {
     Ending.REJECTED: (Verdict.WRONG_ANSWER, ""),
@@ -54,13 +55,13 @@ _REASONS_FOR_REVIEW = {
 }
 
 _SHORT = reprlib.Repr()
-_SHORT.maxlist = _SHORT.maxdict = 20
+_SHORT.maxlist = _SHORT.maxdict = _SHORT.maxset = 20
 _SHORT.maxstring = _SHORT.maxother = 120
 
 
 def short(value: object) -> str:
     """A value as text that is fit to show."""
-    return printable(_SHORT.repr(value))
+    return printable(_SHORT.repr(as_python(value)))
 
 
 def explain(name: str, shown: bool, outcome: Outcome, limits: Limits) -> CaseResult:
@@ -100,15 +101,20 @@ def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
 
 
 def _judge_equal(case: Case, output: object) -> None:
-    if not _same(case.expected, output):
-        expected, actual = _SHORT.repr(case.expected), _SHORT.repr(output)
-        message = f"It returned {actual}, but the answer is {expected}."
-        both = expected + actual
-        if expected == actual:
-            message = first_difference(case.expected, output, _same)
-        elif "..." in both or not both.isascii():
-            message += " " + first_difference(case.expected, output, _same)
-        raise WrongAnswer(message, sign=output)
+    """Both values have the tags of `type_tags.py`, so a set is not the same as a list."""
+    if _same(case.expected, output):
+        return
+    right, given = as_python(case.expected), as_python(output)
+    expected, actual = _SHORT.repr(right), _SHORT.repr(given)
+    message = f"It returned {actual}, but the answer is {expected}."
+    both = expected + actual
+    if {type(right), type(given)} == {list, set}:
+        message += f" It must be a {type(right).__name__}, not a {type(given).__name__}."
+    elif expected == actual:
+        message = first_difference(right, given, _same)
+    elif "..." in both or not both.isascii():
+        message += " " + first_difference(right, given, _same)
+    raise WrongAnswer(message, sign=output)
 
 
 def _same(expected: Any, actual: Any) -> bool:

@@ -17,6 +17,7 @@ from grader.model.source import functions
 from grader.model.suite import Part, Suite
 from grader.parts.builder import Context
 from grader.runner.modules import module_name
+from grader.runner.type_tags import as_python
 
 MAX_INPUT = 20_000  # characters
 
@@ -30,7 +31,7 @@ def pool_of(context: Context[Any], suite: Suite, part: Part) -> list[Series]:
     for case in cases:
         if len(str(case.input)) <= MAX_INPUT:
             form = part.id + "({all})"
-            step = Step(part.id, form, tuple(case.input), result=tree_of(case.expected))
+            step = Step(part.id, form, tuple(case.input), result=tree_of(as_python(case.expected)))
             scripts[case.name] = [(step,)]
     homes = to_import({part.id: module_name(suite.file)}, suite)
     recording = Recording(scripts, {part.id: {"spoil": True}}, homes)

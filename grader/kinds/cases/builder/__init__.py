@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from grader.errors import InputError
+from grader.kinds.cases.builder.repeated_calls import with_repeated_calls
 from grader.model.staff import staff_module
 from grader.model.suite import Suite
 from grader.parts.builder import Builder, Check, Context, HandoutPlan, PartSettings, TrivialRuns
@@ -51,7 +52,10 @@ class CasesBuilder(Builder[CasesSettings]):
                 raise InputError(f"{folder / 'cases.py'} gives no cases for the part {part.id}.")
             if settings.conversation and not hasattr(judge, settings.conversation):
                 raise InputError(f"{folder}/judge.py has no function {settings.conversation}.")
-            details = {"conversation": settings.conversation}
+            if context.assignment.independent_calls:
+                part = with_repeated_calls(part)
+            keeps_types = not settings.conversation and not hasattr(judge, part.id)
+            details = {"conversation": settings.conversation, "keeps_types": keeps_types}
             parts.append(replace(part, method_points=settings.method_points, details=details))
         return draft.with_parts(parts)
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from grader.authoring import Case
 from grader.kinds.cases import guest
 from grader.kinds.cases.host.in_process import answer_in_process
+from grader.kinds.cases.host.questions import question_for
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.pool import Trace
 from grader.model.source import without_trial_runs
 from grader.model.suite import Files, Part, Suite
+from grader.model.verdict import CaseResult, Verdict
 from grader.parts.conversation import converse
 from grader.parts.host import Preparation
 from grader.parts.python_import import ImportingHost
@@ -26,10 +29,11 @@ TRIMMED = (
     "Code at the top level of your file failed when the file was imported, so it was skipped. "
     'Put trial runs under `if __name__ == "__main__":`.'
 )
+_NOT_THE_FIRST = "This call came after others, and one call must not affect the next."
 
 
 class CasesHost(ImportingHost):
-    """A part's `details` have `conversation`: the judge's function that plays the world, if any."""
+    """A part's `details` are read by `question_for`."""
 
     guest = guest.__name__
 
@@ -49,22 +53,30 @@ class CasesHost(ImportingHost):
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         cases = part.public if shown else part.hidden
         if not part.details.get("conversation"):
-            inputs = [[part.id, case.input, False] for case in cases]
+            inputs = [question_for(part, case) for case in cases]
             names = [case.name for case in cases]
             return dict(zip(names, run_each(session, self.guest, inputs, budget), strict=True))
         outcomes = {}
         for case in cases:
-            outcome = budget.refusal() or self._run_case(session, part, case)
+            outcome = budget.refusal() or self._play(session, part, case)
             budget.charge(outcome)
             outcomes[case.name] = outcome
         return outcomes
+
+    def judge(
+        self, suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome
+    ) -> CaseResult:
+        result = super().judge(suite, part, case, shown, outcome)
+        if result.verdict is Verdict.PASSED or case.name not in part.earlier_inputs:
+            return result
+        return replace(result, message=f"{result.message} {_NOT_THE_FIRST}")
 
     def replay(
         self, session: Session, part: Part, case: Case, outcome: Outcome
     ) -> tuple[Outcome, Trace]:
         if part.details.get("conversation") or outcome.ending is Ending.NOT_WRITTEN:
             return outcome, ()
-        traced = session.begin(tracing.__name__, [self.guest, [part.id, case.input, False]])
+        traced = session.begin(tracing.__name__, [self.guest, question_for(part, case)])
         return outcome, read_trace(traced.value)
 
     def for_running(self, part: Part) -> Part:
@@ -74,17 +86,35 @@ class CasesHost(ImportingHost):
 
     def cache_key(self, suite: Suite, part: Part) -> object:
         world = suite.judge if part.details.get("conversation") else None
-        return [super().cache_key(suite, part), world]
+        return [super().cache_key(suite, part), world, part.earlier_inputs]
 
     def run_in_process(
         self, suite: Suite, part: Part, case: Case, files: Files, folder: Path
     ) -> Outcome:
         return answer_in_process(suite, part, case, files, folder)
 
-    def _run_case(self, session: Session, part: Part, case: Case) -> Outcome:
-        world = part.details.get("conversation")
-        first = session.begin(self.guest, [part.id, case.input, bool(world)], live=bool(world))
-        return converse(session, world, case, first) if world else first
+    def _play(self, session: Session, part: Part, case: Case) -> Outcome:
+        """Play a conversation. One that is to come after other calls is played twice over."""
+        world = part.details["conversation"]
+        last = session.begin(self.guest, question_for(part, case)._replace(earlier=[]), live=True)
+        if case.name in part.earlier_inputs:
+            last = converse(_KeptOpen(session), world, case, last)
+            if last.ending is Ending.RETURNED:
+                last = session.say(guest.START_AGAIN)
+        return converse(session, world, case, last)
+
+
+class _KeptOpen:
+    """A session whose case goes on after a conversation has ended."""
+
+    def __init__(self, session: Session) -> None:
+        self.suite, self._session = session.suite, session
+
+    def say(self, message: object) -> Outcome:
+        return self._session.say(message)
+
+    def end(self, *, politely: bool = False) -> None:
+        pass
 
 
 HOST = CasesHost()

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring import Case, WrongAnswer
+from grader.kinds.cases import guest
+from grader.kinds.cases.host.questions import question_for
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.source import without_trial_runs
@@ -59,9 +61,7 @@ def _load(suite: Suite, files: Files, folder: Path) -> Modules:
 
 def _output(suite: Suite, modules: Modules, part: Part, case: Case) -> Any:
     driver, student = (modules.load(module_name(file)) for file in (DRIVER, suite.file))
-    if not hasattr(driver, part.id):
-        return _sent(getattr(student, part.id)(*_sent(case.input)))
-    answer = getattr(driver, part.id)(student, _sent(case.input))
+    answer = guest.answer(driver, student, guest.Question(*_sent(question_for(part, case))))
     if not (world_name := part.details.get("conversation")):
         return _sent(answer)
     world = getattr(staff_module(suite, "judge.py"), world_name)
