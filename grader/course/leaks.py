@@ -1,7 +1,8 @@
 """Looks in a finished handout for values that only hidden tests and cases use.
 
-`verify` and `handout` call this on the host. It does not ask how the handout was trimmed: it
-compares what was recorded on the reference with the bytes that students would get.
+`verify` and `handout` call this on the host. Each kind says which data of its hidden tests
+the handout would hold. Then the bytes that students would get are searched for copies that no test
+reads, such as a hidden answer in a comment or in the README.
 """
 
 import ast
@@ -18,6 +19,7 @@ from fnmatch import fnmatchcase
 from grader.course import bundles
 from grader.course.build import BuiltAssignment
 from grader.model import statements as syntax
+from grader.parts.builder import HiddenData
 
 MAX_BYTES = 20 << 20  # how much of each file is searched
 MAX_LISTED = 20
@@ -41,6 +43,9 @@ def find_leaks(built: BuiltAssignment, bundle: bundles.Bundle) -> Leaks:
     secrets, leaks, reported = _secrets(built), Leaks(), set()
     shared, files = built.assignment.settings.shared, _searched(bundle)
     unused = set(shared)
+    for data in _hidden_data(built):
+        leaks.faults.append(f"tests/{data.file}, line {data.line}: {data.fault}.")
+        secrets.pop(data.value, None)
     for name, text in files.items():
         is_test = name in built.suite.public_only().material_files()
         excused, used = _shared_lines(name, text, shared)
@@ -67,6 +72,14 @@ def find_leaks(built: BuiltAssignment, bundle: bundles.Bundle) -> Leaks:
     for entry in sorted(unused):
         leaks.faults.append(f"shared has {entry!r}, which is no file or name in the handout.")
     return leaks
+
+
+def _hidden_data(built: BuiltAssignment) -> Iterator[HiddenData]:
+    def shared_lines(name: str, text: str) -> set[int]:
+        return _shared_lines(name, text, built.assignment.settings.shared)[0]
+
+    for builder, context in built.runner.builders():
+        yield from builder.hidden_data(context, built.suite, shared_lines)
 
 
 def _hidden_source(built: BuiltAssignment, source: str) -> Iterator[tuple[int, str]]:
@@ -112,10 +125,10 @@ def _values(value: object) -> Iterator[str]:
 
 
 def _vocabulary(built: BuiltAssignment) -> set[str]:
-    """Names of functions and attributes, which cross as text."""
+    """Names of files, functions and attributes, which cross as text."""
     words = set(dir(builtins))
     for name, text in (*built.assignment.reference().items(), *built.suite.provided.items()):
-        words.add(name.removesuffix(".py"))
+        words.update((name, name.removesuffix(".py")))
         words.update(re.findall(r"(?:\bdef |\bclass |\.|^)([A-Za-z_]\w*)", text, re.MULTILINE))
     return words
 

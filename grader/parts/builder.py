@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from grader.authoring import Case
 from grader.model.cells import line_name
@@ -129,6 +129,18 @@ Check = Callable[[], Iterator[str]]  # yields each fault, and any Note
 TrivialRuns = Mapping[str, Callable[[], Run]]  # by a name for the code, such as "the template"
 
 
+SharedLines = Callable[[str, str], set[int]]  # by a file's name and text: those for students
+
+
+class HiddenData(NamedTuple):
+    """Data for hidden tests that would be handed out, at its place in the folder of tests."""
+
+    file: str
+    line: int
+    value: str  # as it is written, if it is one value
+    fault: str
+
+
 @dataclass(frozen=True)
 class HandoutPlan:
     """What a kind needs in the handout, besides its public cases and public material."""
@@ -195,6 +207,12 @@ class Builder(ABC, Generic[Settings]):
                 if shown:
                     values.append(case.code)
                 yield f"case {part.id}/{case.name}", values
+
+    def hidden_data(
+        self, context: Context[Settings], suite: Suite, shared_lines: SharedLines
+    ) -> Iterator[HiddenData]:
+        """What only hidden cases use, in the material that the public ones cannot do without."""
+        return iter(())
 
     def hidden_source(
         self, context: Context[Settings], suite: Suite, source: str

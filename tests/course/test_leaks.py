@@ -66,12 +66,71 @@ def test_a_value_that_cannot_be_trimmed_stops_the_handout_until_it_is_shared(
     change(SETTINGS, PART)
     change(TESTS + "test_more.py", TOP + TABLE)
     command = ("handout", "sums", "--out", tmp_path / "out", "--sandbox", "local")
-    fault = "test_more.py, line 2: 918273645 is used only by hidden test test_hidden."
+    fault = "tests/test_more.py, line 3: 918273645 is used only by hidden test test_hidden."
     assert fault in grader(*command, cwd=course, expect=1).stderr
     assert not (tmp_path / "out").exists()
     assert fault in grader("verify", "--sandbox", "local", cwd=course, expect=1).stdout
     change(SETTINGS, 'shared = ["N"]\n[limits]', "[limits]")
     grader(*command, cwd=course)
+
+
+CHECK = "assert double(n) == want"
+# How a public and a hidden test each get `n, want`, after what they share.
+SHARED = {
+    "a row": ("CASES = [(2, 4), (37, 74)]", "CASES[0]", "CASES[1]", "37"),
+    "a row of public values": ("CASES = [(1, 2), (2, 4), (0, 0)]", "CASES[0]", "CASES[2]", "0"),
+    "the public result": ("NS = [2, 4]", "NS[0], 4", "NS[1], 8", "4"),
+    "a class": ("class Data: a = 2; b = 3", "Data.a, 4", "Data.b, 6", "3"),
+    "a branch": ("def row(big): return (3, 6) if big else (2, 4)", "row(0)", "row(1)", "3"),
+    "a text": (
+        'ROWS = [[*map(int, r.split())] for r in "2 4\\n3 6".splitlines()]',
+        *("ROWS[0]", "ROWS[1]", "3"),
+    ),
+    "a file": (
+        "import json; ROWS = json.loads(pathlib.Path(__file__).with_name('rows.json').read_text())",
+        *("ROWS['shown']", "ROWS['secret']", "3"),
+    ),
+}
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("kind", SHARED)
+def test_hidden_data_beside_public_data_stops_the_handout_however_short(change, hand_out, kind):
+    shared, shown, hidden, value = SHARED[kind]
+    change(TESTS + "rows.json", '{"shown": [2, 4], "secret": [3, 6]}')
+    _, leaks = hand_out(
+        f"{shared}\ndef test_shown(): n, want = {shown}; {CHECK}\n"
+        f"def test_hidden(): n, want = {hidden}; {CHECK}\n"
+    )
+    place = "rows.json, line 1" if kind == "a file" else "test_more.py, line 3"
+    assert leaks.faults[:-1] == [f"tests/{place}: {value} is used only by hidden test test_hidden."]
+
+
+@pytest.mark.lengthy
+def test_what_set_up_builds_for_hidden_tests_alone_stops_the_handout(hand_out):
+    _, leaks = hand_out(
+        "class T(unittest.TestCase):\n def setUp(self):\n  self.a = double(1)\n"
+        "  self.b = double(3)\n def test_shown(self): assert self.a == 2\n"
+        " def test_hidden(self): assert self.b == 6\n"
+    )
+    assert leaks.faults[0] == "tests/test_more.py, line 6: self.b is used only by hidden tests."
+
+
+@pytest.mark.lengthy
+def test_data_and_helpers_that_both_sorts_of_test_use_are_handed_out(hand_out):
+    _, leaks = hand_out(
+        """
+import time
+@pytest.fixture
+def items(): return [5, 5, "a" * 3000 + "b"]
+def check(got, want):
+    double(time.time())
+    assert got == want, "it is not doubled"
+def test_shown(items): assert double(items)
+def test_hidden(items): check(double(items), items + items)
+"""
+    )
+    assert leaks.faults == []
 
 
 def test_an_expected_value_in_a_comment_is_found(hand_out):

@@ -5,12 +5,22 @@ from functools import partial
 
 from grader.kinds.pytest.builder import checks, values
 from grader.kinds.pytest.builder.foreign import refuse_foreign
+from grader.kinds.pytest.builder.hidden_data import hidden_data
 from grader.kinds.pytest.builder.other_files import with_other_files
 from grader.kinds.pytest.builder.part_selection import with_tests
 from grader.kinds.pytest.builder.settings import TestsSettings
 from grader.kinds.pytest.builder.survey import tests_folder
 from grader.model.suite import Suite
-from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan, TrivialRuns
+from grader.parts.builder import (
+    AssignmentFiles,
+    Builder,
+    Check,
+    Context,
+    HandoutPlan,
+    HiddenData,
+    SharedLines,
+    TrivialRuns,
+)
 from grader.parts.trivial_submissions import AGREEING_OBJECT, agreeing_submission, constant_runs
 
 _RUN_APART = (
@@ -58,6 +68,11 @@ class TestsBuilder(Builder[TestsSettings]):
         self, context: Context[TestsSettings], suite: Suite, shown: bool
     ) -> Iterator[tuple[str, object]]:
         return values.test_values(context, suite, shown)
+
+    def hidden_data(
+        self, context: Context[TestsSettings], suite: Suite, shared_lines: SharedLines
+    ) -> Iterator[HiddenData]:
+        return hidden_data(context, suite, shared_lines)
 
     def hidden_source(
         self, context: Context[TestsSettings], suite: Suite, source: str

@@ -1,7 +1,7 @@
 """Cuts a folder of tests down to the public ones and what they need, by following names.
 
 `build` calls this on the host, and then runs the public tests from the result, so cutting too
-much is noticed there. Cutting too little is noticed by `leaks`.
+much is noticed there. Data that cannot be cut out is noticed by `hidden_data.py`.
 """
 
 import ast
@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from grader.kinds.pytest.builder.foreign import is_main_guard
 from grader.kinds.pytest.host.messages import Place
@@ -36,6 +37,31 @@ def public_source(
     `classes` are those that have public tests, which they may only inherit.
     """
     return _Trimming(files, public, tests, classes).result() if public else {}
+
+
+class Reach(NamedTuple):
+    """What some tests reach by name, besides their own functions."""
+
+    statements: dict[str, list[ast.stmt]]  # by file
+    data_files: set[str]
+    attributes_read: set[str]  # outside `setUp`
+
+
+def reach_of(
+    files: Files, chosen: Collection[Place], tests: Collection[Place], classes: Collection[str]
+) -> Reach:
+    """What `public_source` would keep, if the chosen tests were the public ones."""
+    trimming = _Trimming(files, chosen, tests, classes)
+    kept = trimming.result()
+    reach = Reach({}, kept.keys() - trimming.trees.keys(), set(trimming.strings))
+    for file in trimming.live:
+        reach.statements[file] = []
+        trimming.add_kept(reach, file, trimming.trees[file])
+    return reach
+
+
+def is_set_up(node: ast.AST) -> bool:
+    return isinstance(node, FUNCTIONS) and bool(_SET_UP.fullmatch(node.name))
 
 
 def source_at(text: str, line: int) -> str:
@@ -85,6 +111,16 @@ class _Trimming:
             found[file] = "\n".join(self._text(self.files[file].split("\n"), self.trees[file].body))
         return dict(sorted(found.items()))
 
+    def add_kept(self, reach: Reach, file: str, owner: ast.AST) -> None:
+        for node in getattr(owner, "body", ()):
+            if node in self.opened:
+                self.add_kept(reach, file, node)
+            elif node in self.kept:
+                if not self._is_test(file, node):
+                    reach.statements[file].append(node)
+                if not is_set_up(owner):
+                    reach.attributes_read.update(getattr(n, "attr", "") for n in ast.walk(node))
+
     def _visit(self, file: str, owner: ast.AST, given: Collection[str] = ()) -> None:
         given = {*given, *_given_parameters(owner)}
         for node in getattr(owner, "body", ()):
@@ -98,7 +134,7 @@ class _Trimming:
 
     def _can_be_cut(self, file: str, node: ast.stmt) -> bool:
         if isinstance(node, FUNCTIONS):
-            return node.name == _HOOK or bool(_SET_UP.fullmatch(node.name))
+            return node.name == _HOOK or is_set_up(node)
         return isinstance(node, ast.ClassDef) and any(
             self._is_test(file, each) for each in ast.walk(node)
         )

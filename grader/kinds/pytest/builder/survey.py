@@ -43,6 +43,15 @@ class Survey(NamedTuple):
     is_script: bool  # whether a right submission might not survive being imported
 
 
+class Trial(NamedTuple):
+    """How one test ran on the reference."""
+
+    name: str
+    has_passed: bool
+    values: Sequence[Any]
+    fingerprint: str  # a hash of all the data that passed between them
+
+
 class _Row(NamedTuple):
     file: str
     key: str
@@ -91,6 +100,24 @@ def survey(
     tests = [_surveyed(assignment, row, unstated) for row in rows]
     starts_it = any(RUNS_A_SCRIPT in CaseInput(*test.input).permissions for test in tests)
     return Survey(tests, is_script=starts_it or not is_importable)
+
+
+def trial(
+    context: Context[TestsSettings], draft: Suite, sources: Files, files: list[str], is_script: bool
+) -> dict[str, Trial]:
+    """Like `survey`, for tests that may fail. The result is by each test's key."""
+    suite = replace(draft, materials={KIND: Material(sources, {})})
+    done = context.runner.run(
+        _survey_suite(suite, files, is_script), context.assignment.reference()
+    )
+    trials = {}
+    for file in files:
+        for key, outcome in done.parts[file].items():
+            about = Description.of(outcome)
+            has_passed = outcome.ending is Ending.RETURNED and not about.skipped
+            name = about.id.partition("::")[2]
+            trials[key] = Trial(name, has_passed, about.values, about.fingerprint)
+    return trials
 
 
 def _survey_suite(suite: Suite, files: list[str], is_script: bool) -> Suite:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from typing import Any
 
 MAX_VALUES = 5000  # for one test
@@ -27,6 +28,14 @@ def plain_values(messages: Iterable[str]) -> list[Plain]:
             if len(found) == MAX_VALUES:
                 return list(found)
     return list(found)
+
+
+def fingerprint(messages: Iterable[str]) -> str:
+    """A hash of every value, in order. It shows whether a change to the tests changed any."""
+    total = sha256()
+    for text in messages:
+        total.update(ascii(list(_in_message(json.loads(text)))).encode())
+    return total.hexdigest()[:16]
 
 
 def _in_message(message: dict[str, Any]) -> Iterator[Plain]:

@@ -77,6 +77,7 @@ class Description(NamedTuple):
     number: str = ""  # Gradescope's, such as 1.2
     input: CaseInput | None = None
     values: Sequence[Any] = ()  # the numbers and texts that passed between it and the reference
+    fingerprint: str = ""  # a hash of those, with none left out or cut short
 
     @classmethod
     def of(cls, outcome: Outcome) -> Description:

@@ -21,7 +21,7 @@ import pytest
 from grader.kinds.pytest.guest.standins import is_stand_in
 from grader.kinds.pytest.host import declared_marks
 from grader.kinds.pytest.host.assertion_difference import Explainer
-from grader.kinds.pytest.host.crossed_values import plain_values
+from grader.kinds.pytest.host.crossed_values import fingerprint, plain_values
 from grader.kinds.pytest.host.guard import remote_eval
 from grader.kinds.pytest.host.imports import Importer
 from grader.kinds.pytest.host.messages import (
@@ -242,7 +242,8 @@ class Plugin:
             input=CaseInput(
                 self._keys[item], permissions, self._in_sequence, self._link.allowance()
             ),
-            values=plain_values(self._link.take_crossed()),
+            values=plain_values(crossed := self._link.take_crossed()),
+            fingerprint=fingerprint(crossed),
         )
 
 
