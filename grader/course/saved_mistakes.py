@@ -1,13 +1,13 @@
 """Known mistakes that markers saved from a class: assignments/ID/mistakes/NAME.toml.
 
-The marking page writes them, and `build.py` reads them, on the host. They hold no code. See
-`marking/saved.py` for how one is recognised.
+The marking page writes them, and `known_mistakes.py` reads them, on the host. They hold no code.
+See `feedback/saved_behaviour.py` for how one is recognised.
 """
 
-import json
 from pathlib import Path
 from typing import Literal
 
+import tomlkit
 from pydantic import Field
 
 from grader.course.folder import Assignment
@@ -74,20 +74,22 @@ def save_mistake(assignment: Assignment, name: str, mistake: SavedMistakeFile) -
         path = assignment.folder / f"{same[0]}.toml"
     elif path.exists():
         raise InputError(f"{path} is another mistake. Give this one another title.")
-    lines = [
-        "# Saved from the marking page. Edit the title and the hint freely.",
-        f"format_version = {mistake.format_version}",
-        f"title = {_quoted(mistake.title)}",
-        f"hint = {_quoted(mistake.hint)}",
-        "cases = [",
-    ]
-    for case in mistake.cases:
-        pairs = [f"{key} = {_quoted(value)}" for key, value in case.model_dump().items() if value]
-        lines.append(f"  {{ {', '.join(pairs)} }},")
-    write_atomically(path, "\n".join([*lines, "]", ""]))
+    write_atomically(path, _as_toml(mistake))
     return path
 
 
-def _quoted(text: str) -> str:
-    """Without control characters, a JSON string is a TOML string."""
-    return json.dumps(printable(text, len(text)), ensure_ascii=False)
+def _as_toml(mistake: SavedMistakeFile) -> str:
+    cases = tomlkit.array().multiline(True)
+    for case in mistake.cases:
+        row = tomlkit.inline_table()
+        row.update(case.model_dump(exclude_defaults=True))
+        cases.append(row)
+    document = tomlkit.document()
+    document.add(
+        tomlkit.comment("Saved from the marking page. Edit the title and the hint freely.")
+    )
+    document["format_version"] = mistake.format_version
+    document["title"] = printable(mistake.title, len(mistake.title))
+    document["hint"] = printable(mistake.hint, len(mistake.hint))
+    document["cases"] = cases
+    return tomlkit.dumps(document)

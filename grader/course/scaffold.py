@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import tomlkit
+
 from grader.course.models import AssignmentFile, CourseFile, MistakeFile
 from grader.errors import InputError
 from grader.files import read_text, write_atomically
@@ -92,7 +94,8 @@ def write_schemas(root: Path) -> None:
 
 
 def toml_text(text: str) -> str:
-    return json.dumps("".join(filter(str.isprintable, text)), ensure_ascii=False)
+    """The text as a TOML string, without the characters that cannot be printed."""
+    return tomlkit.string("".join(filter(str.isprintable, text))).as_string()
 
 
 def _filled(path: Path, values: Mapping[str, str]) -> str:

@@ -88,7 +88,7 @@ SHARED = {
     ),
     "a file": (
         "import json; ROWS = json.loads(pathlib.Path(__file__).with_name('rows.json').read_text())",
-        *("ROWS['shown']", "ROWS['secret']", "3"),
+        *("ROWS['shown']", "ROWS['big']", "3"),
     ),
 }
 
@@ -97,7 +97,7 @@ SHARED = {
 @pytest.mark.parametrize("kind", SHARED)
 def test_hidden_data_beside_public_data_stops_the_handout_however_short(change, hand_out, kind):
     shared, shown, hidden, value = SHARED[kind]
-    change(TESTS + "rows.json", '{"shown": [2, 4], "secret": [3, 6]}')
+    change(TESTS + "rows.json", '{"shown": [2, 4], "big": [3, 6]}')
     _, leaks = hand_out(
         f"{shared}\ndef test_shown(): n, want = {shown}; {CHECK}\n"
         f"def test_hidden(): n, want = {hidden}; {CHECK}\n"

@@ -49,8 +49,11 @@ def generators_repeat(context: Context[Any], suite: Suite) -> Iterator[str]:
     again = generated_cases(context.assignment, [part.id for part in parts])
     for part in parts:
         for name in CASE_SETS:
-            first = tuple(case._replace(expected=None) for case in getattr(part, name))
-            if first != all_cases(again[part.id][name]):
+            second = all_cases(again[part.id][name])
+            first = getattr(part, name)
+            if name == "examples" and part.earlier_inputs:  # some were added to the generator's
+                first = [case for case in first if case.name not in part.earlier_inputs]
+            if tuple(case._replace(expected=None) for case in first) != second:
                 yield f"The {name} cases of {part.id} changed. Take all randomness from `rng`."
 
 

@@ -35,7 +35,8 @@ def hidden_data(
         return
     public = _Tests(context, suite, public_keys, are_trimmed=True)
     hidden = _Tests(context, suite, hidden_keys, are_trimmed=False)
-    sources, pieces = suite.materials[KIND].files, []
+    sources = suite.materials[KIND].files
+    pieces: list[Piece] = []
     for file in sorted(public.reach.data_files & hidden.reach.data_files):
         text = sources[file]
         if shared_lines(file, text) or public.sends_whole(text):
