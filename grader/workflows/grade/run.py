@@ -83,10 +83,12 @@ def grade_class(
             jobs = jobs or 2 * cluster.threads  # so that no worker waits while we write a report
         try_limits = partial(_warn_of_unenforced_limits, on_progress)
         with building(assignment, cluster or options.sandbox, options.jobs, try_limits) as built:
-            require_sound(built)
             _check_void_cases(built.suite, submissions.void_cases)
             markers = prepare_for_markers(built, folder, submissions.sources, options.sandbox)
             pipeline = Pipeline(built, writer, markers, submissions.void_cases)
+            # A class that an earlier release began to mark on this very version may be finished.
+            if all(row.assignment_version != pipeline.version for row in writer.previous.rows):
+                require_sound(built)
             rows = _grade_each(pipeline, items, submissions.count, jobs, on_progress)
             results = _class_results(pipeline, rows, submissions.superseded)
             page = class_page(markers.outline, results)
