@@ -39,7 +39,14 @@ def pytest_runtest_setup(item):
         ("browser", chromium, "Chromium"),
     ):
         if item.get_closest_marker(marker) and not present():
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+            _cannot_run_without(what)
+    for marker in item.iter_markers("tool"):
+        if not shutil.which(marker.args[0]):
+            _cannot_run_without(marker.args[0])
+
+
+def _cannot_run_without(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 @pytest.fixture(scope="session")

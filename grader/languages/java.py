@@ -23,7 +23,7 @@ class Java(Language):
         ("javac", "java", "jar"), SystemPackages("default-jdk-headless", "openjdk")
     )
     standards = ("--release 21", "--release 17", "--release 11")
-    standard_option = r"--release\b|--?source\b|--?target\b"
+    standard_option = r"--release\b|--?source\b|--?target\b|--system\b|--add-exports\b"
     least_memory_mb = 512
     out_of_input, out_of_memory = "NoSuchElementException", "OutOfMemoryError"
     doubts = (

@@ -53,7 +53,7 @@ class Language:
     """Options that fix the language's version. `new` writes the first that builds the solution."""
 
     standard_option = ""
-    """A pattern for any such option, by which a command is known to have one."""
+    """A pattern for the options that show a command to have chosen its version already."""
 
     least_memory_mb = 256
     """The lowest limit that `new` writes."""

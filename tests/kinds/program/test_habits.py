@@ -1,7 +1,5 @@
 """Right programs keep their marks, whatever the habits of their authors and their editors."""
 
-import shutil
-
 import pytest
 
 from grader.errors import InputError
@@ -16,7 +14,7 @@ IN_C = """#include <stdio.h>
 int depth(int n) { volatile int one = 1; return n ? depth(n - 1) + one : 0; }
 TYPE main() { int n; scanf("%d", &n); BEFORE; printf("%d\\n", 2 * n); AFTER; }
 """
-needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+needs_gcc = pytest.mark.tool("gcc")
 
 
 def in_c(before="", after="", type="int"):
@@ -56,6 +54,7 @@ def test_c_may_have_void_main_and_a_stack_as_large_as_the_memory_limit(build):
     large = "volatile char a[16 << 20]; for (int i = 0; i < sizeof a; i += 4096) a[i] = 1"
     assert result(built, in_c(large)) == (100, "")
     assert result(built, in_c("depth(-1)")) == (0, "")
+    assert result(built, in_c(after='printf("Press a key"); getchar(); getchar()')) == (0, WAITS)
     assert "another system's compiler" in result(built, "#include <conio.h>\n" + in_c())[1]
 
 

@@ -1,13 +1,11 @@
 """Whatever a program or its source does, it fails alone. These run only in a container."""
 
-import shutil
-
 import pytest
 
 from grader.sandbox.executor import SandboxType
 from tests.kinds.program.programs import cases_of, marks_of
 
-pytestmark = [pytest.mark.docker, pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")]
+pytestmark = [pytest.mark.docker, pytest.mark.tool("gcc")]
 
 SOURCE = """#include <signal.h>
 #include <stdio.h>

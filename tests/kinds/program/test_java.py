@@ -1,7 +1,6 @@
 """javac decides what a Java program's files and main class are called."""
 
 import re
-import shutil
 import zipfile
 
 import pytest
@@ -14,7 +13,7 @@ from grader.languages.language import Commands
 from tests.kinds.program.programs import IO, first_failure, graded, imported, program
 from tests.samples import write
 
-needs_a_jdk = pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+needs_a_jdk = pytest.mark.tool("javac")
 RIGHT = program("Main.java")
 MAIN = "public static void main(String[] a) {}"
 RECURSION = "static int depth(int n) { return n == 0 ? 0 : depth(n - 1) + 1; }"

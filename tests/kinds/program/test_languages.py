@@ -1,7 +1,5 @@
 """A class in each language is brought in with one command, and graded in Docker."""
 
-import shutil
-
 import pytest
 
 from tests.kinds.program.programs import first_failure, generated_class, graded, imported, screen
@@ -18,10 +16,10 @@ TOOLS = {"total.py": "sh", "main.c": "gcc", "main.cpp": "g++", "Main.java": "jav
 
 
 @pytest.mark.docker
-@pytest.mark.parametrize("file", CRASH_MESSAGES)
+@pytest.mark.parametrize(
+    "file", [pytest.param(file, marks=pytest.mark.tool(tool)) for file, tool in TOOLS.items()]
+)
 def test_a_class_is_graded(grader, tmp_path, file):
-    if not shutil.which(TOOLS[file]):
-        pytest.skip(f"needs {TOOLS[file]}")
     said = imported(grader, tmp_path, file).stdout
     assert f"1 public, 3 hidden. Students hand in {file}" in said
     settings = tmp_path / "assignments/total/assignment.toml"

@@ -1,7 +1,6 @@
 """A machine that is really busy changes no mark, and an ending that load explains is not kept."""
 
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -43,16 +42,21 @@ def crowded():
 @pytest.mark.lengthy
 @pytest.mark.skipif(sys.platform != "linux", reason="pins processes to a core")
 @pytest.mark.parametrize(
-    ("file", "source", "compiler", "commands"),
+    ("file", "source", "commands"),
     [
-        ("p.cpp", CPP, "g++", 'build = "g++ p.cpp -o p"\nrun = "./p"'),
-        ("P.java", JAVA, "javac", 'build = "javac P.java"\nrun = "java P"'),
+        pytest.param(
+            "p.cpp", CPP, 'build = "g++ p.cpp -o p"\nrun = "./p"', marks=pytest.mark.tool("g++")
+        ),
+        pytest.param(
+            "P.java",
+            JAVA,
+            'build = "javac P.java"\nrun = "java P"',
+            marks=pytest.mark.tool("javac"),
+        ),
     ],
     ids=["compiler", "jvm"],
 )
-def test_a_right_program_has_full_marks_under_load(build, file, source, compiler, commands):
-    if not shutil.which(compiler):
-        pytest.skip(f"needs {compiler}")
+def test_a_right_program_has_full_marks_under_load(build, file, source, commands):
     built = build(source, f'io = "io"\n{commands}', CASES, file, SandboxType.LOCAL, cpu_seconds=2)
     with crowded():
         marks = marks_of(built, source + "\n// not the reference, whose run is cached")

@@ -1,7 +1,5 @@
 """What a case can give a program, and what is judged of it."""
 
-import shutil
-
 import pytest
 
 from grader.errors import InputError
@@ -10,7 +8,7 @@ from tests.kinds.program.programs import cases_of, marks_of, screen
 IO = 'io = "io"\n'
 DOUBLE = "print(2 * int(input()))"
 ONE = {"io/sample/a.in": "21\n"}
-needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+needs_gcc = pytest.mark.tool("gcc")
 
 
 @pytest.mark.parametrize(

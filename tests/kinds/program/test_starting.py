@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -83,7 +82,7 @@ def test_commands_are_proposed(tmp_path, files, given, main, commands):
     )
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+@pytest.mark.tool("g++")
 @pytest.mark.parametrize(
     ("file", "source", "build", "pinned"),
     [
@@ -103,7 +102,7 @@ def test_the_languages_version_is_pinned_unless_the_author_has(
 
 
 @pytest.mark.lengthy
-@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+@pytest.mark.tool("gcc")
 def test_a_compiler_anywhere_on_the_users_path_is_found(grader, tmp_path, monkeypatch):
     with tempfile.TemporaryDirectory() as folder:  # unlike tmp_path, open to the student's user
         compiler = write(Path(folder), {"our-cc": '#!/bin/sh\nexec gcc "$@"\n'}) / "our-cc"
@@ -128,7 +127,7 @@ def test_a_missing_compiler_says_what_to_install(grader, tmp_path):
     assert "needs `clang-99`" in done.stdout and "apt install" in done.stdout
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+@pytest.mark.tool("gcc")
 @pytest.mark.lengthy
 def test_a_c_assignment_is_verified_handed_out_and_graded_alike_everywhere(grader, tmp_path):
     imported(grader, tmp_path, "main.c")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from grader.authoring import Case
@@ -129,11 +130,18 @@ def _doubt_of_ending(
     if result.sign == "status None":
         return _WAITS_AT_END
     if result.sign.startswith("status "):
-        statuses = {each.expected["status"] for each in (*part.public, *part.hidden)}
-        return "" if any(statuses) else _OTHER_STATUS
-    if result.sign not in _OUT_OF_INPUT or Details.of(part).conversation:
+        answers = [each.expected for each in (*part.public, *part.hidden) if each.expected]
+        return "" if any(answer["status"] for answer in answers) else _OTHER_STATUS
+    details, replay = Details.of(part), output.get("replay", ())
+    if details.conversation:
         return ""
-    printed = output["stdout"]
+    if result.sign in _OUT_OF_INPUT:
+        printed = output["stdout"]
+    elif _reads_past_the_reference(case, output):
+        before_the_end = list(takewhile(lambda piece: piece[0] != "note", replay))
+        printed = display.printed_in(before_the_end, not details.ignore_prompts)
+    else:
+        return ""
     # The last line may be the words that ask for a key.
     for stdout in (printed, printed.rstrip("\n").rpartition("\n")[0] + "\n"):
         ended = Outcome(Ending.RETURNED, {**output, "stdout": stdout, "status": 0})
@@ -174,10 +182,7 @@ def _file_fault(case: Case, output: Output, details: Details) -> str:
 def _cause(case: Case, output: Output, details: Details, result: CaseResult) -> str:
     """A common cause, in a sentence."""
     replay = output.get("replay", ())
-    reference_reads_on = _reads_to_the_end(case.expected.get("replay", ()))
-    if result.sign in _OUT_OF_INPUT:
-        return _MORE_INPUT
-    if _reads_to_the_end(replay) and "replay" in case.expected and not reference_reads_on:
+    if result.sign in _OUT_OF_INPUT or _reads_past_the_reference(case, output):
         return _MORE_INPUT
     has_prompts = any(style == "prompt" for style, _ in replay) and not details.ignore_prompts
     if has_prompts and result.verdict is Verdict.WRONG_ANSWER and not details.conversation:
@@ -185,6 +190,12 @@ def _cause(case: Case, output: Output, details: Details, result: CaseResult) -> 
         if output_difference(case, without, details) is None:
             return "The prompts of input() count as output, and the answer has none."
     return ""
+
+
+def _reads_past_the_reference(case: Case, output: Output) -> bool:
+    if "replay" not in case.expected or _reads_to_the_end(case.expected["replay"]):
+        return False
+    return _reads_to_the_end(output.get("replay", ()))
 
 
 def _reads_to_the_end(replay: Pieces) -> bool:
