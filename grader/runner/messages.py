@@ -68,6 +68,12 @@ class Say(NamedTuple):
     input: Any
 
 
+class Renew(NamedTuple):
+    """Give a live case new clocks and empty streams, as for the next test of a file."""
+
+    limits: CaseLimits
+
+
 class Finish(NamedTuple):
     """Ask a live case to end, so that its worker may be fit for another."""
 
@@ -90,7 +96,7 @@ class Restart(NamedTuple):
     """Empty the container and start a new supervisor in it, which waits for another Job."""
 
 
-Request = Begin | Say | Finish | Kill | Batch | Restart
+Request = Begin | Say | Renew | Finish | Kill | Batch | Restart
 
 
 class Status(NamedTuple):
@@ -131,6 +137,8 @@ def read_request(line: bytes) -> Request:
             return Begin(guest, case_input, CaseLimits(*limits), *flags)
         case ["Say", message]:
             return Say(message)
+        case ["Renew", limits]:
+            return Renew(CaseLimits(*limits))
         case ["Batch", cases]:
             return Batch(cases)
         case ["Finish"]:

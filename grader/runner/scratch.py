@@ -12,6 +12,7 @@ from collections.abc import Mapping
 
 from grader.runner.messages import Job
 
+MAX_LINKS = 1000  # in the subfolders of the data, which are listed after each case
 _SHARED = 0o1777  # anyone may add a file, but remove only their own
 # What else a container's processes can leave behind. Each listing has one line of headings.
 _IPC_LISTINGS = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
@@ -28,15 +29,8 @@ class Scratch:
         if self._container:
             os.chmod(".", _SHARED)  # some runtimes give a tmpfs the mode of the folder under it
             self._folders += filter(os.path.isdir, _SHARED_FOLDERS)
-        for name in os.listdir(data) if data else ():
-            source = os.path.join(data or "", name)
-            try:
-                os.symlink(source, name)
-            except OSError:  # Windows lets few users make links
-                import shutil
-
-                (shutil.copytree if os.path.isdir(source) else shutil.copy)(source, name)
-        self._given = {os.path.join(self._root, name) for name in os.listdir()}
+        self._folders += link_data(data, self._root) if data else []
+        self._given = set(self._entries())
         sources = {**job.files, **job.provided}
         self.add({name: text.encode(errors="replace") for name, text in sources.items()}, 0o444)
 
@@ -54,8 +48,14 @@ class Scratch:
 
     def leftovers(self) -> list[str]:
         """What cases have written."""
-        paths = (os.path.join(f, name) for f in self._folders for name in os.listdir(f))
-        return [path for path in paths if path not in self._given]
+        return [path for path in self._entries() if path not in self._given]
+
+    def _entries(self) -> list[str]:
+        paths = []
+        for folder in self._folders:
+            with contextlib.suppress(FileNotFoundError):  # where a case is able to remove it
+                paths += [os.path.join(folder, name) for name in os.listdir(folder)]
+        return paths
 
     def read_leftovers(self) -> dict[str, bytes]:
         """The ordinary files among them, by name. No process of a case may be alive."""
@@ -100,6 +100,42 @@ class Scratch:
                 if len(lines.readlines(4096)) > 1:
                     return True
         return False
+
+
+def link_data(data: str, root: str) -> list[str]:
+    """Link the assignment's data into a folder. The result is the subfolders that have been made.
+
+    They are real folders, so that a case can put files beside the data. Past MAX_LINKS, a
+    subfolder is itself a link. Whatever the folder holds already is left as it is.
+    """
+    made, room, waiting = [], MAX_LINKS, [(data, root)]
+    for source_folder, folder in waiting:
+        for name in sorted(os.listdir(source_folder)):
+            source, path = os.path.join(source_folder, name), os.path.join(folder, name)
+            if not os.path.isdir(source):
+                _link(source, path)
+            elif os.path.isdir(path):
+                waiting.append((source, path))
+            elif (count := len(os.listdir(source))) <= room and not os.path.lexists(path):
+                room -= count
+                os.mkdir(path)
+                os.chmod(path, _SHARED)
+                made.append(path)
+                waiting.append((source, path))
+            else:
+                _link(source, path)
+    return made
+
+
+def _link(source: str, path: str) -> None:
+    if os.path.lexists(path):
+        return
+    try:
+        os.symlink(source, path)
+    except OSError:  # Windows lets few users make links
+        import shutil
+
+        (shutil.copytree if os.path.isdir(source) else shutil.copy)(source, path)
 
 
 def make_readable(path: str) -> None:

@@ -11,7 +11,7 @@ import time
 from grader.model.ending import Ending
 from grader.runner import messages, wire
 from grader.runner.inbox import Inbox
-from grader.runner.messages import Batch, Begin, Kill, Say, Status
+from grader.runner.messages import Batch, Begin, Kill, Renew, Say, Status
 from grader.runner.scratch import Scratch
 from grader.runner.startup import prepare
 from grader.runner.worker import Worker
@@ -52,10 +52,11 @@ class Solo:
         if isinstance(request, Kill):
             self._write(Status(spent=True), b"")
             os._exit(0)
-        self._live = isinstance(request, Say)
+        self._live = isinstance(request, (Say, Renew))
         if isinstance(request, Begin):
             self._live, self._keep_files = request.live, request.keep_files
             self._keep_worker = request.keep_worker  # which cannot be done, so the host is told
+        if isinstance(request, (Begin, Renew)):
             self._cpu_limit = request.limits.cpu_seconds
             self._wait_limit = request.limits.wait_seconds
         self._waiting_since = time.monotonic()

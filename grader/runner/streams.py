@@ -93,6 +93,11 @@ class Streams:
         self._printed.clear()
         self.restore_print()
 
+    def start_again(self) -> None:
+        """Forget what has been printed and read. Code that holds these streams can go on."""
+        self.forget_printed()
+        self._empty_reads = 0
+
     def restore_print(self) -> None:
         if builtins.print == self._print_nothing:
             builtins.print = _PRINT

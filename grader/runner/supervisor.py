@@ -15,7 +15,7 @@ from grader.model.ending import Ending
 from grader.runner import messages, wire
 from grader.runner.child import Child, run_as
 from grader.runner.inbox import Inbox
-from grader.runner.messages import Batch, Begin, Finish, Job, Kill, Request, Restart, Status
+from grader.runner.messages import Batch, Begin, Finish, Job, Kill, Renew, Request, Restart, Status
 from grader.runner.scratch import Scratch, make_readable, remove
 from grader.runner.startup import prepare
 from grader.runner.usage import proc
@@ -66,6 +66,11 @@ class Supervisor:
             return Status(spent=not self.clean_up()), b""
         if isinstance(request, Kill):
             return self._end_case(self._child, None, b""), b""
+        if isinstance(request, Renew):
+            if self._child.was_late:
+                return self._end_case(self._child, None, b""), b""
+            self._child.finish()
+            self._child.begin(request.limits)
         ending, reply = self._child.exchange(line)
         if isinstance(request, Finish) and ending is None and self._child is self._origin:
             return self._keep(self._origin), reply[1:]

@@ -16,17 +16,13 @@ from typing import Any, NoReturn
 from grader.authoring import WrongAnswer
 from grader.model.ending import Ending
 from grader.runner import messages, wire
-from grader.runner.messages import DRIVER, Begin, Job, Place, Reply, Request, Say
+from grader.runner.messages import DRIVER, Begin, Job, Place, Renew, Reply, Request, Say
 from grader.runner.modules import Modules, module_name
 from grader.runner.streams import Descriptors, NoInput, Streams
 
 MAX_TEXT = 2000
 MAX_FRAMES = 12
 RECURSION_LIMIT = 3000
-
-
-class CaseFinished(Exception):
-    """The host has ended a live case, and this worker may be fit for another."""
 
 
 class Worker:
@@ -89,17 +85,18 @@ class Worker:
         self._student = self.modules.load(module_name(self.job.main_file))
         return self._student
 
-    def exchange(self, value: object, may_finish: bool = False) -> Any:
+    def exchange(self, value: object) -> Any:
         """In a live case: send a reply, and wait for the host's next message.
 
-        If the host finishes the case instead, this process ends, or with `may_finish` goes on
-        from the exception `CaseFinished`.
+        If the host finishes the case instead, this process ends.
         """
         said = self._converse(value)
+        while isinstance(said, Renew):
+            self.streams.start_again()
+            self._start_clock(said.limits.cpu_seconds)
+            said = self._converse("")
         if isinstance(said, Say):
             return said.input
-        if may_finish:
-            raise CaseFinished
         os._exit(0)
 
     def answer_each(self, answer: Callable[[Any], object], first: object = None) -> None:

@@ -20,6 +20,7 @@ from grader.runner.messages import (
     Finish,
     Job,
     Kill,
+    Renew,
     Request,
     Say,
     Status,
@@ -80,6 +81,7 @@ class Session:
         self.start_seconds = 0.0  # each case imports the submission, and is not charged for it
         self.was_lost = False  # whether a sandbox has ever died in this session
         self.prepared: dict[str, Any] = {}  # what a host learned as it prepared, by its guest
+        self.waited_seconds = 0.0  # for which the latest case has slept
         self._sandbox = sandbox
         self._files = files
         self._guests = [calls.__name__, *guests]
@@ -178,6 +180,10 @@ class Session:
         """Go on with a live case whose last outcome was RETURNED."""
         return self._ask(request=Say(message))
 
+    def renew(self, limits: CaseLimits) -> Outcome:
+        """Let a live case go on, with its clocks started again and with these time limits."""
+        return self._ask(request=Renew(limits))
+
     def end(self, *, politely: bool = False) -> None:
         """End a live case. A worker that is asked, and not killed, may be fit for the next."""
         if self._channel is not None:
@@ -229,7 +235,7 @@ class Session:
         return outcomes
 
     def _ask(self, *, request: Request) -> Outcome:
-        if isinstance(request, Begin):
+        if isinstance(request, (Begin, Renew)):
             self._case_limits = request.limits
         limits, answer = self._case_limits, None
         if self._channel is not None:
@@ -247,6 +253,7 @@ class Session:
         if status.ending is Ending.OVERLOADED:
             raise MachineBusy
         self.was_lost |= status.ending is Ending.SANDBOX_LOST
+        self.waited_seconds = status.waited_seconds
         outcome = read_reply(reply, limits.reply_bytes)._replace(cpu=round(status.cpu_seconds, 4))
         ending = status.ending or outcome.ending
         # Whether a growing list meets the memory limit or the clock first depends on the machine.

@@ -14,7 +14,6 @@ from grader.kinds.pytest.builder.public_source import public_source, source_at
 from grader.kinds.pytest.builder.settings import TestsSettings, matches
 from grader.kinds.pytest.builder.survey import Surveyed, part_details, survey, tests_folder
 from grader.kinds.pytest.host import gradescope_utils
-from grader.kinds.pytest.host.carrying_over import may_keep_state
 from grader.kinds.pytest.host.messages import IMPORTS_LATE, CaseInput
 from grader.kinds.pytest.host.run import KIND
 from grader.model.suite import Files, Group, Material, Part, Suite
@@ -25,18 +24,46 @@ def with_tests(context: Context[TestsSettings], draft: Suite, sources: Files) ->
     """The suite with the cases of its parts made of tests, and with their files."""
     files = list(dict.fromkeys(settings.file for settings in context.settings))
     found, is_script = survey(context, draft, sources, files)
-    parts, used = [], []
-    for settings, part in zip(context.settings, context.parts(draft), strict=True):
-        tests = _chosen(context.assignment, settings, found)
+    chosen = [_chosen(context.assignment, settings, found) for settings in context.settings]
+    used = [test for tests in chosen for test in tests]
+    parts = []
+    for settings, part, tests in zip(context.settings, context.parts(draft), chosen, strict=True):
         details = part_details(settings.tests, is_script)
         if any(IMPORTS_LATE in CaseInput(*test.input).permissions for test in tests):
             details["late_import"] = True
-        if not may_keep_state({**context.assignment.reference(), **draft.provided}):
-            details["stateless"] = True
+        tests = _with_earlier_tests(tests, found, used)
         parts.append(_with_cases(replace(part, details=details), tests, sources))
-        used += tests
     material = Material(sources, _public_files(context.assignment, sources, used, found))
     return replace(draft.with_parts(parts), materials={**draft.materials, KIND: material})
+
+
+def _with_earlier_tests(
+    tests: list[Surveyed], found: list[Surveyed], used: list[Surveyed]
+) -> list[Surveyed]:
+    """Give each of a part's tests the others of its file that run just before it.
+
+    A public test gets only public ones, since students are given its input.
+    """
+    own = {_key(test): test for test in tests}
+    public = {_key(test) for test in used if test.public}
+    before_public: list[object] = []
+    before_hidden: list[object] = []
+    for test in found:
+        key = _key(test)
+        if key in own:
+            earlier = before_public if own[key].public else before_hidden
+            own_input = CaseInput(*test.input)._replace(earlier=list(earlier))
+            own[key] = replace(own[key], input=list(own_input))
+            earlier.clear()
+        elif test.file == tests[0].file:
+            before_hidden.append(test.input)
+            if key in public:
+                before_public.append(test.input)
+    return list(own.values())
+
+
+def _key(test: Surveyed) -> str:
+    return CaseInput(*test.input).key
 
 
 def _public_files(

@@ -34,6 +34,7 @@ class Codec:
         self.array_seconds = 0.0  # a generous estimate of the CPU time spent on arrays and blobs
         self._unsent: list[int] = []
         self._dropped: list[int] = []
+        self._released: list[int] = []
         self._reading = 0
         self._blobs_out: dict[str, bytes] = {}
         self._blobs_in: Mapping[str, bytes] = {}
@@ -49,8 +50,16 @@ class Codec:
             items = self._take_snapshot(number, self.shared[number][1])
             message["fills"].append([number, self._items(items)])
         message["drop"] = [n for n in watched if self._is_unused(n) and not self._is_spared(n)]
-        self._drop(message["drop"])
+        message["drop"] += self._released
+        self._released = []
+        self.drop(message["drop"])
         return message, self.take_blobs()
+
+    def release_unused(self) -> None:
+        """Have the next message free the other side's objects for which nobody holds a stand-in."""
+        for number in list(self.objects):
+            if number % 2 != self.parity and sys.getrefcount(self.objects[number]) <= 2:
+                self._released.append(number)
 
     def take_blobs(self) -> dict[str, bytes]:
         """Those that encoding has named since this was last called."""
@@ -72,7 +81,7 @@ class Codec:
             self._blobs_in, self._room = outer
         self._dropped += message["drop"]
         if not self._reading:
-            self._drop(self._dropped)
+            self.drop(self._dropped)
             self._dropped = []
         return body
 
@@ -108,11 +117,14 @@ class Codec:
         only_here = sys.getrefcount(self.objects[number]) <= 2
         return only_here and type(self.objects[number]) is self.shared[number][0]
 
-    def _drop(self, numbers: list[int]) -> None:
+    def drop(self, numbers: list[int]) -> None:
+        """Forget these objects, as the other side does too."""
         for number in numbers:
-            if self.shared.pop(number, None):
-                del self.numbers[id(self.objects.pop(number))]
+            if number in self.objects:
+                self.shared.pop(number, None)
                 self.idle.pop(number, None)
+                del self.numbers[id(self.objects[number])]
+                del self.objects[number]
 
     def _items(self, many: Any) -> list[Item]:
         return [

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import io
+import json
 import os
+import re
 from collections.abc import Collection
 from importlib.machinery import all_suffixes
 from typing import Any
@@ -18,9 +20,35 @@ MAX_ENTRIES = 500
 _SMALL = 1 << 14  # a file's time can miss a quick rewrite, so small ones are read each time
 _CODE = (*all_suffixes(), ".pth")
 FOLDER = "/"
+_REST_OF_PATH = r'((?:[^"\\]|\\\\|\\u)*)'  # in a JSON string, up to a quote or a control character
 
 Content = bytes | str | None  # a file's bytes, or FOLDER, or None if it has gone
 Changes = list[tuple[str, Content]]
+
+
+class PathInJson:
+    """Writes `mark` for a folder in a message, since the other side has it in another place.
+
+    Paths travel with forward slashes, so a folder on Windows is known in either spelling.
+    """
+
+    def __init__(self, folder: str, mark: str) -> None:
+        self._separator = r"\\" if "\\" in folder else "/"  # as JSON writes it
+        steps = [json.dumps(step)[1:-1] for step in re.split(r"[\\/]", folder)]
+        self._folder, self._mark = self._separator.join(steps), mark
+        self._on_windows = r"(?:/|\\\\)".join(map(re.escape, steps))
+
+    def marked(self, text: str) -> str:
+        if self._separator == "/":
+            return text.replace(self._folder, self._mark)
+        pattern = self._on_windows + _REST_OF_PATH
+        return re.sub(pattern, lambda path: self._mark + path[1].replace(r"\\", "/"), text)
+
+    def restored(self, text: str) -> str:
+        if self._separator == "/":
+            return text.replace(self._mark, self._folder)
+        pattern = re.escape(self._mark) + _REST_OF_PATH
+        return re.sub(pattern, lambda path: self._folder + path[1].replace("/", r"\\"), text)
 
 
 class Mirror:

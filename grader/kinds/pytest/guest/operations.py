@@ -88,8 +88,13 @@ class ReadKeyboard(NamedTuple):
 # Only a test asks for the rest.
 
 
+class EndTest(NamedTuple):
+    """Let go of the test's objects that the submission has not kept."""
+
+
 class Import(NamedTuple):
     module: str
+    is_reload: bool  # if not, a module that is run again starts with no names
 
 
 class ListExports(NamedTuple):
@@ -246,7 +251,16 @@ ObjectRequest = (
 )
 Question = Bind | GetMember | Subclass | GetPlainData | GetSignature | Examine | Evaluate
 Setting = Patch | Unpatch | SetVariable | SetLogLevel | Seed | SetRecursionLimit | ChangeFolder
-Request = ScriptRequest | ObjectRequest | ReadKeyboard | Import | ListExports | Question | Setting
+Request = (
+    ScriptRequest
+    | ObjectRequest
+    | ReadKeyboard
+    | EndTest
+    | Import
+    | ListExports
+    | Question
+    | Setting
+)
 Message = Request | Answer
 
 BY_NAME: dict[str, type[Message]] = {cls.__name__: cls for cls in get_args(Message)}

@@ -6,7 +6,6 @@ end may ask while it is being asked, as when the student's code calls a function
 
 from __future__ import annotations
 
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -15,7 +14,14 @@ from typing import Any
 
 from grader.kinds.pytest.guest.codec import Codec, Item
 from grader.kinds.pytest.guest.costs import SECONDS_A_BYTE
-from grader.kinds.pytest.guest.files import FOLDER, MAX_ENTRIES, TEMPORARY, Content, Mirror
+from grader.kinds.pytest.guest.files import (
+    FOLDER,
+    MAX_ENTRIES,
+    TEMPORARY,
+    Content,
+    Mirror,
+    PathInJson,
+)
 from grader.kinds.pytest.guest.operations import (
     Answer,
     Call,
@@ -46,7 +52,7 @@ class Peer(Codec, ABC):
         super().__init__(parity)
         self.mirror = mirror
         self.lock = threading.RLock()
-        self._temporary = encode_json(os.path.join(mirror.root, TEMPORARY))[1:-1]
+        self._temporary = PathInJson(f"{mirror.root}/{TEMPORARY}", _TEMPORARY_MARK)
 
     @abstractmethod
     def exchange(self, packet: Packet) -> Packet:
@@ -67,15 +73,19 @@ class Peer(Codec, ABC):
     def ask(self, request: Request) -> Any:
         """The other side's answer. Its own requests are answered in the meantime."""
         _use_frames(_FRAMES_NEEDED)  # a RecursionError must not come halfway through an exchange
-        outgoing: Message = request
         with self.lock:
-            while True:
-                incoming = self.read(self.exchange(self.write(outgoing)))
-                if isinstance(incoming, Return):
-                    return incoming.value
-                if isinstance(incoming, Raise):
-                    raise self.error_from(incoming)
-                outgoing = self.answer(incoming)
+            answer = self.converse(request)
+            if isinstance(answer, Raise):
+                raise self.error_from(answer)
+            return answer.value
+
+    def converse(self, request: Request) -> Answer:
+        outgoing: Message = request
+        while True:
+            incoming = self.read(self.exchange(self.write(outgoing)))
+            if isinstance(incoming, (Return, Raise)):
+                return incoming
+            outgoing = self.answer(incoming)
 
     def answer(self, request: Request) -> Answer:
         try:
@@ -115,10 +125,10 @@ class Peer(Codec, ABC):
         envelope["name"] = name
         changes = self.mirror.changes()
         envelope["files"] = [(path, self.encode_file(content, blobs)) for path, content in changes]
-        return Packet(encode_json(envelope).replace(self._temporary, _TEMPORARY_MARK), blobs)
+        return Packet(self._temporary.marked(encode_json(envelope)), blobs)
 
     def from_packet(self, packet: Packet) -> tuple[str, list[Any]]:
-        envelope = decode_json(packet.text.replace(_TEMPORARY_MARK, self._temporary))
+        envelope = decode_json(self._temporary.restored(packet.text))
         files = envelope["files"][:MAX_ENTRIES]
         self.mirror.apply([(path, self._decode_file(item, packet.blobs)) for path, item in files])
         return envelope["name"], self.unpack(envelope, packet.blobs)

@@ -6,51 +6,32 @@ The worker calls `run`, in the sandbox. Requests come from the host, so they nee
 from __future__ import annotations
 
 import collections
-import contextlib
 import copy
-import gc
 import inspect
-import logging
 import operator
 import os
 import sys
 import types
 from collections.abc import Mapping, Sequence, Set
 from importlib import import_module
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
 from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.guest.codec import Item
 from grader.kinds.pytest.guest.comparisons import Examination
-from grader.kinds.pytest.guest.files import TEMPORARY, Mirror
+from grader.kinds.pytest.guest.files import Mirror
 from grader.kinds.pytest.guest.operations import Message, Raise, Request, Return
 from grader.kinds.pytest.guest.output import Output
 from grader.kinds.pytest.guest.packets import Packet, SandboxEnd, Step
 from grader.kinds.pytest.guest.peer import Peer
 from grader.kinds.pytest.guest.scripts import Scripts
 from grader.kinds.pytest.guest.settings import Settings
-from grader.runner.modules import module_name
-from grader.runner.worker import CaseFinished, Worker
-
-# These reach only the submission's own modules, which each test imports afresh. After any other
-# request, such as a patch of a library, the next test gets a new process.
-_LEAVE_NO_TRACE = (
-    *get_args(operations.ObjectRequest),
-    *(operations.Import, operations.ListExports, operations.Bind, operations.GetMember),
-    *(operations.Subclass, operations.GetPlainData, operations.GetSignature, operations.Examine),
-)
+from grader.runner.worker import Worker
 
 
-def run(worker: Worker, steps: list[Step]) -> None:
-    """Answer until the host ends the case. Its first messages only rebuild the state."""
+def run(worker: Worker, steps: list[Step]) -> NoReturn:
+    """Answer the requests of all the tests of a file, until the host ends this process."""
     peer = Submission(worker, steps)
-    try:
-        _answer_requests(peer)
-    except CaseFinished:
-        peer.make_way()
-
-
-def _answer_requests(peer: Submission) -> NoReturn:
     packet = peer.exchange(Packet("", {}))
     while True:
         request = peer.read(packet)
@@ -58,16 +39,15 @@ def _answer_requests(peer: Submission) -> NoReturn:
         reply = peer.answer(request)
         del request, packet  # so that arguments which the student has not kept are let go
         with peer.lock:
-            packet = peer.wait_for_request(peer.write(reply))
+            packet = peer.exchange(peer.write(reply))
 
 
 class Submission(Peer):
     def __init__(self, worker: Worker, steps: list[Step]) -> None:
         given = {path.partition("/")[0] for path in worker.given_files()}
         super().__init__(1, Mirror(os.getcwd(), given))
-        self._worker, self._connection = worker, SandboxEnd(self._converse, steps)
-        self._is_idle = False  # between two requests, with no code of the student's on the stack
-        self._has_left_a_trace = self._is_examining = False
+        self._worker, self._connection = worker, SandboxEnd(worker.exchange, steps)
+        self._is_examining = False
         self._output = Output()
         self._imported: set[str] = set()
         self._settings = Settings(self.mirror.root)
@@ -79,20 +59,6 @@ class Submission(Peer):
     def exchange(self, packet: Packet) -> Packet:
         return self._connection.exchange(packet)
 
-    def wait_for_request(self, answer: Packet) -> Packet:
-        self._is_idle = True
-        packet = self.exchange(answer)
-        self._is_idle = False
-        return packet
-
-    def make_way(self) -> None:
-        """Leave the process fit for the next test."""
-        logging.root.removeHandler(self._output)
-        self._worker.streams.listener = self._worker.streams.keyboard = None
-        with contextlib.suppress(OSError):
-            os.rmdir(TEMPORARY)  # if it holds anything, the supervisor starts a new worker
-        gc.freeze()  # so that no `__del__` of this test's objects runs during the next
-
     def write(self, message: Message) -> Packet:
         """What has been printed, warned and logged goes before the message's own fields."""
         self._worker.streams.flush()
@@ -103,7 +69,6 @@ class Submission(Peer):
         return operations.BY_NAME[name](*fields)
 
     def perform(self, request: Request) -> Any:
-        self._has_left_a_trace |= not isinstance(request, _LEAVE_NO_TRACE)
         match request:
             case operations.Operate(target, name, args, keywords, owner):
                 return _bind(owner or type(target), name, target)(*args, **dict(keywords))
@@ -121,8 +86,10 @@ class Submission(Peer):
                 return copy.deepcopy(target) if deep else copy.copy(target)
             case operations.GetClassItem(target, key):
                 return target[key]
-            case operations.Import(module):
-                self._import(module)
+            case operations.Import(module, is_reload):
+                self._import(module, is_reload)
+            case operations.EndTest():
+                self.release_unused()
             case operations.ListExports(module):
                 return _exports(self._worker.modules.load(module))
             case operations.Bind(owner, name, target):
@@ -164,10 +131,8 @@ class Submission(Peer):
 
     def decode(self, tag: str, key: Any, *items: Item) -> Any:
         if tag == "module":
-            self._has_left_a_trace |= key not in map(module_name, self._worker.given_files())
             return self._worker.modules.load(key)
         if tag == "library":
-            self._has_left_a_trace = True
             return operator.attrgetter(items[0])(import_module(key))
         return super().decode(tag, key, *items)
 
@@ -183,9 +148,6 @@ class Submission(Peer):
             function = staticmethod(function)
         return function, None
 
-    def _converse(self, text: str) -> Any:
-        return self._worker.exchange(text, may_finish=self._is_idle and not self._has_left_a_trace)
-
     def _examine(self, request: operations.Examine) -> tuple[Any, ...]:
         self._is_examining = True
         try:
@@ -195,9 +157,11 @@ class Submission(Peer):
         finally:
             self._is_examining = False
 
-    def _import(self, name: str) -> None:
+    def _import(self, name: str, is_reload: bool) -> None:
         module = self._worker.modules.load(name)
         if name in self._imported:
+            if not is_reload:
+                _forget_names(module)
             self._worker.modules.exec_module(module)
         self._imported.add(name)
 
@@ -205,9 +169,15 @@ class Submission(Peer):
         return self.ask(operations.ReadKeyboard(how, prompt))
 
     def _await(self, coroutine: Any) -> Any:
-        self._has_left_a_trace = True
         self._loop = self._loop or import_module("asyncio").new_event_loop()
         return self._loop.run_until_complete(coroutine)
+
+
+def _forget_names(module: types.ModuleType) -> None:
+    """A package keeps its modules, which are not imported again."""
+    for name, value in list(vars(module).items()):
+        if not name.startswith("__") and not isinstance(value, types.ModuleType):
+            delattr(module, name)
 
 
 def _exports(module: types.ModuleType) -> tuple[str, ...]:

@@ -5,10 +5,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
 from grader.authoring import Case
-from grader.kinds.pytest.host.carrying_over import CARRIES_OVER, noting_carry_over
+from grader.kinds.pytest.host.attempt import GUEST
 from grader.kinds.pytest.host.credit import judge_score, score_in
-from grader.kinds.pytest.host.run import GUEST, KIND, run_tests
+from grader.kinds.pytest.host.run import KIND, run_tests
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part, Suite
@@ -25,12 +28,15 @@ _SYNTAX_CHECK = "grader.kinds.pytest.guest.scripts"
 class TestsHost(ImportingHost):
     """A part's `details` have `tests`: its file, and perhaps a pattern after `::`.
 
-    They have `script` too, in every part, if the tests start the submission as a program, and
-    `stateless` if the reference keeps nothing from one call to the next. A part has
-    `late_import` if its tests may arrange input or files before they import the submission.
+    They have `script` too, in every part, if the tests start the submission as a program. A part
+    has `late_import` if its tests may arrange input or files before they import the submission.
     """
 
     guest = GUEST
+
+    def __init__(self) -> None:
+        # For each submission that is being run, the outcomes so far, by the key of each test.
+        self._known: WeakKeyDictionary[Session, dict[str, Outcome]] = WeakKeyDictionary()
 
     def prepare(self, session: Session, files: Files) -> Preparation:
         """A script may read its input at the top level, so only its syntax is checked."""
@@ -47,19 +53,19 @@ class TestsHost(ImportingHost):
         return Preparation(outcome, files, note)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
-        outcomes = run_tests(session, part, shown, budget)
-        if part.details.get("stateless"):
-            return noting_carry_over(session, part, shown, outcomes)
-        return outcomes
+        return run_tests(session, part, shown, budget, self._known.setdefault(session, {}))
 
     def judge(
         self, suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome
     ) -> CaseResult:
-        if score := score_in(outcome.value):
-            return judge_score(case, shown, outcome, score, suite.limits)
+        score = score_in(outcome.value)
         if outcome.ending is Ending.RETURNED:
-            doubt = CARRIES_OVER if outcome.message == CARRIES_OVER else ""
-            return CaseResult(case.name, shown, Verdict.PASSED, doubt=doubt)
+            result = CaseResult(case.name, shown, Verdict.PASSED)
+            if score:
+                result = judge_score(case, shown, outcome, score, suite.limits)
+            return replace(result, doubt=result.doubt or outcome.message)  # see `run_tests`
+        if score:
+            return judge_score(case, shown, outcome, score, suite.limits)
         return explain(case.name, shown, outcome, suite.limits)
 
     def cache_key(self, suite: Suite, part: Part) -> object:

@@ -17,6 +17,7 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.kinds.pytest.guest.files import TEMPORARY
@@ -59,6 +60,7 @@ class Parent:
     def __init__(self) -> None:
         self._in, self._out = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         self.null = os.open(os.devnull, os.O_RDWR)
+        self.is_owed_a_reply = False
         for standard in (0, 1):
             os.dup2(self.null, standard)
 
@@ -69,9 +71,12 @@ class Parent:
     def listen(self) -> Any:
         return decode_json(self._in.readline().decode() or os._exit(1))
 
-    def relay(self, kind: str, content: object) -> Any:
-        self.tell(Relay(kind, content))
-        return self.listen()
+    def relay(self, steps: object) -> Any:
+        self.is_owed_a_reply = True
+        self.tell(Relay(steps))
+        reply = self.listen()
+        self.is_owed_a_reply = False
+        return reply
 
 
 def main() -> None:
@@ -131,7 +136,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     scripts = Scripts(importer, job)
     scripts.install()
     Examples(importer, scripts).install()
-    plugin = Plugin(importer, scripts, job.task, parent.tell, start_clock)
+    plugin = Plugin(importer, scripts, job, parent.tell, start_clock)
     arguments = [
         *(os.path.join(tests, job.task.file), "-c", os.path.join(job.root, "pytest.ini")),
         *("--rootdir", tests, "--confcutdir", tests, "--capture=sys", "--tb=no", "-qq"),
@@ -150,6 +155,8 @@ def _run(parent: Parent, job: Job) -> NoReturn:
         # That profile draws the same examples for everyone, and has no deadline for load to break.
         os.environ["CI"] = "true"
     sys.path.append(tests)
+    if any(Path(tests).rglob("grader.py")) or Path(tests, "grader").is_dir():
+        del sys.modules["grader"]  # the name is the author's. Our own modules are loaded already
     _limit(job.memory_mb)
     _allow_cpu(COLLECTION_SECONDS)
     guard.install(link, job.root, libraries)
@@ -174,7 +181,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     if job.task.wanted is None:
         failure = failure._replace(value=Description(failed=plugin.place()))
     parent.tell(Finished(failure))
-    os._exit(0)
+    os._exit(2 if parent.is_owed_a_reply else 0)  # the next job must not read that reply
 
 
 def _plugins(packages: Sequence[str]) -> list[str]:

@@ -76,12 +76,13 @@ class Importer:
         return Module(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
+        is_reload = "__link__" in vars(module)
         vars(module)["__link__"] = self
         if module.__name__ in self.paths:
             module.__file__ = self.paths[module.__name__]
         if not self.collecting:
             self.link.permits(IMPORTS_LATE)
-        self.link.ask(operations.Import(module.__name__))
+        self.link.ask(operations.Import(module.__name__, is_reload))
 
     def attribute(self, module: Module, name: str) -> Any:
         """What `module.name` is to a test."""

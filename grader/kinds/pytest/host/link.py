@@ -1,7 +1,7 @@
 """The test's end of the connection to a submission. It trusts nothing that the sandbox says.
 
-It runs in the process of the tests. Each test starts with fresh modules, so the messages of
-collection and of wider-scoped fixtures are sent again. `value_policy.py` says what may cross.
+It runs in the process of the tests. All the tests of a file share it, as they share a module under
+plain pytest. `value_policy.py` says what may cross.
 """
 
 from __future__ import annotations
@@ -18,8 +18,10 @@ from typing import Any, NoReturn
 from grader.kinds.pytest.guest import costs
 from grader.kinds.pytest.guest.cells import Unsupported
 from grader.kinds.pytest.guest.codec import Item
-from grader.kinds.pytest.guest.files import TEMPORARY, Mirror
+from grader.kinds.pytest.guest.files import Mirror, PathInJson
 from grader.kinds.pytest.guest.operations import (
+    Answer,
+    EndTest,
     Message,
     ObjectRequest,
     Raise,
@@ -31,6 +33,7 @@ from grader.kinds.pytest.guest.peer import Broken, Peer, decode_json, encode_jso
 from grader.kinds.pytest.guest.standins import is_stand_in
 from grader.kinds.pytest.guest.values import name_of
 from grader.kinds.pytest.host.access import Access
+from grader.kinds.pytest.host.alarms import alarm_held
 from grader.kinds.pytest.host.ancestors import Ancestors
 from grader.kinds.pytest.host.arrivals import checked_message
 from grader.kinds.pytest.host.surroundings import Surroundings, reproduce
@@ -38,7 +41,6 @@ from grader.kinds.pytest.host.transfer import Relay, Transfer
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.runner import wire
-from grader.runner.scratch import remove
 from grader.session.replies import read_reply
 
 MAX_RECORDED = 4 << 20  # the longest message in which a hidden test's values are looked for
@@ -53,7 +55,9 @@ _FAILURES = (
     Ending.WANTS_INPUT,
 )
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib"}
-_STATE = ("objects", "numbers", "shared", "idle", "told")
+_INTERRUPTED = Outcome(
+    Ending.REJECTED, message="A signal or a thread of the test interrupted a call in the sandbox."
+)
 # A submission that raises one of these must fail its test, and stop nothing.
 _TAMED = {
     name: type(name, (Exception,), {})
@@ -68,19 +72,19 @@ class Link(Peer):
         self.access, self.surroundings = Access(tests), Surroundings(self.mirror.root, tests)
         self.told = self.surroundings.untold()
         self.failure: Outcome | None = None  # it stands even if the test catches everything
+        self.is_lost = False  # an exchange was left halfway, so nothing more can cross
         self.stopped_at: tuple[str, int] | None = None  # the test's file and line
         self.thrown: list[tuple[BaseException, Outcome]] = []  # the latest few
         self.used: set[str] = set()  # the permissions that this test has needed
         self.crossed: list[str] = []  # with the reference: the messages that have gone either way
         self.allowed: set[str] | None = None  # what it needed with the reference; None for that run
-        self._transfer, self._tests = Transfer(relay), encode_json(tests + os.sep)[1:-1]
-        self._sent: list[Packet] = []
+        self._transfer, self._tests = Transfer(relay), PathInJson(tests + os.sep, "")
+        self._messages = 0  # of this test
         self._methods: dict[object, object] = {}
         self._ancestors = Ancestors()
         self._last_result = 0  # its id(), since holding it would keep it watched
         self._telling = False
         self._rewritten: set[str] = set()  # files from beside the tests that a test has written
-        self.keep()
 
     def permits(self, permission: str) -> bool:
         """Whether the reference needed this permission too. A submission gets no other."""
@@ -101,40 +105,30 @@ class Link(Peer):
 
     def allowance(self) -> float:
         """CPU seconds for passing this test's messages, which are not the student's to pay for."""
-        return round(costs.SECONDS_A_MESSAGE * len(self._sent) + self.array_seconds, 3)
+        return round(costs.SECONDS_A_MESSAGE * self._messages + self.array_seconds, 3)
 
     def take_crossed(self) -> list[str]:
         """The messages since this was last called."""
         crossed, self.crossed = self.crossed, []
         return crossed
 
-    def keep(self) -> None:
-        """Make all that has happened so far part of every later test's start."""
-        if self.failure is None:
-            self._kept = {name: dict(getattr(self, name)) for name in _STATE}
-            self._kept_sent, self._kept_seen = len(self._sent), self.mirror.seen
-            self._kept_seconds = self.array_seconds
-            self._kept_files = {*self.mirror.scan(), TEMPORARY, f"{TEMPORARY}/pytest"}
-
-    def restart(self) -> None:
-        for name, table in self._kept.items():
-            setattr(self, name, dict(table))
-        del self._sent[self._kept_sent :]
-        self.array_seconds = self._kept_seconds
-        self._transfer.restart()
+    def start_test(self) -> None:
+        self._messages, self.array_seconds = 0, 0.0
         self._ancestors.catch_up()
-        for name in self.mirror.scan().keys() - self._kept_files:
-            if os.path.lexists(path := os.path.join(self.mirror.root, name)):
-                remove(path)
-        self.mirror.seen = self._kept_seen
-        self.failure, self.stopped_at, self.thrown = None, None, []
+        if not self.is_lost:
+            self.failure, self.stopped_at = None, None
 
-    def finish(self) -> Outcome | None:
-        """Give this test's failure, if any. Nothing more crosses until the next test."""
-        failure, self.failure = self.failure, Outcome(Ending.GARBLED)
-        return failure
+    def end_test(self) -> Outcome | None:
+        """Free what the test no longer holds. The result is the failure that stopped it, if any."""
+        self.thrown = []
+        if self._transfer.has_begun:
+            with self.lock, contextlib.suppress(Broken, Exception):
+                self.release_unused()
+                self.ask(EndTest())
+        return self.failure
 
     def stop(self, outcome: Outcome) -> NoReturn:
+        """Fail the test. Unless the link is lost, its patches can still be undone."""
         if self.failure is None:
             stack = ((f.f_code.co_filename, n) for f, n in traceback.walk_stack(sys._getframe()))
             self.failure = outcome
@@ -146,8 +140,6 @@ class Link(Peer):
 
     def ask(self, request: Request) -> Any:
         with self.lock:
-            if self.failure:
-                self.stop(self.failure)
             self._ancestors.catch_up()
             if not self._telling:
                 self._telling = True
@@ -160,12 +152,26 @@ class Link(Peer):
             self._last_result = id(result)
             return result
 
+    def converse(self, request: Request) -> Answer:
+        if self.is_lost:
+            self.stop(_INTERRUPTED)
+        with alarm_held(lambda: self._transfer.sandbox_seconds):
+            try:
+                return super().converse(request)
+            except Warning:  # the test has turned the submission's warnings into errors
+                raise
+            except BaseException as error:
+                self.is_lost = True
+                if not isinstance(error, Broken):
+                    self.stop(_TOO_LARGE if isinstance(error, MemoryError) else _INTERRUPTED)
+                raise
+
     def exchange(self, packet: Packet) -> Packet:
-        if self.failure:
-            self.stop(self.failure)
-        self._sent.append(self._transfer.shared(packet))
+        if self.is_lost:
+            self.stop(_INTERRUPTED)
+        self._messages += 1
         try:
-            reply = self._transfer.exchange(self._sent)
+            reply = self._transfer.exchange(packet)
         except (TooLarge, MemoryError):
             self.stop(_TOO_LARGE)
         except (ValueError, TypeError, RecursionError):
@@ -185,7 +191,7 @@ class Link(Peer):
             self.refuse(str(error))
         if len(text) + sum(map(len, blobs.values())) > MAX_BYTES:
             self.refuse(f"More than {MAX_BYTES >> 20} MB at once")
-        text = text.replace(self._tests, "")
+        text = self._tests.marked(text)
         return self._with_named_files(Packet(text, blobs))
 
     def note_written(self, path: str) -> None:

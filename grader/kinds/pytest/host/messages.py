@@ -26,16 +26,16 @@ class CaseInput(NamedTuple):
 
     key: str  # which test it is, such as test_stack.py::test_pop#2
     permissions: Sequence[str]  # those that the reference needed: see `value_policy.py`
-    in_sequence: bool  # whether the file's tests build on each other
     allowance: float  # CPU seconds that are added for passing messages
+    earlier: Sequence[Any] = ()  # the inputs of the other parts' tests that run just before it
 
 
 class Task(NamedTuple):
-    """Which tests of a file to run."""
+    """Which tests of a file to run. They run in the file's order."""
 
     file: str
     wanted: dict[str, CaseInput] | None  # by key. None asks for a survey: every test, described
-    in_sequence: bool
+    surveyed: Sequence[str] = ()  # the keys that a survey has been through already
 
     def allowance(self, key: str) -> float:
         if self.wanted is None:
@@ -97,20 +97,21 @@ class Ready(NamedTuple):
 
 
 class Relay(NamedTuple):
-    """A message for the sandbox. The grader answers with the reply, or None if there is none."""
+    """Steps for the sandbox. The grader answers as `transfer.Relay` says."""
 
-    kind: str  # "begin" for a test's first message, or "say"
-    content: Any
+    steps: Any
 
 
 class Started(NamedTuple):
     key: str
+    timeout: float | None  # the seconds that `pytest.mark.timeout` gives it
 
 
 class Ended(NamedTuple):
     """The test that was started last has ended."""
 
     outcome: Outcome
+    is_fatal: bool  # the link to the sandbox is lost, so pytest runs no more tests
 
 
 class Finished(NamedTuple):
@@ -143,7 +144,7 @@ def read_event(line: bytes) -> Event | None:
         case "Started":
             return Started(*fields)
         case "Ended":
-            return Ended(Outcome.from_json(*fields))
+            return Ended(Outcome.from_json(fields[0]), fields[1])
         case "Finished":
             return Finished(Outcome.from_json(*fields))
         case "Exited":
@@ -152,10 +153,10 @@ def read_event(line: bytes) -> Event | None:
 
 
 def read_job(row: list[Any]) -> Job:
-    (file, wanted, in_sequence), *rest = row
+    (file, wanted, surveyed), *rest = row
     if wanted is not None:
         wanted = {key: CaseInput(*fields) for key, fields in wanted.items()}
-    return Job(Task(file, wanted, in_sequence), *rest)
+    return Job(Task(file, wanted, surveyed), *rest)
 
 
 def _place(stored: Sequence[Any] | None) -> Place | None:

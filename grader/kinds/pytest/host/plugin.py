@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 import re
@@ -29,15 +30,16 @@ from grader.kinds.pytest.host.messages import (
     Description,
     Ended,
     Event,
+    Job,
     Place,
     Started,
-    Task,
 )
 from grader.kinds.pytest.host.remote_module import Missing, not_written
 from grader.kinds.pytest.host.scripts import Scripts
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.text import printable
+from grader.runner.scratch import remove
 
 Wrapper = Generator[None, Any, Any]
 _NOISE = re.compile(r" at 0x[0-9a-f]+|\n *Use -v to get more diff| id='\d+'")
@@ -51,18 +53,22 @@ class Plugin:
         self,
         importer: Importer,
         scripts: Scripts,
-        task: Task,
+        job: Job,
         tell: Callable[[Event], None],
         start_clock: Callable[[str], None],
     ) -> None:
         self._importer, self._link = importer, importer.link
         self._scripts = scripts
         self._explainer = Explainer(self._link.access.is_test_file, self._link.came_from_sandbox)
-        self._wanted, self._in_sequence = task.wanted, task.in_sequence
+        task = job.task
+        self._wanted, self._surveyed = task.wanted, set(task.surveyed)
+        self._wall_seconds = job.wall_seconds
         self._tell, self._start_clock = tell, start_clock
         self._keys: dict[pytest.Item, str] = {}
         self._parameter_sets: Counter[str] = Counter()  # of each function
         self._shared: set[str] = set()  # the permissions of collection and of wide fixtures
+        self._shared_seconds = 0.0  # the allowance of wide fixtures, which any test may set up
+        self._tmp_path: str | None = None
         self._place: Place | None = None
         self._passed = self._skipped = False
         self.failure: Outcome | None = None
@@ -98,13 +104,14 @@ class Plugin:
             self._parameter_sets[function] += 1
             self._keys[item] = f"{function}#{self._parameter_sets[function]}"
         yield
-        if self._wanted is not None:
+        if self._wanted is None:
+            items[:] = [item for item in items if self._keys.get(item) not in self._surveyed]
+        else:
             items[:] = [item for item in items if self._keys.get(item) in self._wanted]
 
     def pytest_collection_finish(self) -> None:
         self._importer.collecting = False
         self._shared = set(self._link.used)
-        self._link.keep()
         for module in list(sys.modules.values()):
             names = getattr(module, "__dict__", {})
             if self._link.access.is_test_file(names.get("__file__")):
@@ -114,7 +121,11 @@ class Plugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Wrapper:
         if fixturedef.scope == "function":
-            return (yield)
+            value = yield
+            if fixturedef.argname == "tmp_path" and isinstance(value, os.PathLike):
+                self._tmp_path = os.fspath(value)
+            return value
+        seconds_before = self._link.allowance()
         allowed, self._link.allowed = self._link.allowed, self._all_permissions
         self._link.surroundings.start(fixturedef.argname)
         try:
@@ -122,14 +133,14 @@ class Plugin:
         finally:
             self._shared |= self._link.used
             self._link.allowed = allowed
-            self._link.keep()
+            self._shared_seconds += self._link.allowance() - seconds_before
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         link, key = self._link, self._keys[item]
-        self._tell(Started(key))
+        self._tell(Started(key, self._take_timeout(item)))
         self._start_clock(key)
-        link.restart()
+        link.start_test()
         link.surroundings.start(key)
         self._explainer.start_test()
         link.used = set()
@@ -137,9 +148,8 @@ class Plugin:
         self._passed = self._skipped = False
         self.failure = self._place = None
         result = yield
-        if self._in_sequence:
-            link.keep()
-        broken = link.finish()
+        self._remove_tmp_path()
+        broken = link.end_test()
         outcome = broken or _missing_name(item) or self.failure
         if outcome is None and not self._passed:
             outcome = Outcome(Ending.REJECTED, message="The test did not run to its end.")
@@ -148,9 +158,28 @@ class Plugin:
         outcome = self._scripts.explain(broken or scored)  # a score does not outlast a time-out
         if self._wanted is None:
             outcome = outcome._replace(value=self._describe(item))
-        self._tell(Ended(outcome))
-        self.failure = None
+        self._tell(Ended(outcome, link.is_lost))
+        if link.is_lost:
+            item.session.shouldstop = "The link to the sandbox is lost."
+        self.failure = link.failure = None
         return result
+
+    def _take_timeout(self, item: pytest.Item) -> float | None:
+        """The sandbox is to keep `pytest.mark.timeout`, since the clock here depends on load."""
+        marker = item.get_closest_marker("timeout")
+        if marker is None:
+            return None
+        item.add_marker(pytest.mark.timeout(self._wall_seconds), append=False)
+        seconds = marker.args[0] if marker.args else marker.kwargs.get("timeout")
+        return float(seconds) if seconds else None
+
+    def _remove_tmp_path(self) -> None:
+        """Later tests need not watch its files. A link keeps its name from being reused."""
+        path, self._tmp_path = self._tmp_path, None
+        with contextlib.suppress(OSError):
+            if path and not os.getcwd().startswith(path):
+                remove(path)
+                os.symlink("removed", path)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Wrapper:
@@ -228,6 +257,7 @@ class Plugin:
         function = inspect.unwrap(getattr(item, "function", len))
         code = getattr(function, "__code__", None)
         permissions = sorted(self._link.used | self._shared)
+        allowance = round(self._link.allowance() + self._shared_seconds, 3)
         return Description(
             id=item.nodeid,
             defined=(self._relative(code.co_filename), code.co_firstlineno) if code else None,
@@ -239,9 +269,7 @@ class Plugin:
             ),
             weighted=declared_marks.is_weighted(item),
             number=declared_marks.number_of(item),
-            input=CaseInput(
-                self._keys[item], permissions, self._in_sequence, self._link.allowance()
-            ),
+            input=CaseInput(self._keys[item], permissions, allowance),
             values=plain_values(crossed := self._link.take_crossed()),
             fingerprint=fingerprint(crossed),
         )

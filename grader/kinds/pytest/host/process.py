@@ -9,7 +9,6 @@ import atexit
 import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,10 +20,20 @@ from pathlib import Path
 
 from grader.errors import GraderFault
 from grader.kinds.pytest.guest.files import TEMPORARY
-from grader.kinds.pytest.host.messages import Event, Exited, Finished, Job, Ready, Task, read_event
+from grader.kinds.pytest.host.messages import (
+    Event,
+    Exited,
+    Finished,
+    Job,
+    Ready,
+    Relay,
+    Task,
+    read_event,
+)
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files
+from grader.runner.scratch import link_data
 from grader.session.installed import packages_folder
 from grader.session.local import PACKAGE
 from grader.session.session import Session
@@ -87,6 +96,14 @@ class Pytest:
                 self.finished = isinstance(event, Finished)
                 yield event
 
+    def let_finish(self) -> None:
+        """Wait for the end of a job that has given up, so that the process can take another."""
+        for event in self:
+            if isinstance(event, Relay):
+                self.send((None, 0.0))
+            elif isinstance(event, Finished):
+                return
+
     def outcome_of_exit(self) -> Outcome:
         """What it means that the job has ended without a word."""
         code = self._process.wait() if self._code is None else self._code
@@ -128,7 +145,7 @@ def start_pytest(session: Session, sources: Files, task: Task) -> Iterator[Pytes
         _lay_out(root, sources)
         if session.data is not None:
             for folder in ("tests", "work"):
-                _link_data(session.data.resolve(), root / folder)
+                link_data(str(session.data.resolve()), str(root / folder))
         try:
             running = _IDLE[paths].pop()
         except IndexError:
@@ -184,16 +201,3 @@ def _lay_out(root: Path, sources: Files) -> None:
         for folder in ("tests",) if name.endswith(".py") else ("tests", "work"):
             (path := root / folder / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode(errors="surrogateescape"))
-
-
-def _link_data(data: Path, folder: Path) -> None:
-    """The tests find the assignment's data where the submission does, and beside themselves."""
-    for source in data.iterdir():
-        target = folder / source.name
-        if target.is_dir() and source.is_dir():
-            _link_data(source, target)
-        elif not target.exists():
-            try:
-                target.symlink_to(source)
-            except OSError:  # Windows lets few users make links
-                (shutil.copytree if source.is_dir() else shutil.copy)(source, target)

@@ -1,4 +1,4 @@
-"""Runs a part's tests: relays between pytest and the sandbox, and keeps the part's budget.
+"""Runs a part's tests in their file's order, on one import, and keeps the part's budget.
 
 It runs in the grader's own process, or in `check.py`. A case's input is a `CaseInput`.
 """
@@ -6,65 +6,139 @@ It runs in the grader's own process, or in `check.py`. A case's input is a `Case
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Iterable
 from contextlib import closing
 
 from grader.authoring import Case
-from grader.kinds.pytest.host.messages import (
-    CaseInput,
-    Description,
-    Ended,
-    Finished,
-    Relay,
-    Started,
-    Task,
-)
-from grader.kinds.pytest.host.process import start_pytest
+from grader.kinds.pytest.host.attempt import NO_TEST, Result, attempt
+from grader.kinds.pytest.host.messages import CaseInput, Task
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
-from grader.runner.messages import CaseLimits
 from grader.session.budget import COSTLY, Budget
 from grader.session.session import Session
 
 KIND = "tests"
-GUEST = "grader.kinds.pytest.guest.submission"
 
 # In place of a part's cases, this asks for every test in the file. Each value is a Description.
 SURVEY = Case("@survey", None)
-_NO_TEST = ""  # in place of a key, for what went wrong before any test started
+FAILS_AFTER_HIDDEN = (
+    "A public test passes, but not when the hidden tests that stand before it have run first. "
+    "The code may keep old data from one call to the next."
+)
+_LEAST_SECONDS = 0.005  # that an unmarked test is taken to cost
 
 
-def run_tests(session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
+def run_tests(
+    session: Session, part: Part, shown: bool, budget: Budget, known: dict[str, Outcome]
+) -> dict[str, Outcome]:
+    """The outcomes by the name of each case. `known` has those of this submission so far, by key.
+
+    A public test's verdict is shown, so it must not depend on a hidden input. If it would fail in
+    the whole file, the hidden run returns its pass again, with a reason for review as its message.
+    """
     file = part.details["tests"].partition("::")[0]
     material = session.suite.materials[KIND]
     cases, sources = (part.public, material.public) if shown else (part.hidden, material.files)
     if [case.name for case in cases] == [SURVEY.name]:
         return _survey(session, sources, file)
-    inputs = [CaseInput(*case.input) for case in cases]
-    names = {each.key: case.name for each, case in zip(inputs, cases, strict=True)}
-    waiting = {each.key: each for each in inputs}
-    outcomes: dict[str, Outcome] = {}
-    # Time-outs end a function's other parameters, but not the tests of other functions.
-    function_budgets: defaultdict[str, Budget] = defaultdict(lambda: Budget(session))
-    while waiting:
-        wanted = dict(waiting)
-        task = Task(file, wanted, inputs[0].in_sequence)
-        with closing(_attempt(session, sources, task)) as results:
-            for key, outcome in results:
-                keys = list(wanted) if key == _NO_TEST else [key]
-                for ended in keys:
-                    if waiting.pop(ended, None):
-                        outcomes[names[ended]] = outcome
-                function_budgets[_function_of(key)].charge(outcome)
-                budget.charge(_time_spent(outcome, session.suite.limits.wall_seconds))
-                if outcome.ending in COSTLY or budget.refusal():
-                    break
-        for key in list(waiting):
-            if refusal := budget.refusal() or function_budgets[_function_of(key)].refusal():
-                del waiting[key]
-                outcomes[names[key]] = refusal
+    marked = _inputs(case.input for case in cases)
+    public = {} if shown else _inputs(case.input for case in part.public)
+    others = public | _inputs(other for each in marked.values() for other in each.earlier)
+    for key in others.keys() & known.keys():
+        if known[key].ending in (*COSTLY, Ending.NOT_RUN):
+            del others[key]
+    series = _Series(session, marked, others, budget)
+    series.run(sources, file)
+    known.update(series.outcomes)
+    outcomes = {case.name: series.outcomes[CaseInput(*case.input).key] for case in cases}
+    for case in () if shown else part.public:
+        key = CaseInput(*case.input).key
+        if key in series.failed_unmarked and key in known and known[key].ending is Ending.RETURNED:
+            outcomes[case.name] = known[key]._replace(message=FAILS_AFTER_HIDDEN)
     return outcomes
+
+
+def _inputs(stored: Iterable[Iterable[object]]) -> dict[str, CaseInput]:
+    return {each.key: each for each in map(CaseInput._make, stored)}
+
+
+class _Series:
+    """Marked tests, and the unmarked ones that run among them for the state that they leave.
+
+    After a test has brought the worker down, the rest go on in a new one. The tests before it are
+    then run again, unmarked, for as long as a second budget like the part's lasts.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        marked: dict[str, CaseInput],
+        unmarked: dict[str, CaseInput],
+        budget: Budget,
+    ) -> None:
+        self.outcomes: dict[str, Outcome] = {}  # of the marked tests
+        self.failed_unmarked: set[str] = set()
+        self._session, self._waiting, self._unmarked = session, dict(marked), dict(unmarked)
+        self._budget, self._unmarked_budget = budget, Budget(session)
+        # Time-outs end a function's other parameters, but not the tests of other functions.
+        self._function_budgets: defaultdict[str, Budget] = defaultdict(lambda: Budget(session))
+
+    def run(self, sources: Files, file: str) -> None:
+        self._skip_what_has_no_budget()
+        while self._waiting:
+            wanted = self._unmarked | self._waiting
+            task = Task(file, {key: each._replace(earlier=()) for key, each in wanted.items()})
+            with closing(attempt(self._session, sources, task)) as results:
+                for position, result in enumerate(results):
+                    if _may_lack_room(result, position) and result.key in self._waiting:
+                        self._unmarked.clear()
+                        break
+                    self._record(result)
+                    if self._skip_what_has_no_budget():
+                        break
+
+    def _record(self, result: Result) -> None:
+        key, outcome, is_fatal = result
+        cost = _time_spent(outcome, self._session.suite.limits.wall_seconds)
+        self._function_budgets[_function_of(key)].charge(outcome)
+        if key == NO_TEST:
+            self._budget.charge(cost)
+            self.outcomes |= dict.fromkeys(self._waiting, outcome)
+            self._waiting.clear()
+            return
+        if key in self._waiting:
+            self._budget.charge(cost)
+            self.outcomes[key] = outcome
+            self._unmarked[key] = self._waiting.pop(key)
+        else:
+            cpu = cost.cpu + _LEAST_SECONDS + self._session.start_seconds
+            self._unmarked_budget.charge(cost._replace(cpu=cpu))
+            if outcome.ending is not Ending.RETURNED and outcome.ending not in COSTLY:
+                self.failed_unmarked.add(key)
+        if is_fatal or outcome.ending in COSTLY:
+            self._unmarked.pop(key, None)
+
+    def _skip_what_has_no_budget(self) -> bool:
+        """True if any test has been taken out."""
+        count = len(self._waiting) + len(self._unmarked)
+        spent = {name for name, budget in self._function_budgets.items() if budget.refusal()}
+        if not (spent or self._budget.refusal() or self._unmarked_budget.refusal()):
+            return False
+        for key in list(self._waiting):
+            own_budget = self._function_budgets[_function_of(key)]
+            if refusal := self._budget.refusal() or own_budget.refusal():
+                del self._waiting[key]
+                self.outcomes[key] = refusal
+        for key in list(self._unmarked):
+            if self._unmarked_budget.refusal() or _function_of(key) in spent:
+                del self._unmarked[key]
+        return len(self._waiting) + len(self._unmarked) < count
+
+
+def _may_lack_room(result: Result, position: int) -> bool:
+    """The memory limit is for each test, so one that ran out after others is tried without them."""
+    return result.outcome.ending is Ending.MEMORY_LIMIT and position > 0
 
 
 def _function_of(key: str) -> str:
@@ -78,91 +152,17 @@ def _time_spent(outcome: Outcome, wall_seconds: float) -> Outcome:
 
 
 def _survey(session: Session, sources: Files, file: str) -> dict[str, Outcome]:
-    """Give each test a fresh start, unless the reference passes only when they run in sequence."""
-    fresh = dict(_attempt(session, sources, Task(file, None, in_sequence=False)))
-    endings = _failed_endings(fresh)
-    if endings and len(fresh) > 1 and endings.isdisjoint(COSTLY):
-        in_sequence = dict(_attempt(session, sources, Task(file, None, in_sequence=True)))
-        if not _failed_endings(in_sequence):
-            return in_sequence
-    return fresh
-
-
-def _failed_endings(surveyed: dict[str, Outcome]) -> set[Ending]:
-    run = [outcome for outcome in surveyed.values() if not Description.of(outcome).skipped]
-    return {outcome.ending for outcome in run} - {Ending.RETURNED}
-
-
-class _Worker:
-    """The sandbox's side of one test. If it ends early, that is the test's outcome."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._last: Outcome | None = None
-        self.allowance = 0.0
-        self.may_run_script = False
-
-    def _limits(self) -> CaseLimits:
-        limits = self._session.limits(self.allowance, live=True)
-        if not self.may_run_script:
-            return limits
-        # Each process has the case's limits to itself. The worker waits for it, and measures it.
-        watching = limits.wait_seconds + self._session.suite.limits.cpu_seconds
-        return limits._replace(
-            cpu_seconds=limits.cpu_seconds + watching,
-            wait_seconds=limits.wait_seconds + 20 * limits.cpu_seconds,
-        )
-
-    def relay(self, message: Relay) -> str | None:
-        if self._last is None:
-            if message.kind != "begin":
-                return None
-            self._last = self._session.begin(
-                GUEST, message.content, live=True, limits=self._limits()
-            )
-        elif self._last.ending is Ending.RETURNED and message.kind == "say":
-            self._last = self._session.say(message.content)
-        if self._last.ending is Ending.RETURNED and type(self._last.value) is not str:
-            self._last = self._last._replace(ending=Ending.GARBLED)
-        return self._last.value if self._last.ending is Ending.RETURNED else None
-
-    def end(self, by_pytest: Outcome) -> Outcome:
-        """The test's outcome. Its value always comes from pytest, and never from the sandbox."""
-        last, self._last = self._last, None
-        if last is None:
-            return by_pytest
-        self._session.end(politely=last.ending is Ending.RETURNED)
-        if last.ending is not Ending.RETURNED:
-            return last._replace(value=by_pytest.value)
-        cpu = max(last.cpu - self.allowance, 0.0) + by_pytest.cpu
-        return by_pytest._replace(printed=last.printed or by_pytest.printed, cpu=cpu)
-
-
-def _attempt(
-    session: Session, sources: Files, task: Task
-) -> Generator[tuple[str, Outcome], None, None]:
-    """Yield each test's key and outcome."""
-    worker = _Worker(session)
-    running: str | None = _NO_TEST  # None between two tests
-    with start_pytest(session, sources, task) as pytest:
-        for event in pytest:
-            match event:
-                case Relay():
-                    pytest.send(worker.relay(event))
-                case Started(key):
-                    collected = worker.end(Outcome(Ending.RETURNED))
-                    if collected.ending is not Ending.RETURNED:
-                        yield _NO_TEST, collected
-                        return
-                    running, worker.allowance = key, task.allowance(key)
-                    worker.may_run_script = task.may_run_script(key)
-                case Ended(outcome) | Finished(outcome):
-                    outcome = worker.end(outcome)
-                    if running is not None:
-                        yield running, outcome
-                    if isinstance(event, Finished):
-                        return
-                    running = None
-        death = worker.end(pytest.outcome_of_exit())
-        if running is not None:
-            yield running, death
+    """Every test of the file, by its key. After a fatal one, the rest go on in a new worker."""
+    found: dict[str, Outcome] = {}
+    is_unfinished = True
+    while is_unfinished:
+        task, is_unfinished = Task(file, None, surveyed=list(found)), False
+        with closing(attempt(session, sources, task)) as results:
+            for position, result in enumerate(results):
+                is_unfinished = result.is_fatal and result.key != NO_TEST
+                if _may_lack_room(result, position):
+                    is_unfinished = True
+                    break
+                if result.key != NO_TEST or not task.surveyed:
+                    found[result.key] = result.outcome
+    return found

@@ -12,7 +12,8 @@ from collections.abc import Callable, Collection, Iterator
 from grader.kinds.pytest.guest import packets
 from grader.kinds.pytest.guest.packets import MAX_BYTES, PIECE, Packet, Step, TooLarge
 
-Relay = Callable[[str, object], str | None]  # "begin" or "say", and steps; None if the case ended
+# From steps to the sandbox's answer, or None if it has gone, and the seconds that it took itself.
+Relay = Callable[[object], tuple[str | None, float]]
 
 MAX_BLOBS = 20_000  # in one message
 _BATCH = 3 << 20  # characters sent at once. Quoting may double them, and the wire takes 8 MB.
@@ -25,33 +26,29 @@ class Transfer:
 
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
-        self._has_begun = False
+        self.has_begun = False
+        self.sandbox_seconds = 0.0  # in which it has computed or slept, whatever the load
         # Both are in order of last use, and hold only what has crossed.
         self._here: dict[str, bytes] = {}
         self._in_sandbox: dict[str, bytes] = {}
 
-    def restart(self) -> None:
-        """The next message begins a new case, in which the sandbox has nothing."""
-        self._has_begun, self._in_sandbox = False, {}
-
-    def exchange(self, history: list[Packet]) -> Packet:
-        """Send the last packet, and return the answer. A new case is first sent the others."""
+    def exchange(self, packet: Packet) -> Packet:
+        """Send the packet, and return the answer."""
         batch: list[Step] = []
         size = 0
-        for packet in history[-1:] if self._has_begun else history:
-            for step in self._steps(packet):
-                length = len(step) if isinstance(step, str) else len(step[-1]) + 100
-                if size + length > _BATCH:
-                    self._send(batch)
-                    batch, size = [], 0
-                batch.append(step)
-                size += length
+        for step in self._steps(self._shared(packet)):
+            length = len(step) if isinstance(step, str) else len(step[-1]) + 100
+            if size + length > _BATCH:
+                self._send(batch)
+                batch, size = [], 0
+            batch.append(step)
+            size += length
         answer = self._send(batch)
         if packets.is_message(answer):
             return Packet(answer, {})
         return self._fetch_packet(*json.loads(answer))
 
-    def shared(self, packet: Packet) -> Packet:
+    def _shared(self, packet: Packet) -> Packet:
         """The packet, holding no second copy of a blob that is here already."""
         if not packet.blobs:
             return packet
@@ -73,8 +70,9 @@ class Transfer:
         yield text if packets.is_message(text) else ["long", text]
 
     def _send(self, steps: list[Step]) -> str:
-        answer = self._relay("say" if self._has_begun else "begin", steps)
-        self._has_begun = True
+        answer, seconds = self._relay(steps)
+        self.has_begun = True
+        self.sandbox_seconds += seconds
         if answer is None:
             raise ValueError("the case has ended")
         return answer

@@ -47,10 +47,19 @@ class DecidingLink(Link):
         self._comparisons = Comparisons(self)
         self._withheld = ""  # an operator that might have passed this test, had it been asked
 
-    def restart(self) -> None:
-        super().restart()
+    def start_test(self) -> None:
+        super().start_test()
         self._comparisons.start_test()
         self._withheld = ""
+
+    def release_unused(self) -> None:
+        self._views.release_unused()
+        super().release_unused()
+
+    def drop(self, numbers: list[int]) -> None:
+        for number in numbers:
+            self._names.pop(id(self.objects.get(number)), None)
+        super().drop(numbers)
 
     def reconsidered(self, outcome: Outcome) -> Outcome:
         has_earned = outcome.ending is Ending.RETURNED or outcome.value is not None
@@ -114,7 +123,6 @@ class DecidingLink(Link):
                 self.used.add(f"{'object' if is_object else 'data'} from {source}")
             if is_object and callable(result):
                 self._names[id(result)].add(source)
-                self._views.keep_alive(result)
         return self._views.within(result) if is_object and was_data else result
 
     def _calls(self, function: object) -> list[str]:

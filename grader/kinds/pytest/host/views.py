@@ -1,6 +1,6 @@
 """Views: second stand-ins for a submission's objects, which are never given a test's value.
 
-`deciding.py` makes them, in the process of the tests, where the reference gave plain data. The
+`value_policy.py` makes them, in the process of the tests, where the reference gave plain data. The
 first stand-in is left as it is, since the same object may also come from a place where the
 reference gave an object.
 """
@@ -63,7 +63,6 @@ class Views:
     def __init__(self) -> None:
         self._views: dict[int, Any] = {}  # by the id() of the first stand-in
         self._originals: dict[int, Any] = {}  # by the id() of the view
-        self._alive: dict[int, object] = {}
 
     def __contains__(self, value: object) -> bool:
         return id(value) in self._originals
@@ -72,9 +71,11 @@ class Views:
         """The stand-in that the sandbox knows, for a view; any other value as it is."""
         return self._originals.get(id(value), value)
 
-    def keep_alive(self, value: object) -> None:
-        """Keep a value's id() from being given to another."""
-        self._alive[id(value)] = value
+    def release_unused(self) -> None:
+        """Forget the views that no test holds, so that their objects can be freed."""
+        for key in list(self._views):
+            if sys.getrefcount(self._views[key]) <= 2:
+                del self._originals[id(self._views.pop(key))]
 
     def of(self, stand_in: Any) -> Any:
         if stand_in in self or isinstance(stand_in, type):
