@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from grader.authoring import Case
 from grader.feedback.diagnosis import Diagnosis
+from grader.kinds.table import host_of
 from grader.marking.follow_through import inherited_failures
 from grader.model.cells import place_name
 from grader.model.marks import Marks, PartResult
@@ -45,12 +46,13 @@ class Finding:
     hidden: tuple[tuple[Verdict, int], ...] = ()  # how many hidden cases got each verdict
     not_run: str = ""  # which cases were not run, and why
     fix_first: tuple[str, ...] = ()  # failing parts that this one relies on
+    undefined: tuple[str, ...] = ()  # names that hidden cases need, and the code lacks
 
     @property
     def advice(self) -> str:
         """What to try, for a student who has been shown nothing else."""
         verdicts = {verdict for verdict, _ in self.hidden}
-        if self.failures or self.diagnoses or self.fix_first or not verdicts:
+        if self.failures or self.diagnoses or self.fix_first or self.undefined or not verdicts:
             return ""
         if verdicts == {Verdict.NOT_WRITTEN}:
             return "Check that each function in the template is written, under its own name."
@@ -89,12 +91,17 @@ def findings(
         causes: tuple[Diagnosis, ...] = ()
         if visible or tells_hidden_verdicts:
             causes = tuple(diagnosis for diagnosis in diagnoses if diagnosis.part == part.id)
+        hidden = _hidden_verdicts(result) if tells_hidden_verdicts else ()
+        undefined: list[str] = []
+        if Verdict.NOT_WRITTEN in dict(hidden):
+            undefined = host_of(part.kind).undefined_names(suite, part, files)
         finding = Finding(
             title=part.title,
             part=part.id,
             failures=(*_grouped(suite, files, part, visible), *shown),
             diagnoses=causes,
-            hidden=_hidden_verdicts(result) if tells_hidden_verdicts else (),
+            hidden=hidden,
+            undefined=tuple(undefined),
             not_run=_not_run(result, tells_hidden_verdicts),
             fix_first=inherited_failures(suite, part, result, failing),
         )

@@ -35,6 +35,10 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
     if finding.hidden:
         counts = ", ".join(f"{verdict.label} in {count}" for verdict, count in finding.hidden)
         lines.append(f"Hidden cases: {counts}.")
+    if finding.undefined:
+        lines.append(
+            f"They use names that your code does not define: {', '.join(finding.undefined)}."
+        )
     if finding.advice:
         lines.append(finding.advice)
     if finding.not_run:

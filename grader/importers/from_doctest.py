@@ -21,18 +21,29 @@ from grader.importers.docstrings import Docstring
 from grader.model.source import MAX_SOURCE, parse
 
 _CHECK = '''
+class Runner(doctest.DocTestRunner):
+    """Keeps the first failure. The later examples still run, as they do in doctest."""
+
+    error = None
+
+    def report_failure(self, out, test, example, got):
+        difference = doctest.OutputChecker().output_difference(example, got, FLAGS)
+        message = f"an example gave other output.\\n>>> {{example.source}}{{difference}}"
+        if self.error is None:
+            self.error = AssertionError(message.rstrip())
+
+    def report_unexpected_exception(self, out, test, example, exc_info):
+        if self.error is None:
+            self.error = exc_info[1]
+
+
 def check(examples):
     """Run the examples in order, as doctest does. They share their variables."""
     test = doctest.DocTestParser().get_doctest({examples}, {variables}, "examples", None, 0)
-    try:
-        doctest.DebugRunner(verbose=False, optionflags=FLAGS).run(test)
-    except doctest.UnexpectedException as failure:
-        raise failure.exc_info[1] from None
-    except doctest.DocTestFailure as failure:
-        example = failure.example
-        difference = doctest.OutputChecker().output_difference(example, failure.got, FLAGS)
-        message = f"an example gave other output.\\n>>> {{example.source}}{{difference}}"
-        raise AssertionError(message.rstrip()) from None
+    runner = Runner(verbose=False, optionflags=FLAGS)
+    runner.run(test)
+    if runner.error is not None:
+        raise runner.error from None
 '''
 
 

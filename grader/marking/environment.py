@@ -94,7 +94,7 @@ def _newer_syntax(files: Files, version: str) -> Iterator[str]:
 
 def _own_modules(suite: Suite, files: Files) -> set[str]:
     paths = (*files, *suite.provided, *suite.template)
-    return {path.partition("/")[0].removesuffix(".py") for path in paths}
+    return {path.partition("/")[0].removesuffix(".py").removesuffix(SUFFIX) for path in paths}
 
 
 def _missing_library_name(suite: Suite, files: Files, message: str) -> str:

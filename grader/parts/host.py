@@ -62,6 +62,10 @@ class Host(ABC):
         """The result of a preparation that failed."""
         return explain("import", True, outcome, suite.limits)
 
+    def undefined_names(self, suite: Suite, part: Part, files: Files) -> list[str]:
+        """The names that the part's hidden cases need, and that the source does not define."""
+        return []
+
     def replay(
         self, session: Session, part: Part, case: Case, outcome: Outcome
     ) -> tuple[Outcome, Trace]:

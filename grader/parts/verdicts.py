@@ -51,7 +51,7 @@ _ENDINGS = {
 _REASONS_FOR_REVIEW = {
     Ending.SANDBOX_LOST: "The sandbox died on both tries, which the machine may have caused.",
     Ending.JUDGE_FAILED: "The judge could not follow a conversation.",
-    Ending.VALUE_WITHHELD: "It gave an object of its own where the reference gives plain data.",
+    Ending.VALUE_WITHHELD: "A test could not safely leave a comparison to one of its own objects.",
 }
 
 _SHORT = reprlib.Repr()

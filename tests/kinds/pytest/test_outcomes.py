@@ -60,9 +60,9 @@ def test_a_small_reply_that_is_huge_on_the_host_fails_its_own_test(run):
     assert endings(outcomes) == ["returned"] * 3 + ["rejected"]
 
 
-def test_every_test_starts_with_fresh_module_state(run):
+def test_a_test_finds_the_module_as_the_last_one_left_it(run):
     source = f"{SOLUTION}calls = []\ndef first(n):\n    calls.append(n)\n    return sum(calls)"
-    assert endings(run(source)) == ["returned"] * 4
+    assert endings(run(source)) == ["returned", "rejected", "rejected", "returned"]
 
 
 @pytest.mark.slow

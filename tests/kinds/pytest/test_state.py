@@ -152,17 +152,20 @@ def test_each_test_has_a_tmp_path_of_its_own_however_many_there_are(build):
 
 
 def test_an_object_is_freed_when_its_test_ends(build):
-    work = (
-        "alive = 0\nclass Big:\n    def __init__(self):\n        global alive\n        alive += 1\n"
-    )
-    work += "    def use(self): return 1\n    def __del__(self):\n        global alive\n        alive -= 1"
+    work = """
+alive = []
+class Big:
+    def __init__(self): alive.append(1)
+    def use(self): return 1
+    def __del__(self): alive.pop()
+"""
     tests = """
         import pytest, work
         KEPT = work.Big()
         @pytest.mark.parametrize("n", range(3))
         def test_it(n):
             big = work.Big()
-            assert big.use() == KEPT.use() and work.alive == 2
+            assert big.use() == KEPT.use() and len(work.alive) == 2
     """
     built = build({"work.py": work}, {"test_work.py": tests})
     assert verdicts(built, work + "\n") == ["passed"] * 3

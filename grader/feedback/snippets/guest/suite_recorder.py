@@ -51,6 +51,8 @@ def run(worker: Worker, request: tuple[dict[str, str], list[str]]) -> dict[str, 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     sys.path.append(os.path.abspath(FOLDER))
+    if any(name.rpartition("/")[2] == "grader.py" for name in sources):
+        del sys.modules["grader"]  # the name is the author's. Our own modules are loaded already
     # A subtest's failure is reported apart, and here it must fail its test.
     setattr(unittest.TestCase, "subTest", lambda *args, **kwargs: nullcontext())  # noqa: B010
     recorder = _Recorder(listener)

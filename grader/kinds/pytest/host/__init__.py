@@ -12,6 +12,7 @@ from grader.authoring import Case
 from grader.kinds.pytest.host.attempt import GUEST
 from grader.kinds.pytest.host.credit import judge_score, score_in
 from grader.kinds.pytest.host.run import KIND, run_tests
+from grader.kinds.pytest.host.undefined_names import undefined_names
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part, Suite
@@ -67,6 +68,9 @@ class TestsHost(ImportingHost):
         if score:
             return judge_score(case, shown, outcome, score, suite.limits)
         return explain(case.name, shown, outcome, suite.limits)
+
+    def undefined_names(self, suite: Suite, part: Part, files: Files) -> list[str]:
+        return undefined_names(part, suite.materials[KIND].files, files)
 
     def cache_key(self, suite: Suite, part: Part) -> object:
         material = suite.materials[KIND]

@@ -18,11 +18,9 @@ from grader.kinds.pytest.guest.operations import ListExports
 from grader.kinds.pytest.guest.standins import is_stand_in
 from grader.kinds.pytest.host.given_code import GivenCode
 from grader.kinds.pytest.host.link import Link
-from grader.kinds.pytest.host.messages import Job
+from grader.kinds.pytest.host.messages import GIVEN, Job
 from grader.model.statements import free_names
 from grader.runner.modules import module_name
-
-_GIVEN = "given "  # begins a permission, which goes on with a full name and its statement
 
 # Libraries that tests compare with, and whose values cross the wall.
 _FOR_COMPARING = (
@@ -61,7 +59,7 @@ class GivenNames:
         self._statements: dict[str, str] = {}  # by the full name, such as hw.math
         for test in (job.task.wanted or {}).values():
             for permission in test.permissions:
-                if permission.startswith(_GIVEN):
+                if permission.startswith(GIVEN):
                     _, full_name, statement = permission.split(" ", 2)
                     self._statements[full_name] = statement
 
@@ -74,7 +72,7 @@ class GivenNames:
         if not self._is_survey:
             return self._statements.get(full_name)
         statement = self._find(module.__name__, name, theirs)
-        permission = f"{_GIVEN}{full_name} {statement}"
+        permission = f"{GIVEN}{full_name} {statement}"
         if statement and permission not in self._link.used:
             self._link.permits(permission)
             # A student's answer may take a helper down a branch that the reference's did not.

@@ -20,7 +20,7 @@ from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.host.given_names import GivenNames, Scope, stays_in_sandbox
 from grader.kinds.pytest.host.link import Link
 from grader.kinds.pytest.host.messages import HAS_NAME, IMPORTS_LATE
-from grader.kinds.pytest.host.remote_module import Missing, Module
+from grader.kinds.pytest.host.remote_module import Missing, Module, not_written
 from grader.model import cells
 from grader.parts.notebook_tools import offer_notebook_tools
 from grader.runner.modules import module_name
@@ -168,8 +168,9 @@ class Importer:
         link = self.link
         try:
             value = link.received(link.ask(operations.GetAttribute(module, name)), [name])
-        except AttributeError:
+        except AttributeError as error:
             self.absent.add(name)
+            link.thrown.append((error, not_written(name)))
             raise
         link.permits(f"{HAS_NAME}{module.__name__}.{name}")
         return value

@@ -240,7 +240,7 @@ class Link(Peer):
         BaseException.__cause__.__set__(answer.error, answer.cause)  # type: ignore[union-attr]
         if outcome.ending not in _FAILURES:
             outcome = Outcome(Ending.RAISED, message=outcome.message or "It raised an exception.")
-        self.thrown = [*self.thrown[-9:], (answer.error, outcome)]
+        self.thrown = [*self.thrown[-99:], (answer.error, outcome)]
         return answer.error
 
     def perform(self, request: Request) -> Any:

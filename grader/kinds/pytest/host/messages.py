@@ -16,6 +16,7 @@ from grader.model.outcome import Outcome
 Place = tuple[str, int]  # a file in the folder of tests, and a line
 SURVEY_ALLOWANCE = 30.0  # seconds, while the number of messages is not yet known
 CHECKS_FILES = "submitted "  # begins the permission of a test that asks what was handed in
+GIVEN = "given "  # begins a permission with the full name and statement of an author's name
 HAS_NAME = "has "  # begins the permission of a test that reads a name, such as hw.total
 IMPORTS_LATE = "late import"  # the permission of a test or fixture that imports the submission
 RUNS_A_SCRIPT = "script"  # the permission of a test that starts the submission, or runs its file

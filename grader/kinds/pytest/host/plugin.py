@@ -208,8 +208,8 @@ class Plugin:
         theirs = [outcome for thrown, outcome in self._link.thrown if thrown is error]
         if theirs:
             self.failure = theirs[-1]
-        elif isinstance(error, NameError) and error.name in self._importer.absent:
-            self.failure = not_written(error.name)
+        elif (name := _name_not_found(error)) in self._importer.absent:
+            self.failure = not_written(name)
         elif isinstance(error, subprocess.TimeoutExpired):
             message = f"It was still running after the {error.timeout:g} s that the test allows."
             self.failure = Outcome(Ending.CPU_LIMIT, message=message)
@@ -273,6 +273,14 @@ class Plugin:
             values=plain_values(crossed := self._link.take_crossed()),
             fingerprint=fingerprint(crossed),
         )
+
+
+def _name_not_found(error: BaseException) -> str:
+    """The name that a test could not read or import, if that is what the error says."""
+    if type(error) not in (NameError, ImportError):
+        return ""
+    match = re.match(r"(?:cannot import )?name '(\w+)'", str(error))
+    return match[1] if match else ""
 
 
 def _missing_name(item: pytest.Item) -> Outcome | None:

@@ -15,12 +15,13 @@ from grader.kinds.pytest.guest.standins import crosses, is_dunder
 from grader.kinds.pytest.host.link import Link
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.text import printable
 
 STANDS_FOR = "__stands_for__"  # in a copy of a module's globals: the module
 
 
 def not_written(name: str) -> Outcome:
-    return Outcome(Ending.NOT_WRITTEN, message=f"There is nothing named {name}.")
+    return Outcome(Ending.NOT_WRITTEN, message=f"There is nothing named {printable(name, 80)}.")
 
 
 class Missing:
