@@ -28,7 +28,9 @@ def test_expected_values_stay_out_and_hidden_inputs_come_last(build, sent):
     nosy = "class Nosy:\n    def __eq__(self, other): return True\necho = lambda x: Nosy()"
     built.runs.run({"work.py": nosy})
     text = "".join(sent)
-    assert text.rindex("public-input") < text.index("hidden-input")
+    shown_run, _, later = text.partition("Kill()")
+    assert "public-input" in shown_run and "hidden-input" not in shown_run
+    assert "hidden-input" in later
     assert "expected-value" not in text and b"expected-value".hex() not in text
 
 

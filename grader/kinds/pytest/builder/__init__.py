@@ -24,8 +24,8 @@ from grader.parts.builder import (
 from grader.parts.trivial_submissions import AGREEING_OBJECT, agreeing_submission, constant_runs
 
 _RUN_APART = (
-    "\nIt passes when the whole file runs. But each part runs apart, and so do its public and "
-    "hidden tests, and public ones keep only the source that they reach by name."
+    "\nIt passes when the whole file runs. But public tests also run without the hidden ones, "
+    "and keep only the source that they reach by name."
 )
 
 

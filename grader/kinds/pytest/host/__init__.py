@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from grader.authoring import Case
 from grader.kinds.pytest.host.attempt import GUEST
@@ -35,10 +34,6 @@ class TestsHost(ImportingHost):
 
     guest = GUEST
 
-    def __init__(self) -> None:
-        # For each submission that is being run, the outcomes so far, by the key of each test.
-        self._known: WeakKeyDictionary[Session, dict[str, Outcome]] = WeakKeyDictionary()
-
     def prepare(self, session: Session, files: Files) -> Preparation:
         """A script may read its input at the top level, so only its syntax is checked."""
         said = {key for part in session.suite.parts for key in part.details}
@@ -54,7 +49,8 @@ class TestsHost(ImportingHost):
         return Preparation(outcome, files, note)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
-        return run_tests(session, part, shown, budget, self._known.setdefault(session, {}))
+        known = session.prepared.setdefault(GUEST, {})  # it lasts from one part to the next
+        return run_tests(session, part, shown, budget, known)
 
     def judge(
         self, suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome
