@@ -120,14 +120,15 @@ def test_what_set_up_builds_for_hidden_tests_alone_stops_the_handout(hand_out):
 def test_data_and_helpers_that_both_sorts_of_test_use_are_handed_out(hand_out):
     _, leaks = hand_out(
         """
-import time
+import collections, time
+Pair = collections.namedtuple("Pair", "left right")
 @pytest.fixture
-def items(): return [5, 5, "a" * 3000 + "b"]
+def items(): return [*Pair(5, 5), "a" * 3000 + "b"]
 def check(got, want):
     double(time.time())
     assert got == want, "it is not doubled"
 def test_shown(items): assert double(items)
-def test_hidden(items): check(double(items), items + items)
+def test_hidden(items): check(double(Pair(items, 0).left), items + items)
 """
     )
     assert leaks.faults == []

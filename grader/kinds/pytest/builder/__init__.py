@@ -5,7 +5,7 @@ from functools import partial
 
 from grader.kinds.pytest.builder import checks, values
 from grader.kinds.pytest.builder.foreign import refuse_foreign
-from grader.kinds.pytest.builder.hidden_data import hidden_data
+from grader.kinds.pytest.builder.hidden_data import find_hidden_data
 from grader.kinds.pytest.builder.other_files import with_other_files
 from grader.kinds.pytest.builder.part_selection import with_tests
 from grader.kinds.pytest.builder.settings import TestsSettings
@@ -72,7 +72,7 @@ class TestsBuilder(Builder[TestsSettings]):
     def hidden_data(
         self, context: Context[TestsSettings], suite: Suite, shared_lines: SharedLines
     ) -> Iterator[HiddenData]:
-        return hidden_data(context, suite, shared_lines)
+        return find_hidden_data(context, suite, shared_lines)
 
     def hidden_source(
         self, context: Context[TestsSettings], suite: Suite, source: str

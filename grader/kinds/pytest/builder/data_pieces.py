@@ -14,6 +14,11 @@ from grader.model.suite import Files
 _WORD = re.compile(r"""\\.|(?P<word>[^\s,;|"':=()\[\]{}\\]++)(?!["']\s*:)""")
 _NUMBER = re.compile(r"-?\d{1,99}(\.\d{1,99})?")
 _OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True", "null": "0"}
+# The first two arguments of these name parts of the code, and are no test's input or answer.
+_TAKES_NAMES = re.compile(
+    r"(.*\.)?(namedtuple|NamedTuple|make_dataclass|\w*Enum|TypeVar|(get|set|has|del)attr"
+    r"|patch|patch\.object|import_module|fixture)"
+)
 _OPERATIONS = (ast.BinOp, ast.Compare)
 
 
@@ -63,12 +68,16 @@ def with_changed(files: Files, pieces: Iterable[Piece]) -> Files:
 
 
 def _literals(node: ast.AST) -> Iterator[ast.Constant]:
-    """The literals that are data: not keys, indexes, docstrings or parts of a formula."""
+    """The literals that are data: not names, keys, indexes, docstrings or parts of a formula."""
     children: Iterable[ast.AST] = ast.iter_child_nodes(node)
     match node:
         case ast.Constant():
             yield node
         case ast.Expr(value=ast.Constant()) | ast.JoinedStr():
+            return
+        case ast.Call(func=called, args=args) if _TAKES_NAMES.fullmatch(ast.unparse(called)):
+            children = [child for child in children if child not in args[:2]]
+        case ast.ClassDef(bases=[base, *_]) if ast.unparse(base).endswith("Enum"):
             return
         case ast.Subscript(value=value):
             children = [value]

@@ -24,7 +24,7 @@ from grader.parts.builder import Context, HiddenData, SharedLines
 MAX_TRIALS = 64  # of the public tests: enough to try 32 values one by one
 
 
-def hidden_data(
+def find_hidden_data(
     context: Context[TestsSettings], suite: Suite, shared_lines: SharedLines
 ) -> Iterator[HiddenData]:
     """One value of each statement or file that has any, at its line in the author's own file."""
