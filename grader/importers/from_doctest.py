@@ -10,7 +10,7 @@ import doctest
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import indent
 
@@ -187,6 +187,16 @@ def files_beside(found: Doctests, students: Collection[Path]) -> list[Path]:
             paths.add(folder / str(node.value))
     others = {folder / f"{name}.py" for name in (*own, found.module)} | {found.path}
     return sorted(path for path in paths - others if path.is_file())
+
+
+def hidden_files_beside(found: Doctests, given: Sequence[Path], students: list[Path]) -> set[Path]:
+    """Those of `files_beside` that no public example uses. `given` is what students start from."""
+    paths = [each for path in given for each in (path, *path.rglob("*.py")) if each.suffix == ".py"]
+    public = public_tests(found, {str(path): read_text(path) for path in paths})
+    shown = [docstring for name, docstring in found.test_names().items() if name in public]
+    own_code = found.own_code if shown else ""
+    for_students = files_beside(replace(found, docstrings=shown, own_code=own_code), students)
+    return set(files_beside(found, students)) - set(for_students)
 
 
 def public_tests(found: Doctests, template: Mapping[str, str]) -> set[str]:

@@ -29,6 +29,7 @@ from grader.importers.file_paths import (
 )
 from grader.importers.libraries import requirements
 from grader.importers.limits import Fit, fit_limits
+from grader.importers.pytest_options import pytest_ini_for
 from grader.importers.stubs import names_in
 from grader.importers.suite_files import SuiteFiles, find_suite_files
 from grader.importers.templates import module_starter, notebook_starter, notebook_without_outputs
@@ -125,7 +126,10 @@ def write_from_pytest(
     parts = _part_ids(suite_files.tests)
     draft = Draft(id, solution, suite_files, template, data, needed, parts, course.root)
     _check(draft)
-    write_assignment(course.root, id, _files(draft, templates))
+    files = _files(draft, templates)
+    if options := pytest_ini_for(tests_folder):
+        files["assignments/tests/pytest.ini"] = options
+    write_assignment(course.root, id, files)
     return draft
 
 

@@ -66,13 +66,21 @@ def new_from_doctest(
     """The same for doctests. With no solution, the module that holds them is the solution."""
     found = from_doctest.read_doctests(examples, solutions)
     solutions = solutions or [examples]
-    provided = [*provided, *from_doctest.files_beside(found, [*solutions, *templates])]
+    students = [*solutions, *templates]
+    hidden = from_doctest.hidden_files_beside(found, templates or solutions, students)
+    hidden = {path for path in hidden if not any(map(path.samefile, filter(Path.exists, provided)))}
+    provided = [*provided, *sorted(set(from_doctest.files_beside(found, students)) - hidden)]
     cleanup = nullcontext() if keep else all_or_nothing(course.root, id)
     with cleanup, TemporaryDirectory() as folder:
         tests = Path(folder) / found.test_file
         write_atomically(tests, from_doctest.pytest_source(found))
+        for path in hidden:
+            write_atomically(tests.with_name(path.name), path.read_bytes())
         draft = write_from_pytest(course, id, tests, solutions, packages, templates, provided)
         assignment = course.assignment(id)
+        for path in hidden:
+            if path.name not in draft.data and path.name not in draft.solution.files:
+                write_atomically(assignment.tests_folder / path.name, path.read_bytes())
         public = from_doctest.public_tests(found, assignment.template())
         source = from_doctest.pytest_source(found, public)
         write_atomically(assignment.tests_folder / found.test_file, source)

@@ -200,3 +200,16 @@ def test_what_cannot_work_is_refused_with_the_authors_line(new, course, source, 
     with pytest.raises(InputError, match=message):
         new({"bank.py": source})
     assert not (course / "assignments" / "bank").exists()
+
+
+@pytest.mark.lengthy
+def test_files_that_only_hidden_examples_name_are_not_handed_out(new):
+    shown = 'def count(path):\n    """\n    >>> count("shown.txt")\n    1\n    """\n'
+    right = shown + "    return len(open(path).read().split())\n"
+    hidden = ">>> import answers\n>>> count('held.txt') == answers.WORDS\nTrue"
+    files = {"bank.py": f"{right}__test__ = {{'held': {hidden!r}}}\n", "starter.py": shown}
+    files |= {"shown.txt": "one", "held.txt": "one two three", "answers.py": "WORDS = 3"}
+    with new(files, template="starter.py") as built:
+        assert {case.verdict for case in cases_of(built, right).values()} == {"passed"}
+        names = {path.rpartition("/")[2] for path in bundles.handout(built)}
+    assert names & {"shown.txt", "held.txt", "answers.py"} == {"shown.txt"}

@@ -190,3 +190,15 @@ def test_a_module_that_is_imported_anew_has_no_old_names(build):
     """
     built = build({"work.py": work}, {"test_work.py": tests})
     assert verdicts(built, work + "\n") == ["passed"] * 2
+
+
+def test_a_text_or_a_tuple_that_is_returned_as_it_came_is_the_same_object(build):
+    tests = """
+        import work
+        PAIR, TEXT = (1, 2), "some text"
+        def test_kept(): assert work.kept(PAIR) is PAIR and work.kept(value=TEXT) is TEXT
+        def test_copied(): assert work.copied(PAIR) is not PAIR
+    """
+    work = "kept = lambda value: value\ncopied = lambda value: (*value,)\n"
+    built = build({"work.py": work}, {"test_work.py": tests})
+    assert verdicts(built, work + "copied = kept") == ["passed", "wrong_answer"]

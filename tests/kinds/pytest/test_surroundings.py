@@ -175,3 +175,29 @@ def test_tmp_path_on_a_windows_host_reaches_a_linux_sandbox_and_comes_back(spell
         r"a\b",
     )
     assert host.from_packet(sandbox.to_packet("", (there, "a/b")))[1] == [str(path), "a/b"]
+
+
+CONFIGURED = {
+    "pytest.ini": "[pytest]\naddopts = -q --cov -Werror -m 'not extra'\nmarkers = extra\n"
+    "python_functions = check_*",
+    "pyproject.toml": '[tool.pytest.ini_options]\nfilterwarnings = ["error"]\n'
+    'addopts = ["-k", "not extra"]\nmarkers = ["extra"]\npython_functions = ["check_*"]',
+}
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("file", CONFIGURED)
+def test_the_authors_options_for_pytest_are_kept(graded, file):
+    tests = """
+        import pytest
+        from work import double
+        @pytest.mark.public
+        def check_small(): assert double(4) == 8
+        def check_large(): assert double(4171) == 8342
+        @pytest.mark.extra
+        def check_extra(): assert double(1) == 3
+    """
+    files = {"work.py": DOUBLE, "tests/test_work.py": tests, file: CONFIGURED[file]}
+    warns = "import warnings\ndef double(n): return warnings.warn('old') or 2 * n"
+    found = graded(files, "tests", "work.py", {"s1": DOUBLE, "s2": warns})
+    assert [found[id][:2] for id in found] == [(100, "graded"), (0, "graded")]

@@ -10,6 +10,7 @@ from grader.kinds.pytest.builder.other_files import with_other_files
 from grader.kinds.pytest.builder.part_selection import with_tests
 from grader.kinds.pytest.builder.settings import TestsSettings
 from grader.kinds.pytest.builder.survey import tests_folder
+from grader.kinds.pytest.host.options import running_options
 from grader.model.suite import Suite
 from grader.parts.builder import (
     AssignmentFiles,
@@ -40,6 +41,7 @@ class TestsBuilder(Builder[TestsSettings]):
     def build(self, context: Context[TestsSettings], draft: Suite) -> Suite:
         sources = context.assignment.tests()
         refuse_foreign(tests_folder(context.assignment), sources)
+        running_options(sources)  # a fault in them is the author's, and no run's
         context.runner.install_packages()  # the tests import them too
         return with_other_files(context, with_tests(context, draft, sources))
 

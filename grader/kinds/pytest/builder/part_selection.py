@@ -15,6 +15,7 @@ from grader.kinds.pytest.builder.settings import TestsSettings, matches
 from grader.kinds.pytest.builder.survey import Surveyed, part_details, survey, tests_folder
 from grader.kinds.pytest.host import gradescope_utils
 from grader.kinds.pytest.host.messages import IMPORTS_LATE, CaseInput
+from grader.kinds.pytest.host.options import running_options
 from grader.kinds.pytest.host.run import KIND
 from grader.model.suite import Files, Group, Material, Part, Suite
 from grader.parts.builder import AssignmentFiles, Context
@@ -31,6 +32,8 @@ def with_tests(context: Context[TestsSettings], draft: Suite, sources: Files) ->
         details = part_details(settings.tests, is_script)
         if any(IMPORTS_LATE in CaseInput(*test.input).permissions for test in tests):
             details["late_import"] = True
+        if options := running_options(sources):
+            details["options"] = options
         tests = _with_earlier_tests(tests, found, used)
         parts.append(_with_cases(replace(part, details=details), tests, sources))
     material = Material(sources, _public_files(context.assignment, sources, used, found))

@@ -16,6 +16,12 @@ class Return(NamedTuple):
     value: Any
 
 
+class ReturnArgument(NamedTuple):
+    """The result is one of the call's own arguments. A text or a tuple would return as a copy."""
+
+    position: int
+
+
 class Raise(NamedTuple):
     """Only the sandbox fills in the fields after `error`, which say how a case would end."""
 
@@ -238,7 +244,7 @@ class Progress(NamedTuple):
 
 
 ScriptRequest = RunFile | StartScript | TendScript
-Answer = Return | Raise
+Answer = Return | ReturnArgument | Raise
 ObjectRequest = (
     Call
     | Operate

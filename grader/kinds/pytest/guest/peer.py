@@ -32,6 +32,7 @@ from grader.kinds.pytest.guest.operations import (
     Raise,
     Request,
     Return,
+    ReturnArgument,
 )
 from grader.kinds.pytest.guest.packets import Packet
 from grader.kinds.pytest.guest.standins import namespace_of
@@ -40,6 +41,7 @@ _TEMPORARY_MARK = "<the temporary folder>"  # it has another path on each side
 # Bound now, since a test may patch the json module.
 encode_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 decode_json = JSONDecoder().decode
+COPIED = (str, bytes, tuple, frozenset)
 _FRAMES_NEEDED = 40  # to write a message and read the next
 
 
@@ -77,23 +79,33 @@ class Peer(Codec, ABC):
             answer = self.converse(request)
             if isinstance(answer, Raise):
                 raise self.error_from(answer)
+            if isinstance(answer, ReturnArgument):
+                return self.argument_of(request, answer.position)
             return answer.value
+
+    def argument_of(self, request: Request, position: int) -> Any:
+        return arguments_of(request)[position]
 
     def converse(self, request: Request) -> Answer:
         outgoing: Message = request
         while True:
             incoming = self.read(self.exchange(self.write(outgoing)))
-            if isinstance(incoming, (Return, Raise)):
+            if isinstance(incoming, Answer):
                 return incoming
             outgoing = self.answer(incoming)
 
     def answer(self, request: Request) -> Answer:
         try:
-            return Return(self.perform(request))
+            result = self.perform(request)
         except (Broken, MemoryError):
             raise
         except BaseException as error:
             return self.answer_for(error)
+        if type(result) in COPIED:
+            for position, argument in enumerate(arguments_of(request)):
+                if argument is result:
+                    return ReturnArgument(position)
+        return Return(result)
 
     def answer_for(self, error: BaseException) -> Raise:
         return Raise(error)
@@ -148,6 +160,12 @@ class Peer(Codec, ABC):
                 self.array_seconds += SECONDS_A_BYTE * len(blobs[name])
                 return blobs[name]
         return FOLDER if item == FOLDER else None
+
+
+def arguments_of(request: Request) -> tuple[Any, ...]:
+    if isinstance(request, (Call, Operate)):
+        return (*request.args, *(value for _, value in request.keywords))
+    return ()
 
 
 def _use_frames(count: int) -> None:

@@ -20,7 +20,7 @@ from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.guest.codec import Item
 from grader.kinds.pytest.guest.comparisons import Examination
 from grader.kinds.pytest.guest.files import Mirror
-from grader.kinds.pytest.guest.operations import Message, Raise, Request, Return
+from grader.kinds.pytest.guest.operations import Message, Raise, Request
 from grader.kinds.pytest.guest.output import Output
 from grader.kinds.pytest.guest.packets import Packet, SandboxEnd, Step
 from grader.kinds.pytest.guest.peer import Peer
@@ -35,7 +35,7 @@ def run(worker: Worker, steps: list[Step]) -> NoReturn:
     packet = peer.exchange(Packet("", {}))
     while True:
         request = peer.read(packet)
-        assert not isinstance(request, (Return, Raise))
+        assert not isinstance(request, operations.Answer)
         reply = peer.answer(request)
         del request, packet  # so that arguments which the student has not kept are let go
         with peer.lock:

@@ -29,7 +29,8 @@ class TestsHost(ImportingHost):
     """A part's `details` have `tests`: its file, and perhaps a pattern after `::`.
 
     They have `script` too, in every part, if the tests start the submission as a program. A part
-    has `late_import` if its tests may arrange input or files before they import the submission.
+    has `late_import` if its tests may arrange input or files before they import the submission,
+    and `options` if the author gives pytest any.
     """
 
     guest = GUEST

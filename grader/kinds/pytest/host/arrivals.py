@@ -30,6 +30,10 @@ def _is_flag(value: object) -> bool:
     return type(value) is bool
 
 
+def _is_position(value: object) -> bool:
+    return type(value) is int and value >= 0
+
+
 def _is_tuple(value: object) -> bool:
     return type(value) is tuple
 
@@ -51,6 +55,7 @@ def _is_pairs(value: Any) -> bool:
 # All that the sandbox may send, with a check for each field.
 _FIELDS: dict[type[Message], tuple[Callable[[Any], bool], ...]] = {
     operations.Return: (_is_anything,),
+    operations.ReturnArgument: (_is_position,),
     operations.Raise: (_is_error, _is_error_or_none, _is_text, _is_text, _is_tuple),
     operations.Call: (_is_anything, _is_tuple, _is_pairs),
     operations.Operate: (_is_anything, _is_text, _is_tuple, _is_pairs, _is_anything),

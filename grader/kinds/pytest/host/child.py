@@ -148,6 +148,8 @@ def _run(parent: Parent, job: Job) -> NoReturn:
             str(job.wall_seconds),
             "--timeout-method=thread",
         ),
+        *job.task.options,
+        "-Wignore::pytest.PytestAssertRewriteWarning",  # we have imported the plugins already
         *(f"-pno:{name}" for name in _OFF),
         *(f"-p{name}" for name in ("pytest_timeout", *_plugins(job.packages))),
     ]

@@ -29,7 +29,14 @@ from grader.kinds.pytest.guest.operations import (
     Request,
 )
 from grader.kinds.pytest.guest.packets import MAX_BYTES, Packet, TooLarge
-from grader.kinds.pytest.guest.peer import Broken, Peer, decode_json, encode_json
+from grader.kinds.pytest.guest.peer import (
+    COPIED,
+    Broken,
+    Peer,
+    arguments_of,
+    decode_json,
+    encode_json,
+)
 from grader.kinds.pytest.guest.standins import is_stand_in
 from grader.kinds.pytest.guest.values import name_of
 from grader.kinds.pytest.host.access import Access
@@ -230,6 +237,13 @@ class Link(Peer):
         except Exception:
             self.stop(Outcome(Ending.GARBLED))
         return message
+
+    def argument_of(self, request: Request, position: int) -> Any:
+        """Only plain data: another argument might be an object of the test's that agrees."""
+        found = arguments_of(request)[position : position + 1]
+        if not found or type(found[0]) not in COPIED:
+            self.stop(Outcome(Ending.GARBLED))
+        return found[0]
 
     def error_from(self, answer: Raise) -> BaseException:
         reply = {"ending": answer.ending, "message": answer.message, "frames": answer.frames}

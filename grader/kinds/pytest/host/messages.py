@@ -36,6 +36,7 @@ class Task(NamedTuple):
 
     file: str
     wanted: dict[str, CaseInput] | None  # by key. None asks for a survey: every test, described
+    options: Sequence[str] = ()  # the author's own arguments for pytest
     surveyed: Sequence[str] = ()  # the keys that a survey has been through already
 
     def allowance(self, key: str) -> float:
@@ -154,10 +155,10 @@ def read_event(line: bytes) -> Event | None:
 
 
 def read_job(row: list[Any]) -> Job:
-    (file, wanted, surveyed), *rest = row
+    (file, wanted, *more), *rest = row
     if wanted is not None:
         wanted = {key: CaseInput(*fields) for key, fields in wanted.items()}
-    return Job(Task(file, wanted, surveyed), *rest)
+    return Job(Task(file, wanted, *more), *rest)
 
 
 def _place(stored: Sequence[Any] | None) -> Place | None:

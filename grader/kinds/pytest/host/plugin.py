@@ -166,11 +166,10 @@ class Plugin:
 
     def _take_timeout(self, item: pytest.Item) -> float | None:
         """The sandbox is to keep `pytest.mark.timeout`, since the clock here depends on load."""
-        marker = item.get_closest_marker("timeout")
-        if marker is None:
-            return None
-        item.add_marker(pytest.mark.timeout(self._wall_seconds), append=False)
-        seconds = marker.args[0] if marker.args else marker.kwargs.get("timeout")
+        seconds = item.config.getini("timeout")
+        if marker := item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(self._wall_seconds), append=False)
+            seconds = marker.args[0] if marker.args else marker.kwargs.get("timeout")
         return float(seconds) if seconds else None
 
     def _remove_tmp_path(self) -> None:

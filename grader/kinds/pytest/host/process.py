@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import indent
 
 from grader.errors import GraderFault
 from grader.kinds.pytest.guest.files import TEMPORARY
@@ -30,6 +31,7 @@ from grader.kinds.pytest.host.messages import (
     Task,
     read_event,
 )
+from grader.kinds.pytest.host.options import OUR_MARKERS
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files
@@ -40,7 +42,7 @@ from grader.session.session import Session
 
 HOST_SHARE = 5  # a test's own side may use this many times the CPU time of a case
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPYCACHEPREFIX")
-_SETTINGS = "[pytest]\nmarkers =\n  public: students see it\n  points(n): what it is worth\n"
+_SETTINGS = "[pytest]\nmarkers =\n" + indent(OUR_MARKERS, "  ")
 
 
 class Pytest:

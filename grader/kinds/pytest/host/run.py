@@ -12,6 +12,7 @@ from contextlib import closing
 from grader.authoring import Case
 from grader.kinds.pytest.host.attempt import NO_TEST, Result, attempt
 from grader.kinds.pytest.host.messages import CaseInput, Task
+from grader.kinds.pytest.host.options import choosing_options, running_options
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
@@ -49,7 +50,7 @@ def run_tests(
         if known[key].ending in (*COSTLY, Ending.NOT_RUN):
             del others[key]
     series = _Series(session, marked, others, budget)
-    series.run(sources, file)
+    series.run(sources, Task(file, {}, part.details.get("options", ())))
     known.update(series.outcomes)
     outcomes = {case.name: series.outcomes[CaseInput(*case.input).key] for case in cases}
     for case in () if shown else part.public:
@@ -84,11 +85,11 @@ class _Series:
         # Time-outs end a function's other parameters, but not the tests of other functions.
         self._function_budgets: defaultdict[str, Budget] = defaultdict(lambda: Budget(session))
 
-    def run(self, sources: Files, file: str) -> None:
+    def run(self, sources: Files, task: Task) -> None:
         self._skip_what_has_no_budget()
         while self._waiting:
             wanted = self._unmarked | self._waiting
-            task = Task(file, {key: each._replace(earlier=()) for key, each in wanted.items()})
+            task = task._replace(wanted={key: wanted[key]._replace(earlier=()) for key in wanted})
             with closing(attempt(self._session, sources, task)) as results:
                 for position, result in enumerate(results):
                     if _may_lack_room(result, position) and result.key in self._waiting:
@@ -154,9 +155,10 @@ def _time_spent(outcome: Outcome, wall_seconds: float) -> Outcome:
 def _survey(session: Session, sources: Files, file: str) -> dict[str, Outcome]:
     """Every test of the file, by its key. After a fatal one, the rest go on in a new worker."""
     found: dict[str, Outcome] = {}
+    options = [*running_options(sources), *choosing_options(sources)]
     is_unfinished = True
     while is_unfinished:
-        task, is_unfinished = Task(file, None, surveyed=list(found)), False
+        task, is_unfinished = Task(file, None, options, surveyed=list(found)), False
         with closing(attempt(session, sources, task)) as results:
             for position, result in enumerate(results):
                 is_unfinished = result.is_fatal and result.key != NO_TEST
