@@ -4,44 +4,28 @@
 sent. Later messages hold only what has changed, so a call keeps the identity of its arguments, and
 a change made in place at one end is made at the other.
 
-Only data crosses: plain values, containers, and the attributes of objects whose class is defined
-in the assignment's files at both ends. No function or class does, and no constructor is called.
+Only data crosses: the standard values and containers, and the attributes of objects whose class is
+defined in the assignment's files at both ends. No function or class does, and no
+constructor of the assignment's is called.
 """
 
 from __future__ import annotations
 
 import math
-from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
-from fractions import Fraction
-from itertools import chain
 from operator import is_
 from typing import Any, NamedTuple
+
+from grader.runner import standard_values
+from grader.runner.standard_values import CONTAINERS, UNCHANGING, name_of, named
 
 # An object's number, the name of its type, how many of its items are as before, and the rest.
 Change = tuple[int, str, int, list[Any]]
 Message = tuple[list[Any], list[Change]]
 
 _SCALARS = frozenset({type(None), bool, int, str})
-_CONTAINERS: dict[str, type] = {
-    kind.__name__: kind for kind in (list, set, dict, deque, Counter, OrderedDict, defaultdict)
-}
 _VIEWS = {type({}.keys()): "set", type({}.values()): "list", type({}.items()): "set"}
-_BUILDERS: dict[str, Callable[[list[Any]], object]] = {
-    "tuple": tuple,
-    "frozenset": frozenset,
-    "bytes": lambda items: bytes.fromhex(items[0]),
-    "float": lambda items: float(items[0]),
-    "range": lambda items: range(*items),
-    "Fraction": lambda items: Fraction(*items),
-}
-_AS_ITEMS: dict[type, Callable[[Any], list[Any]]] = {
-    bytes: lambda value: [value.hex()],
-    float: lambda value: [repr(value)],
-    range: lambda value: [value.start, value.stop, value.step],
-    Fraction: lambda value: [value.numerator, value.denominator],
-}
 
 
 class NotData(Exception):
@@ -128,7 +112,8 @@ class Mirror:
                 before = self._known.get(id(value))
                 if before is None and self._is_immutable(self._kind_of(value)):
                     unbuilt.add(id(value))
-                items = _items_of(value)
+                is_fixed = before is not None and self._is_immutable(before.kind)
+                items = before.items if before and is_fixed else _items_of(value)
                 kept = _kept(before.items, items) if before else 0
                 if before is None or not kept == len(items) == len(before.items):
                     stack.append((value, items))
@@ -155,7 +140,7 @@ class Mirror:
         kind = type(value)
         if kind in _VIEWS:
             return _VIEWS[kind]
-        if kind in (tuple, frozenset) or kind in _AS_ITEMS or kind in _CONTAINERS.values():
+        if name_of(kind) in (*UNCHANGING, *CONTAINERS):
             return kind.__name__
         name = f"{kind.__module__}.{kind.__qualname__}"
         if self._find_class(name) is kind and (isinstance(value, (tuple, Enum)) or _is_plain(kind)):
@@ -169,16 +154,16 @@ class Mirror:
         return found
 
     def _is_immutable(self, kind: str) -> bool:
-        if kind in _BUILDERS or kind in _CONTAINERS:
-            return kind in _BUILDERS
+        if kind in UNCHANGING or kind in CONTAINERS:
+            return kind in UNCHANGING
         return issubclass(self._class(kind), (tuple, Enum))
 
     def _blank(self, kind: str) -> Any:
-        return _CONTAINERS[kind]() if kind in _CONTAINERS else object.__new__(self._class(kind))
+        return named(kind)() if kind in CONTAINERS else object.__new__(self._class(kind))
 
     def _built(self, kind: str, items: list[Any]) -> Any:
-        if kind in _BUILDERS:
-            return _BUILDERS[kind](items)
+        if kind in UNCHANGING:
+            return standard_values.put_together(kind, items)
         found = self._class(kind)
         return found[items[0]] if issubclass(found, Enum) else tuple.__new__(found, items)
 
@@ -197,14 +182,15 @@ def _is_plain(kind: type) -> bool:
 
 def _items_of(value: Any) -> list[Any]:
     """What an object holds. A dict's keys and values alternate, as do attributes and theirs."""
-    if type(value) in _AS_ITEMS:
-        return _AS_ITEMS[type(value)](value)
+    name = name_of(type(value))
+    if name in UNCHANGING:
+        return standard_values.take_apart(value, name)
     if isinstance(value, Enum):
         return [value.name]
-    if isinstance(value, (list, tuple, set, frozenset, deque)) or type(value) in _VIEWS:
+    if isinstance(value, tuple) or type(value) in _VIEWS:
         return list(value)
-    pairs = value if isinstance(value, dict) else vars(value)
-    return list(chain.from_iterable(pairs.items()))
+    container = value if name in CONTAINERS else vars(value)
+    return standard_values.contents(type(container), container)
 
 
 def _kept(before: list[Any], now: list[Any]) -> int:
@@ -217,17 +203,7 @@ def _fill(value: Any, kept: int, items: list[Any]) -> None:
     """Give an object new items: after its old ones if those are kept, or else in their place."""
     if type(value) in _VIEWS:
         return
-    target = value if type(value) in _CONTAINERS.values() else vars(value)
+    container = value if name_of(type(value)) in CONTAINERS else vars(value)
     if not kept:
-        target.clear()
-    if isinstance(target, dict):
-        for key, item in _pairs(items):
-            target[key] = item
-    elif isinstance(target, set):
-        target.update(items)
-    else:
-        target.extend(items)
-
-
-def _pairs(items: list[Any]) -> Iterable[tuple[Any, Any]]:
-    return zip(items[::2], items[1::2], strict=True)
+        container.clear()
+    standard_values.add_contents(type(container), container, items)

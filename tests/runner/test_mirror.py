@@ -3,6 +3,8 @@
 import json
 import math
 from collections import Counter, deque
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from typing import NamedTuple
@@ -48,12 +50,14 @@ def passed(sender, receiver, value):
     [
         [None, True, 1, 1.5, -math.inf, "a", b"\0", range(3), Fraction(1, 3)],
         {(1, 2): {frozenset("ab")}, 3: deque([Counter("aab")])},
+        [Decimal("0.10"), datetime(2025, 3, 4, tzinfo=UTC), timedelta(2), 1j, bytearray(b"ab")],
         Pair(Colour.RED, ([], ())),
     ],
 )
 def test_a_value_keeps_its_types(ends, value):
     copy = passed(*ends, value)
     assert (copy, type(copy)) == (value, type(value))
+    assert passed(*ends[::-1], copy) is value
 
 
 def test_changes_in_place_come_back_and_identity_is_kept(ends):

@@ -12,13 +12,13 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from grader.runner.showing import show
+from grader.runner.standard_values import UNCHANGING, name_of
 
 MAX_NODES = 1000
 MAX_DEPTH = 20
 MAX_TEXT = 2000
 TOO_LARGE = ["too large"]
 _EXACT_NUMBERS = ("Fraction", "Decimal")
-_WRITTEN = ("datetime", "pathlib")  # modules whose values are known by their `repr`
 
 
 def tree_of(value: object) -> Any:
@@ -60,6 +60,6 @@ def _leaf(value: Any) -> Any:
         if len(value) > MAX_TEXT:
             raise OverflowError
         return str(value)
-    if cls.__module__ in _WRITTEN or cls in (bytes, complex):
+    if name_of(cls) in UNCHANGING:
         return ["other", show(value, 200)]
     return ["object"]

@@ -15,6 +15,7 @@ from typing import Any
 
 from grader.kinds.pytest.guest import costs, packets, values
 from grader.kinds.pytest.guest.standins import OPERATORS, is_stand_in, stand_in_class
+from grader.runner.standard_values import name_of, named, plain_base
 
 Item = Any
 _SCALARS = frozenset({type(None), bool, float})
@@ -147,11 +148,11 @@ class Codec:
             return self._encode_bytes(value)
         if cls is str:
             return ["text", self._encode_bytes(value.encode(errors="surrogatepass"))]
-        if issubclass(cls, type) and (name := values.name_of(value)):
+        if issubclass(cls, type) and (name := name_of(value)):
             return ["named", name]
         if id(value) in self.numbers:
             return ["again", self.numbers[id(value)]]
-        name = values.name_of(cls)
+        name = name_of(cls)
         if values.is_container(value, name):
             return self.new("container", value, name, values.outline(cls, value), base=cls)
         if fixed := values.take_apart(value, name):
@@ -162,7 +163,7 @@ class Codec:
             return self._class(value)
         if name and issubclass(cls, BaseException):
             return self.new("error", value, cls, *self.error_parts(value))
-        if name := values.name_of(value):
+        if name := name_of(value):
             return ["named", name]
         return self.handle(value)
 
@@ -176,7 +177,7 @@ class Codec:
 
     def handle(self, value: Any) -> Item:
         """Encode an object that stays on this side."""
-        base = values.plain_base(type(value))
+        base = plain_base(type(value))
         parts = self._items([values.outline(base, value) if base else ()])
         cls = ["named", "object"] if type(value) is object else self._class(type(value))
         return [*self.new("object", value, base=base), cls, *parts]
@@ -199,8 +200,8 @@ class Codec:
         return [tag, self.last_number, *items]
 
     def _class(self, cls: type) -> Item:
-        name = values.name_of(cls)
-        if name and (cls is object or values.plain_base(cls) or issubclass(cls, BaseException)):
+        name = name_of(cls)
+        if name and (cls is object or plain_base(cls) or issubclass(cls, BaseException)):
             return ["named", name]
         if id(cls) in self.numbers:
             return ["again", self.numbers[id(cls)]]
@@ -235,7 +236,7 @@ class Codec:
         if tag == "text":
             return bytes.decode(self.decode(*key), errors="surrogatepass")
         if tag == "named":
-            return values.named(key)
+            return named(key)
         parts = self._values(list(items))
         if tag == "value":
             return values.put_together(key, parts)
@@ -254,7 +255,7 @@ class Codec:
     def build(self, tag: str, *parts: Any) -> tuple[Any, Any]:
         """A new object, and the base class that holds its items, if it has any."""
         if tag == "container" and parts[0] in values.CONTAINERS:
-            base = values.named(parts[0])
+            base = named(parts[0])
             return values.from_outline(base, base, parts[1]), base
         if tag == "class":
             about, names, *bases = parts
@@ -264,7 +265,7 @@ class Codec:
             return _standard_error(*parts), None
         if tag != "object" or not (cls is object or is_stand_in(cls)):
             raise ValueError(tag)
-        if base := values.plain_base(cls):
+        if base := plain_base(cls):
             return values.from_outline(base, cls, parts[1]), base
         return values.bare_instance(cls), None
 

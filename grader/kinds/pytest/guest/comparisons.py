@@ -20,7 +20,7 @@ from typing import Any
 from grader.kinds.pytest.guest.operations import Findings
 from grader.kinds.pytest.guest.replicas import Replicator
 from grader.kinds.pytest.guest.standins import ORDER
-from grader.kinds.pytest.guest.values import name_of
+from grader.runner.standard_values import name_of
 from grader.runner.tracing import LineCounter
 from grader.runner.worker import Worker
 

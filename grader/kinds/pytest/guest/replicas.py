@@ -14,6 +14,7 @@ from typing import Any
 
 from grader.kinds.pytest.guest import cells, values
 from grader.kinds.pytest.guest.standins import is_stand_in
+from grader.runner.standard_values import name_of, plain_base
 
 MAX_NODES = 300
 _UNCHANGING = (type, enum.Enum, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
@@ -55,7 +56,7 @@ class Replicator:
         return self._copy_object(value)
 
     def _copy_object(self, value: Any) -> Any:
-        cls, base = type(value), values.plain_base(type(value))
+        cls, base = type(value), plain_base(type(value))
         if base in (tuple, frozenset):
             copy = base.__new__(cls, [self.copy(item) for item in base.__iter__(value)])
         elif base:
@@ -94,7 +95,7 @@ def _is_unchanging(value: object) -> bool:
     cls = type(value)
     if value is None or cls is object or is_stand_in(value) or issubclass(cls, _UNCHANGING):
         return True
-    name = values.name_of(cls)
+    name = name_of(cls)
     return name is not None and name not in (*values.CONTAINERS, "tuple", "frozenset")
 
 

@@ -1,91 +1,27 @@
-"""The types that cross between a test and a submission by value, and how each is taken apart.
+"""Adds the values of numpy, pandas and time zone libraries to `runner/standard_values.py`.
 
-`codec.py` calls this on both sides. Types are listed by name, so that neither side imports a
-module that nobody has used. `arrays.py`, `frames.py` and `zones.py` know those of libraries.
+`codec.py` calls this on both sides. `arrays.py`, `frames.py` and `zones.py` know each library.
 """
 
 from __future__ import annotations
 
-import builtins
-import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from itertools import chain
-from operator import attrgetter, is_
+from operator import is_
 from typing import Any
 
 from grader.kinds.pytest.guest import arrays, cells, frame_decoder, frames, zones
+from grader.runner import standard_values
+from grader.runner.standard_values import ATOMS
 
-_GROUPS = ("ExceptionGroup", "BaseExceptionGroup")
-_BUILTIN_ERRORS = [
-    name
-    for name, value in vars(builtins).items()
-    if isinstance(value, type) and issubclass(value, BaseException) and name not in _GROUPS
-]
-_BY_MODULE = {
-    "builtins": "object bool int float complex str bytes bytearray list tuple dict set frozenset "
-    "range slice property staticmethod classmethod " + " ".join(_BUILTIN_ERRORS),
-    "collections": "deque OrderedDict defaultdict Counter",
-    "dataclasses": "FrozenInstanceError",
-    "datetime": "date datetime time timedelta timezone",
-    "decimal": "Decimal DecimalException InvalidOperation DivisionByZero",
-    "fractions": "Fraction",
-    "io": "UnsupportedOperation",
-    "json": "JSONDecodeError",
-    "numpy": "ndarray float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64",
-    "numpy.linalg": "LinAlgError",
-    "numpy.random": "Generator RandomState",
-    "pandas": "DataFrame Series",
-    "pathlib": "PosixPath WindowsPath PurePosixPath PureWindowsPath",
-    "queue": "Empty Full",
-    "re": "Pattern",
-    "statistics": "StatisticsError",
-    "types": "NoneType",
-    "uuid": "UUID",
-    "zoneinfo": "ZoneInfo",
-}
-_CLASSES = {name: module for module, names in _BY_MODULE.items() for name in names.split()}
-# Code tells these apart with `is`.
-_SINGLETONS = {"NotImplemented": "builtins", "Ellipsis": "builtins"}
-_SINGLETONS |= {"MISSING": "dataclasses", "_FIELD": "dataclasses", "NA": "pandas", "NaT": "pandas"}
-
-_CLOCK = ("hour", "minute", "second", "microsecond", "tzinfo")
-_PARTS: dict[str, Callable[[Any], Any]] = {
-    "tuple": tuple,
-    "frozenset": tuple,
-    "int": lambda value: [hex(value)],
-    "complex": attrgetter("real", "imag"),
-    "range": attrgetter("start", "stop", "step"),
-    "slice": attrgetter("start", "stop", "step"),
-    "property": attrgetter("fget", "fset", "fdel"),
-    "date": attrgetter("year", "month", "day"),
-    "time": attrgetter(*_CLOCK, "fold"),
-    "datetime": attrgetter("year", "month", "day", *_CLOCK, "fold"),
-    "timedelta": attrgetter("days", "seconds", "microseconds"),
-    "timezone": lambda value: value.__getinitargs__(),
-    "Fraction": attrgetter("numerator", "denominator"),
-    "Pattern": attrgetter("pattern", "flags"),
-    **dict.fromkeys(("staticmethod", "classmethod"), lambda value: [value.__func__]),
-    **dict.fromkeys(("Decimal", "UUID", "ZoneInfo"), lambda value: [str(value)]),
-    **dict.fromkeys(_BY_MODULE["pathlib"].split(), lambda value: [value.as_posix()]),
-}
 _BUILDERS: dict[str, Callable[..., Any]] = {
-    "tuple": lambda *items: items,
-    "frozenset": lambda *items: frozenset(items),
-    "int": lambda digits: int(digits, 16),
-    "Pattern": lambda *parts: import_module("re").compile(*parts),
     "numpy": lambda *layout: arrays.put_together(layout),
     "pandas": lambda *layout: frame_decoder.put_together(layout),
     "zone": lambda *layout: zones.put_together(layout),
     "cells": cells.Cells.put_together,
-    **dict.fromkeys(("PosixPath", "WindowsPath"), lambda text: import_module("pathlib").Path(text)),
 }
-_MAPPINGS = ("dict", "OrderedDict", "defaultdict", "Counter")
 # The contents of these are a layout, with snapshots of the arrays in it: see `cells.py`.
 LIBRARY_CONTAINERS = (*arrays.CONTAINERS, *frames.CONTAINERS)
-_BUILTIN_CONTAINERS = ("list", "set", "deque", "bytearray", *_MAPPINGS)
-CONTAINERS = (*_BUILTIN_CONTAINERS, *LIBRARY_CONTAINERS)  # what either side can change
-ATOMS = ("int", "float", "complex", "str", "bytes", "tuple", "frozenset")
+CONTAINERS = (*standard_values.CONTAINERS, *LIBRARY_CONTAINERS)  # what either side can change
 # By the library that a value's class comes from: the kind of value, and how it is taken apart.
 _LIBRARIES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "numpy": ("numpy", arrays.take_apart),
@@ -95,33 +31,10 @@ _LIBRARIES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-def name_of(value: object) -> str | None:
-    """The name of a class or singleton that both sides have."""
-    if isinstance(value, type):
-        module = sys.modules.get(_CLASSES.get(name := value.__name__, ""))
-        return name if getattr(module, name, None) is value else None
-    for name, home in _SINGLETONS.items():
-        if home in sys.modules and getattr(sys.modules[home], name, None) is value:
-            return name
-    return None
-
-
-def named(name: str) -> Any:
-    return getattr(import_module(_CLASSES.get(name) or _SINGLETONS[name]), name)
-
-
-def plain_base(cls: type) -> Any:
-    """The nearest ancestor whose contents can be copied, such as tuple for a named tuple."""
-    for base in cls.__mro__:
-        if name_of(base) in (*_BUILTIN_CONTAINERS, *ATOMS):
-            return base
-    return None
-
-
 def take_apart(value: Any, name: str | None) -> tuple[str, Any] | None:
     """The kind and parts of a value that cannot change, given the name of its class."""
-    if name in _PARTS:
-        return name, _PARTS[name](value)
+    if name in standard_values.UNCHANGING:
+        return name, standard_values.take_apart(value, name)
     if type(value) is cells.Cells:
         return "cells", value.take_apart()
     if (library := cells.library_of(value)) in _LIBRARIES:
@@ -134,11 +47,7 @@ def take_apart(value: Any, name: str | None) -> tuple[str, Any] | None:
 def put_together(kind: str, parts: list[Any]) -> Any:
     if kind in _BUILDERS:
         return _BUILDERS[kind](*parts)
-    if kind in ("time", "datetime"):
-        return named(kind)(*parts[:-1], fold=parts[-1])
-    if kind not in _PARTS:
-        raise ValueError(kind)
-    return named(kind)(*parts)
+    return standard_values.put_together(kind, parts)
 
 
 def is_container(value: Any, name: str | None) -> bool:
@@ -200,9 +109,7 @@ def contents(base: Any, value: Any, earlier: Sequence[Any] = ()) -> list[Any]:
         return list(cells.freeze(layout(value), tuple(earlier)))
     if base.__name__ == "bytearray":
         return [bytes(memoryview(value))]
-    if base.__name__ in _MAPPINGS:
-        return list(chain.from_iterable(base.items(value)))
-    return list(base.__iter__(value))
+    return standard_values.contents(base, value)
 
 
 def has_changed(base: Any, value: Any, before: list[Any]) -> bool:
@@ -223,10 +130,4 @@ def refill(base: Any, value: Any, items: list[Any]) -> None:
         frame_decoder.refill(value, tuple(items))
         return
     base.clear(value)
-    if name in _MAPPINGS:
-        for key, item in zip(items[::2], items[1::2], strict=True):
-            base.__setitem__(value, key, item)
-    elif name == "set":
-        base.update(value, items)
-    else:
-        base.extend(value, items[0] if name == "bytearray" else items)
+    standard_values.add_contents(base, value, items[0] if name == "bytearray" else items)

@@ -13,10 +13,10 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from grader.kinds.pytest.guest.peer import Broken
-from grader.kinds.pytest.guest.values import name_of
 from grader.kinds.pytest.host.frame_difference import describe_difference
 from grader.kinds.pytest.host.views import holds_stand_in
 from grader.model.difference import first_difference
+from grader.runner.standard_values import name_of
 
 _ANSWER_WORDS = ("expect", "want", "correct", "solution", "ref", "true")
 _STUDENT_WORDS = ("actual", "result", "got", "student", "out")

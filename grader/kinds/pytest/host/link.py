@@ -38,7 +38,6 @@ from grader.kinds.pytest.guest.peer import (
     encode_json,
 )
 from grader.kinds.pytest.guest.standins import is_stand_in
-from grader.kinds.pytest.guest.values import name_of
 from grader.kinds.pytest.host.access import Access
 from grader.kinds.pytest.host.alarms import alarm_held
 from grader.kinds.pytest.host.ancestors import Ancestors
@@ -48,6 +47,7 @@ from grader.kinds.pytest.host.transfer import Relay, Transfer
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.runner import wire
+from grader.runner.standard_values import name_of
 from grader.session.replies import read_reply
 
 MAX_RECORDED = 4 << 20  # the longest message in which a hidden test's values are looked for

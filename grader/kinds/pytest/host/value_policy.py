@@ -20,13 +20,13 @@ from typing import Any, NoReturn
 
 from grader.kinds.pytest.guest.operations import GetMember, GetPlainData, GetSignature, Operate
 from grader.kinds.pytest.guest.standins import ARITHMETIC, ORDER, is_dunder, is_stand_in
-from grader.kinds.pytest.guest.values import name_of, plain_base
 from grader.kinds.pytest.host.comparisons import Comparisons
 from grader.kinds.pytest.host.link import Link
 from grader.kinds.pytest.host.transfer import Relay
 from grader.kinds.pytest.host.views import Views, holds_stand_in
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.runner.standard_values import name_of, plain_base
 
 # Operators that one permission covers together, since Python tries one after another.
 _FAMILIES = {**ARITHMETIC, **dict.fromkeys(ORDER, "order")}

@@ -13,6 +13,7 @@ from typing import Any
 
 from grader.kinds.pytest.guest import arrays, cells, frames, values
 from grader.kinds.pytest.guest.standins import is_stand_in
+from grader.runner.standard_values import name_of, plain_base
 
 _SEQUENCES = (list, tuple, set, frozenset)
 _SCALARS = {int, float, str, bool, type(None)}
@@ -36,7 +37,7 @@ def holds_stand_in(value: Any) -> bool:
 def _items(value: Any) -> list[Any]:
     if type(value) in _SEQUENCES:
         return list(value)
-    name = values.name_of(type(value))
+    name = name_of(type(value))
     if name in values.CONTAINERS and name not in ("bytearray", *values.LIBRARY_CONTAINERS):
         return values.contents(type(value), value)
     items = []
@@ -51,7 +52,7 @@ def _object_arrays(value: Any) -> list[Any]:
     library = cells.library_of(value)
     if library not in ("numpy", "pandas"):
         return []
-    if values.name_of(type(value)) in values.LIBRARY_CONTAINERS:
+    if name_of(type(value)) in values.LIBRARY_CONTAINERS:
         layout: Any = values.layout(value)
     else:
         layout = arrays.take_apart(value) if library == "numpy" else frames.take_apart(value)
@@ -84,7 +85,7 @@ class Views:
             view = _another(stand_in)
             self._views[id(stand_in)], self._originals[id(view)] = view, stand_in
         view = self._views[id(stand_in)]
-        base = values.plain_base(type(view))
+        base = plain_base(type(view))
         if base and base.__name__ in values.CONTAINERS:
             values.refill(base, view, values.contents(base, stand_in))
         return view
@@ -122,7 +123,7 @@ class Views:
 def _another(stand_in: Any) -> Any:
     """A new instance of a stand-in's class, made without asking the sandbox."""
     cls = type(stand_in)
-    base = values.plain_base(cls)
+    base = plain_base(cls)
     if base is None:
         return values.bare_instance(cls)
     is_container = base.__name__ in values.CONTAINERS
