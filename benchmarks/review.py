@@ -22,7 +22,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 from grader.course.folder import find_course
 from grader.files import write_atomically
-from grader.gradebook.inputs import Inputs
+from grader.record.inputs import InputPaths
 from grader.sandbox.executor import SandboxType
 from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
@@ -60,7 +60,7 @@ def half_marked_class(root: Path, students: int) -> Path:
         source = SOLUTION.format(version=number % VERSIONS, error=number % 4)
         write_atomically(root / f"class/student-{number:04}/sums.py", source)
     assignment, out = find_course(course).assignment("sums"), root / "marks"
-    grade(assignment, [root / "class"], out, Inputs(), RunOptions(SandboxType.LOCAL))
+    grade(assignment, [root / "class"], out, InputPaths(), RunOptions(SandboxType.LOCAL))
     desk = Desk(out, "earlier")
     for number, student in enumerate(desk.order[: students // 2]):
         marking.toggle_item(desk, desk.open(student), "style", "names")

@@ -12,21 +12,23 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from grader.files import write_atomically
+from grader.gradebook.attempts import Attempt
 from grader.gradebook.export_formats import FormatName
-from grader.gradebook.inputs import Inputs
-from grader.gradebook.roster import Person
-from grader.gradebook.standing import GradingInput, standing
-from grader.intake.submission import Submission
-from grader.model.marks import Marks, PartResult
-from grader.results import ClassResults, StudentRow
-from grader.store.inputs import remember_inputs
-from grader.store.layout import OutputFolder
-from grader.store.reader import content_hash
+from grader.gradebook.outline import Outline, PartOutline
+from grader.gradebook.runs import RunScores
+from grader.gradebook.students import Sender
+from grader.marking.handed_in.contents import SubmittedFile
+from grader.marking.handed_in.wanted_files import WantedFiles
+from grader.record.class_files import read_class_files, take_in_lists
+from grader.record.folder import OutputFolder
+from grader.record.inputs import InputPaths
+from grader.record.opening import open_record
+from grader.record.runs import Run
 from grader.workflows.term import export_term, term
 
 ASSIGNMENTS = 10
@@ -38,26 +40,22 @@ def write_assignment(root: Path, number: int, students: int, chance: random.Rand
     folder, policy = OutputFolder(root / f"lab{number}"), root / f"late{number}.toml"
     due = datetime(2025, 1, 7, 23, 59) + timedelta(weeks=number)
     policy.write_text(f'timezone = "UTC"\ndue = {due}\npenalty_percent = 10\n')
-    inputs = Inputs(root / "roster.csv", policy)
-    remember_inputs(folder, inputs)
-    people = {f"student-{n}": Person("", {}) for n in range(students) if chance.random() > 0.05}
-    class_list, rows = inputs.class_list(people), []
-    for id, person in class_list.students.items():
-        deadline = class_list.decisions.deadline(id)
-        handed_in = due + timedelta(hours=chance.randint(-200, 70))
-        to_grade = GradingInput(
-            Submission(id, {}, person.name),
-            ids=person.ids,
-            decisions=class_list.decisions.stamp(id),
-            penalty=deadline.penalty(handed_in),
-            timing=deadline.timing(handed_in),
+    wanted, parts = WantedFiles("work.py", {}, {}), (PartOutline("all", "All", 100),)
+    with closing(open_record(folder, create=True)) as record, record.transaction():
+        record.settings.outline.set(
+            Outline(f"lab{number}", f"Lab {number}", "1", "1", wanted, parts)
         )
-        marks = Marks((PartResult("all", "All", chance.randint(30, 100), 100, ()),))
-        write_atomically(folder.report(id), "A report of the usual size. " * 500)
-        hashed = content_hash(folder.report(id))
-        rows.append(StudentRow(**dict(standing(to_grade, 100, marks)), report_hash=hashed))
-    results = ClassResults(assignment=f"lab{number}", title=f"Lab {number}", seed="1", rows=rows)
-    write_atomically(folder.class_results, results.model_dump_json())
+        for id in (f"student-{n}" for n in range(students) if chance.random() > 0.05):
+            handed_in = due + timedelta(hours=chance.randint(-200, 70))
+            tree = [SubmittedFile("work.py", content=f"# {id}".encode())]
+            record.attempts.save_sender(Sender(id, id))
+            record.attempts.add(Attempt(id, "generated", id, time=handed_in), tree, wanted)
+        take_in_lists(
+            record, read_class_files(record, InputPaths(root / "roster.csv", policy)), set()
+        )
+        for mark in record.marks():
+            scores = RunScores({"all": chance.randint(30, 100)}, 100)
+            record.runs.save(Run(mark.run_key, scores), [mark.student.id])
 
 
 def write_term(root: Path, students: int) -> Path:

@@ -1,6 +1,6 @@
-"""The models of the JSON files in an output folder. `store/` reads and writes them, on the host.
+"""The models of the JSON files in an output folder, which are rendered from its record.
 
-A field's name is its stored key. A new field needs a default, so that older files still open.
+A field's name is its key in the file. Other programs read these files, so add keys and rename none.
 """
 
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from grader.model.marks import PartResult, Violation
+from grader.model.reason import ReasonCode
 from grader.model.verdict import CaseResult
 
 Status = Literal["graded", "needs_review", "grader_error"]
@@ -24,7 +25,7 @@ class Step(Stored):
     label: str
     points: float
     kind: StepKind = ""
-    """The late penalty, a mark set by a marker, or the rise to 0. A term works these out anew.
+    """The late penalty, a mark set by a marker, or the rise to 0.
 
     Points from the marking page are "bounded": the "ceiling" takes off what passes the maximum.
     """
@@ -56,6 +57,8 @@ class Standing(Stored):
     name: str = ""
     review: tuple[str, ...] = ()
     """Why a person must look, or what went wrong with the grader."""
+    reasons: tuple[ReasonCode, ...] = ()
+    """The code of each line of `review`."""
     steps: tuple[Step, ...] = ()
     ids: dict[str, str] = {}
     """The student's ids in the download and the roster, by kind: username, email, canvas, ..."""
@@ -63,20 +66,21 @@ class Standing(Stored):
     """Names all that the student has handed in. An adjustment is tied to it."""
     feedback_path: str = ""
     """The report's path in a feedback zip, from which the LMS knows whose it is."""
-    decisions: str = ""
-    """A hash of the policy and adjustments that were applied."""
     settled: bool = False
     """Whether a marker has accepted or set the mark."""
     assignment_version: str = ""
-    """A hash of the assignment's files that bear on marks. Release 0.1.0 recorded none."""
+    """A hash of the assignment's files that bear on marks."""
     timing: Timing | None = None
-    """Absent without a late policy, and in the folders of release 0.1.0."""
+    """Absent without a late policy."""
     group: str = ""
-    """The group whose work this is."""
+    """The team whose work this is."""
     unmarked: tuple[str, ...] = ()
     """The manual parts that have no mark yet. They count as 0 until they do."""
-    by_hand: str = ""
-    """A hash of the decisions from the marking page that were applied."""
+    late_days_used: int = 0
+    """Those of the term's budget."""
+    days_late: int = 0
+    lapsed: tuple[str, ...] = ()
+    """Points that markers gave for a failure that is gone, and that no longer count."""
 
 
 class Provenance(Stored):
@@ -103,7 +107,7 @@ class ShownCounterexample(Stored):
 class Result(Standing):
     """results/STUDENT.json. For staff only: it holds what hidden cases printed."""
 
-    format_version: Literal[1, 2] = 2
+    format_version: Literal[1, 2, 3] = 3
     diagnoses: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     parts: tuple[PartResult, ...] = ()
@@ -124,43 +128,19 @@ class StudentRow(Standing):
     """The same for students who fail the same cases in the same way, with no known mistake."""
     failure_group: str = ""
     """The same for students who fail the same cases in the same way, whatever the cause."""
-    report_hash: str = ""
-    """A hash of the report that was written with this mark."""
 
 
 class ClassResults(Stored):
-    """class.json: the marks of the last finished run, and what they were made with."""
+    """class.json: the class's marks."""
 
-    format_version: Literal[1, 2] = 2
+    format_version: Literal[1, 2, 3] = 3
     assignment: str
     title: str
     seed: str
     parts: dict[str, float] = {}
     """The points of each part."""
     assignment_version: str = ""
-    """The version of the last finished run. A row with another is out of date."""
     rows: tuple[StudentRow, ...] = ()
-
-    def why_out_of_date(self, row: StudentRow) -> str:
-        """Empty, if the row was graded on the last run's version of the assignment."""
-        if row.assignment_version == self.assignment_version:
-            return ""
-        if row.assignment_version:
-            return "out of date: graded on another version of the assignment. Grade again"
-        return (
-            "out of date, perhaps: an earlier grader made this mark, and it cannot be told "
-            "whether the assignment has changed since. Grade again"
-        )
-
-    def flagging_out_of_date(self) -> "ClassResults":
-        """The results as people see them, in which a mark that is out of date needs review."""
-        rows = []
-        for row in self.rows:
-            if row.score is not None and (reason := self.why_out_of_date(row)):
-                review = (f"The mark is {reason}.", *row.review)
-                row = row.model_copy(update={"status": "needs_review", "review": review})
-            rows.append(row)
-        return self.model_copy(update={"rows": tuple(rows)})
 
 
 class InputsFile(Stored):

@@ -1,6 +1,7 @@
 """The test course with a manual part, for the tests of marking by hand."""
 
 import csv
+import re
 
 from grader.web.app import make_app
 from grader.workflows.review.desk import Desk, handle_of
@@ -53,11 +54,22 @@ class Marker:
         return response.text
 
     def do(self, student, action, status=303, **fields):
+        self.desk.refresh()
         fields = {"code": self.desk.rows[student].submission_code} | fields
         return self.post(f"/s/{handle_of(student)}/{action}", status, **fields)
 
-    def comment(self, student, text, points="", line=0, file="sums.py"):
-        self.do(student, "comment", text=text, points=points, file=file, line=line, edits="")
+    def comment(self, student, text, points="", line=0, file="sums.py", **fields):
+        self.do(
+            student, "comment", text=text, points=points, file=file, line=line, edits="", **fields
+        )
+
+    def accept(self, student):
+        """Press `a`, which accepts the first doubt that the page shows."""
+        self.do(
+            student,
+            "accept",
+            reason=re.search(r'name="reason" value="(.*?)"', self.page(student))[1],
+        )
 
     def assessment(self, student):
         self.desk.refresh()

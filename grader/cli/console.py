@@ -14,7 +14,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
 
 from grader.cli.options import Exit
-from grader.gradebook.by_hand.assessment import only_unmarked
+from grader.gradebook.rows import only_unmarked
 from grader.marking.ci import Check, write_for_ci
 from grader.model.text import points, printable
 from grader.workflows.grade.run import GradedClass
@@ -30,7 +30,7 @@ def showing_progress() -> Iterator[OnProgress]:
 
     def show(progress: Progress) -> None:
         match progress:
-            case Notice(text):
+            case Notice(text) if text:
                 print(text, flush=True)
             case Caution(text):
                 print(f"warning: {text}", file=sys.stderr)
@@ -58,7 +58,7 @@ def finish_grading(
         print(graded.feedback, end="\n\n")
     _print_summary(graded)
     write_for_ci(graded.results.title, list(_checks_for_ci(graded)), junit, summary)
-    if any(row.status == "grader_error" for row in graded.rows):
+    if any(row.status == "grader_error" for row in graded.results.rows):
         print("The grader failed on some. Run the same command again.", file=sys.stderr)
         return Exit.FAULT
     if fail_under is not None:
@@ -77,15 +77,10 @@ def _print_summary(graded: GradedClass) -> None:
     if scores := [row.score for row in rows if row.score is not None]:
         headline += f"; median {points(median(scores))} of {points(rows[0].max_score)}"
     print(headline)
-    out_of_date = []
-    for row in results.rows:
-        if reason := results.why_out_of_date(row):
-            out_of_date.append(f"{row.student}: {reason}")
-    if earlier := len(results.rows) - len(rows) - len(out_of_date):
-        print(f"{earlier} more from earlier runs were not regraded, and keep their marks.")
-    _print_list("Not regraded, so held back from export:", out_of_date)
+    if earlier := len(results.rows) - len(rows):
+        print(f"{earlier} more from earlier downloads are in the folder too.")
     flagged = []
-    for row in rows:
+    for row in results.rows:
         if row.status != "graded" and not only_unmarked(row):
             flagged.append(f"{row.student}: {' '.join(row.review)}")
     _print_list("To look at:", flagged)

@@ -1,5 +1,6 @@
 """The `export` command, which prints what `workflows/export.py` did."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -52,6 +53,8 @@ def export(
         export_term(folder, to, gradebook)
         return
     done = workflow.export(folder, to, gradebook, item, zero_missing, open_hidden)
+    for notice in done.notices:
+        print(f"warning: {notice}", file=sys.stderr)
     filled = done.filled
     count = f"{len(filled.exported)} of {done.students} marks"
     say(f"{done.item.name}, out of {filled.maximum:g}: {count} exported")
@@ -71,7 +74,8 @@ def export(
         if done.feedback_advice:
             say(done.feedback_advice)
         say_list(
-            "Return by hand, since the LMS will not know whose report it is:", done.return_by_hand
+            "Return by hand, since the LMS would not give it to this student alone:",
+            done.return_by_hand,
         )
     say(f"Import: {done.marks_file}")
     say(f"{zip_label}: {done.reports_zip}")

@@ -15,9 +15,7 @@ from grader.errors import InputError
 
 def grade(
     id: options.Id,
-    sources: Annotated[
-        list[Path], typer.Argument(metavar="SOURCE...", help="Downloads, folders, zips or files.")
-    ],
+    sources: options.Sources = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where marks and reports go.")
     ] = None,
@@ -32,6 +30,10 @@ def grade(
         typer.Option(metavar="FILE", help="A marker's file, besides DIR/adjustments*.csv."),
     ] = None,
     groups: options.Groups = None,
+    forget: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="SOURCE", help="Remove the work of a source given by mistake."),
+    ] = None,
     open_hidden: Annotated[
         bool,
         typer.Option(
@@ -58,17 +60,19 @@ def grade(
 ) -> None:
     """Grade a class, or one submission.
 
-    The output folder remembers the roster, policy, groups and adjustments for a regrade.
+    The output folder keeps the work, the roster, the policy, the teams and the adjustments, so a
+    regrade needs none of them again.
 
     \b
     Examples:
       grader grade lab1 download.zip --dry-run
       grader grade lab1 download.zip --out marks --roster grades.csv --policy late.toml
+      grader grade lab1 --out marks
       grader grade lab1 solution.py --out marks --fail-under 100
     """
     from grader.cli.console import finish_grading, showing_progress
     from grader.course.folder import find_course
-    from grader.gradebook.inputs import Inputs
+    from grader.record.inputs import InputPaths
     from grader.sandbox.executor import SandboxType
     from grader.workflows import grade as workflow
     from grader.workflows.grade.run import RunOptions
@@ -76,11 +80,12 @@ def grade(
     if not (out or dry_run):
         raise InputError("Give --out DIR for the marks and reports, or --dry-run.")
     assignment = find_course(course).assignment(id)
-    inputs = Inputs(roster, policy, tuple(adjustments or ()), groups)
+    inputs = InputPaths(roster, policy, tuple(adjustments or ()), groups)
+    sources, forget = sources or [], forget or []
     if dry_run or not out:
-        print(*workflow.preview(assignment, sources, out, inputs), sep="\n")
+        print(*workflow.preview(assignment, sources, out, inputs, forget), sep="\n")
         return
-    run_options = RunOptions(SandboxType(sandbox), jobs, new_cases, scheduler, open_hidden)
+    run_options = RunOptions(SandboxType(sandbox), jobs, new_cases, scheduler, open_hidden, forget)
     with showing_progress() as show:
         graded = workflow.grade(assignment, sources, out, inputs, run_options, show)
     code = finish_grading(graded, fail_under, junit, summary)

@@ -35,6 +35,12 @@ Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Wri
 Summary = Annotated[
     Path | None, typer.Option("--summary", metavar="FILE", help="Append a Markdown job summary.")
 ]
+Sources = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[SOURCE]...", help="Downloads, folders, zips or files; else the work in --out."
+    ),
+]
 Groups = Annotated[
     Path | None, typer.Option("--groups", metavar="FILE", help="Who works with whom.")
 ]

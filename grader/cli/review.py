@@ -31,6 +31,7 @@ def review(
       grader review marks --marker ta1 --port 8000 --no-browser
     """
     import getpass
+    import sys
     import threading
     import webbrowser
 
@@ -41,9 +42,12 @@ def review(
     root = find_course(course).root if course else None
     desk = Desk(folder, getpass.getuser() if marker is None else marker, root)
 
+    for notice in desk.notices:
+        print(f"warning: {notice}", file=sys.stderr)
+
     def announce(address: str) -> None:
         print(address, flush=True)
-        print(f"Marking {desk.results.assignment} as {desk.marker}. Ctrl-C stops.", flush=True)
+        print(f"Marking {desk.outline.assignment} as {desk.marker}. Ctrl-C stops.", flush=True)
         if not no_browser:
             # A browser that runs in the terminal returns only when it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -12,8 +12,8 @@ from grader.errors import InputError
 
 def similarity(
     id: options.Id,
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="As for grade.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the page goes.")],
+    sources: options.Sources = None,
     groups: options.Groups = None,
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="To find the groups' members by.")
@@ -31,14 +31,16 @@ def similarity(
     if not find_spec("copydetect"):
         raise InputError("This needs the `similarity` extra: pip install 'copydetect>=0.5'")
     from grader.course.folder import find_course
-    from grader.gradebook.inputs import Inputs
     from grader.model.text import printable
+    from grader.record.inputs import InputPaths
     from grader.workflows import similarity as workflow
 
-    inputs = Inputs(roster=roster, groups=groups)
-    found = workflow.similarity(find_course(course).assignment(id), sources, out, inputs)
+    inputs = InputPaths(roster=roster, teams=groups)
+    found = workflow.similarity(find_course(course).assignment(id), sources or (), out, inputs)
     print(f"{found.submissions} submissions compared; pairs to look at: {len(found.pairs)}")
     for pair in found.pairs:
         students = " and ".join(side.student for side in pair.sides)
         print(printable(f"  {pair.share:4.0%} {students}"))
+    for cluster in found.clusters:
+        print(printable(f"A cluster of {len(cluster)}: {', '.join(cluster)}"))
     print(f"Side by side: {found.page}")

@@ -1,4 +1,6 @@
-"""Rosters, late policy, markers' adjustments, and the files that an LMS imports.
+"""The facts that a mark rests on, and the pure functions over them.
 
-All of it runs on the host, for the workflows. It is given files, and writes none.
+`mark.py` is the function that gives a mark. It takes `students.py`, `attempts.py`, `runs.py`,
+`outline.py`, `decisions/` and `policy.py`. The rest reads rosters and fills in gradebooks.
+Nothing here writes a file.
 """

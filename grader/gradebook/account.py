@@ -1,76 +1,64 @@
-"""Says in words what was taken from a download, and why the rest was not.
+"""Says in words what was taken from the downloads, and why the rest was not.
 
-The `grade` workflow calls it, on the host, for its summary, `--dry-run` and intake.txt.
+These lines are `grade`'s summary, its `--dry-run` and intake.txt.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from grader.gradebook.columns import how_to_name
-from grader.gradebook.entries import PreparedSubmission
-from grader.gradebook.inputs import ClassList, Inputs
+from grader.gradebook.enrolment import Enrolment
+from grader.gradebook.mark import Mark
 from grader.gradebook.policy import shown
-from grader.intake.download import Download
+from grader.gradebook.students import ClassList
+from grader.model.reason import ReasonCode
 from grader.model.text import counted
 
 JOIN_ADVICE = "give each an `id` adjustment with their id from it, and grade again"
+_NOT_ABOUT_INTAKE = (ReasonCode.NOT_RUN, ReasonCode.NOT_MARKED, ReasonCode.GRADER_ERROR)
 
 
-def describe_class(download: Download, inputs: Inputs, class_list: ClassList) -> Iterator[str]:
-    attempts = [attempt for student in download.students for attempt in student.attempts]
-    for source, layout in download.layouts:
-        yield f"{source}: {layout}"
-    if len(attempts) > 1:
-        yield f"{counted(len(download.students), 'student')}, {counted(len(attempts), 'attempt')}"
-    if inputs.roster:
-        yield f"Roster: {inputs.roster}"
-    if inputs.policy:
-        yield f"Policy: {inputs.policy}"
-    if class_list.decisions.adjusted or class_list.decisions.voids:
-        yield f"Adjustments: {', '.join(map(str, inputs.adjustments))}"
-    untimed = [each for each in download.students if not class_list.students[each.id].submitted]
-    timeless = sum(attempt.time is None for student in untimed for attempt in student.attempts)
-    if inputs.policy and len(untimed) < len(download.students):
-        yield "The times of submission are those in the roster, a Moodle worksheet."
-    if inputs.policy and timeless:
-        yield (
-            f"The download has no time for {counted(timeless, 'attempt')}, so no late penalty or "
-            "cut-off applies there, unless a `submitted` adjustment gives the time."
-        )
-    elif not inputs.policy and (
-        timeless < len(attempts) or any(attempt.late for attempt in attempts)
-    ):
-        yield "There is no --policy, so lateness costs nothing."
-    yield from _list("Not used:", [f"{name}: {why}" for name, why in download.strays])
-    yield from _list("Did not submit:", [str(person) for person in class_list.absent])
-    unjoined = [f"{student} {why}" for student, why in class_list.unjoined.items()]
-    yield from _list(f"Not joined to the roster ({JOIN_ADVICE}):", unjoined)
-    if inputs.roster and 2 * len(unjoined) > len(download.students):
-        yield "Most are not joined. " + how_to_name(inputs.roster, "first_name", "username")
+def describe_class(enrolment: Enrolment, class_list: ClassList) -> Iterator[str]:
+    students = [student for student in enrolment.students if student.senders]
+    yield from listed("Did not submit:", [str(person) for person in enrolment.absent])
+    outsiders = [student.id for student in students if not student.in_class]
+    yield from listed("Not in the class, so left out:", outsiders)
+    unjoined = [f"{student.id} {student.unjoined}" for student in students if student.unjoined]
+    yield from listed(f"Not joined to the roster ({JOIN_ADVICE}):", unjoined)
+    members = [student for student in students if student.team]
+    if members or class_list.teams_file:
+        teams = counted(len({member.team for member in members}), "team")
+        source = class_list.teams_file or class_list.roster_file or "an earlier run"
+        yield f"Teams, from {source}: {teams} handed in, with {counted(len(members), 'member')}"
+        alone = [student.id for student in students if student.has_mark and not student.team]
+        yield from listed("In no team, so graded alone:", alone)
+        yield from listed("Teams with no submission:", enrolment.idle_teams)
 
 
-def describe_student(prepared: PreparedSubmission) -> Iterator[str]:
-    to_grade, submission = prepared.to_grade, prepared.to_grade.submission
-    yield f"{submission.student} [{to_grade.code}] {submission.name}".rstrip()
-    for each, why in prepared.attempts:
-        attempt = each.attempt
-        when = shown(attempt.time) if attempt.time else attempt.undated or "no time"
+def describe_student(mark: Mark) -> Iterator[str]:
+    submission = mark.submission
+    yield f"{mark.student.id} [{submission.code}] {mark.student.name}".rstrip()
+    for each in submission.attempts:
+        attempt, time = each.numbered.attempt, each.numbered.time
+        when = shown(time) if time else attempt.undated or "no time"
         if attempt.late:
             when += ", marked late"
-        verdict = f"not graded: {why}" if why else "graded"
+        verdict = f"not graded: {each.why_not}" if each.why_not else "graded"
         yield f"  attempt {each.number} ({when}): {verdict}"
-        for path, reason in each.selection.fates:
-            if why:
+        for path, why_not in each.reading.fates:
+            if each.why_not:
                 yield f"    {path}"
-            elif reason:
-                yield f"    {path}: not used: {reason}"
+            elif why_not:
+                yield f"    {path}: not used: {why_not}"
             else:
                 yield f"    {path}: used"
-    if to_grade.penalty:
-        yield f"  {to_grade.penalty.label}"
-    yield from (f"  note: {note}" for note in submission.notes)
-    if not (to_grade.accepted or to_grade.score):
-        yield from (f"  needs review: {reason}" for reason in submission.review)
+    if mark.lateness.penalty:
+        yield f"  {mark.lateness.penalty.label}"
+    yield from (f"  note: {note}" for note in mark.notes)
+    of_the_run = mark.run.reasons if mark.run else ()
+    for reason in mark.reasons:
+        if reason not in of_the_run and reason.code not in _NOT_ABOUT_INTAKE:
+            yield f"  needs review: {reason.text}"
 
 
-def _list(heading: str, lines: list[str]) -> list[str]:
+def listed(heading: str, lines: Sequence[str]) -> list[str]:
+    """Nothing, for no lines."""
     return [heading, *(f"  {line}" for line in lines)] if lines else []

@@ -1,114 +1,210 @@
-"""Looks into each of a student's attempts, and picks the one that counts.
+"""An attempt as the record holds it, what the selector finds in it, and the order of attempts."""
 
-`entries.py` and the `similarity` workflow call it, on the host. It reads code and never runs it.
-"""
-
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import sha256
 
-from grader.intake.attempt import Attempt
-from grader.intake.documents import Document, document
-from grader.intake.download import Student
-from grader.marking.handed_in.contents import SubmittedFile, file_tree, with_texts
-from grader.marking.handed_in.selection import Selection, select
+from grader.gradebook.policy import Penalty
+from grader.intake.times import read_time
+from grader.marking.handed_in.contents import SubmittedFile
+from grader.marking.handed_in.documents import find_documents
+from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.wanted_files import WantedFiles
-from grader.model.suite import digest
+from grader.model.reason import Reason
+from grader.model.suite import Files, digest
+from grader.results import Step
 
 # No digits, which a spreadsheet would make a number of, and no vowels, which would make words.
 _LETTERS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstz")
+_IMPORT = re.compile(r"^[ \t]*(?:import|from) .*", re.M)
 
 
 @dataclass(frozen=True)
-class ExaminedAttempt:
-    number: int
+class StoredFile:
+    path: str
+    hash: str  # of its bytes in the record; empty if they were too large to keep, or not opened
+    size: int = 0
+    clutter: bool = False
+    refused: str = ""
+    unreadable: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the selector finds in one attempt. Texts are named by their hashes in the record."""
+
+    files: Mapping[str, str] = field(default_factory=dict)  # to run
+    documents: Mapping[str, tuple[StoredFile, ...]] = field(default_factory=dict)  # by pattern
+    notes: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+    fates: tuple[tuple[str, str], ...] = ()  # each path, and why it was not used
+    sources: Mapping[str, str] = field(default_factory=dict)  # those that a marker could choose
+    imports: tuple[str, ...] = ()  # the words of its import statements
+    is_blank: bool = False  # its main file is the template, or empty
+    may_hold_work: bool = False  # though none was recognised
+
+
+@dataclass(frozen=True)
+class CarriedMark:
+    """A mark that came into the record without all the facts behind it.
+
+    It stands until the student's own download is given. Until then the attempt holds only the
+    files that were graded, or none.
+    """
+
+    code: str
+    number: int  # of the attempt that counted
+    attempts: int  # how many there were
+    team: str
+    reading: Reading
+    chosen_file: str  # a marker's choice that is already in the reading
+    run: str  # the key of the run that it rests on
+    stands_for: str  # the key of the run that this one is as good as; empty if it is out of date
+    can_be_run: bool
+    has_cut_off_work: bool = False  # in a later attempt, whose files are not held
+    penalty: Penalty | None = None  # if the time behind it is not held
+    dates: tuple[datetime | None, datetime | None] = (None, None)  # their due date and cut-off
+    fixed_steps: tuple[Step, ...] | None = None  # if the facts that are held do not give the mark
+    fixed_parts: Mapping[str, float] = field(default_factory=dict)
+    version: str = ""  # the assignment's, when it was carried in
+
+    def holds_on(self, version: str) -> bool:
+        """Whether its own run still serves. Once the class is graded again, new runs are made."""
+        return not self.can_be_run or version == self.version
+
+
+@dataclass(frozen=True)
+class Attempt:
+    sender: str
+    source: str  # where it came from, such as a download's path
+    origin: str  # its name there
+    content: str = ""  # a hash, from which the submission code is made
+    time: datetime | None = None  # by its source; without a zone, unless that gives one
+    listed_time: str = ""  # by a grading worksheet, as written there
+    undated: str = ""  # the text of a time that could not be read
+    late: bool = False  # the LMS says so, without saying by how much
+    seen: int = 0  # the number of the intake in which it last came as new work
+    upload: int = 0
+    carried: CarriedMark | None = None
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class NumberedAttempt:
     attempt: Attempt
-    selection: Selection
-    content: str  # a hash
-    doubtful: bool  # it holds something that could be the work, though none was recognised
-    has_choice: bool  # it holds the file that a marker chose
-    documents: Mapping[str, Sequence[Document]]  # for a marker to read, by the name asked for
-    sources: Mapping[str, str]  # the files that could be graded, by path
+    number: int  # as people see it
+    time: datetime | None
+    is_replaced: bool  # a later download has other work in its place
+    key: str  # the same in every folder with this submission code
+
+    def is_named_by(self, name: str) -> bool:
+        """Whether a decision that holds this name is about this attempt."""
+        return name in (self.name, self.key)
+
+    @property
+    def name(self) -> str:
+        """What a decision calls it. Unlike its number, this outlasts a resubmission."""
+        return self.attempt.content[:12] or self.key
 
 
-def examine(student: Student, wanted: WantedFiles, choice: str = "") -> list[ExaminedAttempt]:
-    """The student's attempts, the earliest first. One that is in two sources is taken once."""
-    examined: dict[tuple[str, str], ExaminedAttempt] = {}
-    for attempt in student.attempts:
-        found = with_texts(file_tree(attempt.nodes, wanted.may_be_read))
-        documents = {
-            pattern: [document(file) for file in files]
-            for pattern, files in select(found, wanted).documents.items()
-        }
-        real = [file for file in found if not file.clutter]
-        sized = [(file.path, file.text or "", _lasting_size(file)) for file in real]
-        hashes = [each.hash for files in documents.values() for each in files]
-        content = digest(str(attempt.time), sorted(sized), *hashes)
-        chosen = next((f for f in real if f.path == choice and f.text is not None), None)
-        doubtful = any(
-            f.refused or f.unreadable or (f.text and f.name not in wanted.provided) for f in real
-        )
-        selection = select(found, wanted, chosen)
-        sources = {f.path: f.text for f in real if f.text and _could_be_graded(f, wanted)}
-        new = ExaminedAttempt(
-            len(examined) + 1,
-            attempt,
-            selection,
-            content,
-            doubtful,
-            bool(chosen),
-            documents,
-            sources,
-        )
-        examined.setdefault((attempt.origin, content), new)
-    return list(examined.values())
+def hash_of(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]
 
 
-def _lasting_size(file: SubmittedFile) -> int:
-    """An LMS rewrites its own receipts when a mark is entered, so their size is left out."""
-    return 0 if file.path.endswith((".txt", ".yml")) else file.size
+def content_hash(time: datetime | None, found: Sequence[SubmittedFile], wanted: WantedFiles) -> str:
+    """Users' spreadsheets hold codes that are made from this, so its formula must not change."""
+    described = []
+    for file in found:
+        # An LMS rewrites its own receipts when a mark is entered, so their size is left out.
+        size = 0 if file.path.endswith((".txt", ".yml")) else file.size
+        if not file.clutter:
+            described.append((file.path, file.text or "", size))
+    documents = [file for files in find_documents(found, wanted).values() for file in files]
+    return digest(str(time), sorted(described), *(hash_of(f.content or b"") for f in documents))
 
 
-def _could_be_graded(file: SubmittedFile, wanted: WantedFiles) -> bool:
-    is_ours = file.name in wanted.provided or wanted.is_handout_file(file.path)
-    return bool(wanted.file) and not is_ours
+def submission_code(attempts: Sequence[NumberedAttempt]) -> str:
+    """A short name for what a student has handed in, which changes when they hand in more."""
+    own = [each.attempt for each in attempts if not each.attempt.carried and not each.is_replaced]
+    if carried := attempts[-1].attempt.carried if not own else None:
+        return carried.code
+    return digest(sorted({attempt.content for attempt in own}))[:7].translate(_LETTERS)
 
 
-def submission_code(attempts: Sequence[ExaminedAttempt]) -> str:
-    """A short name for all that a student has handed in, which changes when they hand in more."""
-    return digest(sorted({each.content for each in attempts}))[:7].translate(_LETTERS)
+def read_attempt(
+    found: Sequence[SubmittedFile], wanted: WantedFiles, chosen_path: str = ""
+) -> tuple[Reading, Files]:
+    """What the selector finds, and the texts to run."""
+    real = [file for file in found if not file.clutter]
+    chosen = next((f for f in real if f.path == chosen_path and f.text is not None), None)
+    selection = select(found, wanted, chosen)
+    documents = {}
+    for pattern, files in selection.documents.items():
+        documents[pattern] = tuple(map(as_stored, files))
+    imports = _IMPORT.findall("\n".join(selection.files.values()))
+    main = selection.files.get(wanted.file, "").strip()
+    reading = Reading(
+        files={path: hash_of(text.encode()) for path, text in selection.files.items()},
+        documents=documents,
+        notes=selection.notes,
+        reasons=selection.reasons,
+        fates=selection.fates,
+        sources={f.path: hash_of(f.text.encode()) for f in real if f.text is not None},
+        imports=tuple(sorted(set(re.findall(r"\w+", " ".join(imports))))),
+        is_blank=main in ("", wanted.template.get(wanted.file, "").strip()),
+        may_hold_work=any(_may_be_work(file, wanted) for file in real),
+    )
+    return reading, selection.files
 
 
-def pick(
-    attempts: Sequence[ExaminedAttempt], is_cut_off: Callable[[datetime | None], bool]
-) -> ExaminedAttempt:
-    """The latest attempt that holds the file and is before the cut-off, or else the nearest."""
-    in_time = [each for each in attempts if not is_cut_off(each.attempt.time)]
-    with_file = [each for each in attempts if each.selection.files]
-    if both := [each for each in in_time if each.selection.files]:
-        return both[-1]
-    if with_file:
-        return with_file[0]
-    return (in_time or attempts)[-1]
+def as_stored(file: SubmittedFile) -> StoredFile:
+    hash = "" if file.content is None else hash_of(file.content)
+    return StoredFile(file.path, hash, file.size, file.clutter, file.refused, file.unreadable)
 
 
-def doubts(
-    picked: ExaminedAttempt, in_time: Sequence[ExaminedAttempt], wanted: WantedFiles
-) -> Iterator[str]:
-    """Why another attempt might be the one that the student meant."""
-    blank = wanted.template.get(wanted.file, "").strip(), ""
-    ours = picked.selection.files
-    for other in in_time:
-        theirs, times = other.selection.files, (picked.attempt.time, other.attempt.time)
-        if not ours or theirs == ours:
-            continue
-        if not theirs:
-            if other.doubtful and (other.number > picked.number or None in times):
-                yield f"Attempt {other.number} may be newer work. {other.selection.review[0]}"
-        elif None in times or times[0] == times[1]:
-            yield (
-                f"Attempts {other.number} and {picked.number} differ, and the download does not "
-                f"say which is later. Attempt {picked.number} was run."
-            )
-        elif ours[wanted.file].strip() in blank and theirs[wanted.file].strip() not in blank:
-            yield f"Attempt {picked.number} is the blank template, but {other.number} is not."
+def in_order(attempts: Iterable[Attempt]) -> list[NumberedAttempt]:
+    """The earliest first. Where no time says, what came in a later download is later."""
+    timed = [(attempt, attempt.time or _listed(attempt)) for attempt in attempts]
+    if not all(time for _, time in timed):
+        ordered = sorted(timed, key=lambda pair: _place(pair[0], pair[0].time))
+    else:
+        ordered = sorted(timed, key=lambda pair: _place(*pair))
+    numbered, current = [], 0
+    for number, (attempt, time) in enumerate(ordered, 1):
+        is_replaced = any(_replaces(other, attempt) for other, _ in ordered)
+        key = attempt.content[:12] or "carried"
+        if attempt.carried and len(ordered) == 1:
+            number = attempt.carried.number
+            key = f"#{number}"
+        elif not is_replaced and not attempt.carried:
+            current += 1
+            key = f"#{current}"
+        numbered.append(NumberedAttempt(attempt, number, time, is_replaced, key))
+    return numbered
+
+
+def _may_be_work(file: SubmittedFile, wanted: WantedFiles) -> bool:
+    return bool(file.refused or file.unreadable or (file.text and file.name not in wanted.provided))
+
+
+def _listed(attempt: Attempt) -> datetime | None:
+    with suppress(ValueError):
+        return read_time(attempt.listed_time) if attempt.listed_time else None
+    return None
+
+
+def _place(attempt: Attempt, time: datetime | None) -> tuple[float, int, int, str, int]:
+    return time.timestamp() if time else 0, attempt.upload, attempt.seen, attempt.sender, attempt.id
+
+
+def _replaces(later: Attempt, earlier: Attempt) -> bool:
+    is_same_slot = later.sender == earlier.sender or bool(earlier.carried)
+    is_later = later.seen != earlier.seen and _recency(later) > _recency(earlier)
+    return is_same_slot and later.time == earlier.time and is_later
+
+
+def _recency(attempt: Attempt) -> tuple[int, int]:
+    return attempt.upload, attempt.seen

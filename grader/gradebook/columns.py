@@ -52,6 +52,8 @@ class ColumnsFile(Table):
     maximum_grade: Headings = ()
     last_modified_submission: Headings = ()
     last_modified_grade: Headings = ()
+    due_date: Headings = ()
+    cut_off_date: Headings = ()
     points_possible: Headings = ()
     """The first cell of the row in which Canvas gives each item's points."""
     draft: Headings = ()

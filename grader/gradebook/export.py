@@ -1,10 +1,8 @@
-"""Fills one item of a gradebook in, and packs the reports that go with those marks.
+"""Fills one item of a gradebook in.
 
 The `export` workflow calls it, on the host, for any format in `export_formats/`.
 """
 
-import io
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,9 +10,10 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from grader.errors import InputError
 from grader.gradebook.export_formats.base import ExportFormat, GradeItem
-from grader.gradebook.join import is_outsider, join
+from grader.gradebook.join import join
 from grader.gradebook.roster import Person, Roster
 from grader.gradebook.sheet import Sheet, number, sheet_text
+from grader.model.reason import ReasonCode
 from grader.model.text import points
 from grader.results import StudentRow
 
@@ -56,9 +55,7 @@ def fill(
         if withheld and row.student in withheld:
             held[row.student] = withheld[row.student]
         elif row.status != "graded" or row.score is None:
-            held[row.student] = row.status
-        elif is_outsider(row.ids):
-            held[row.student] = "a marker says that they are not in the class"
+            held[row.student] = _why_not_final(row)
         elif line := joined.lines.get(row.student):
             old, new = cells[line][item.column].strip(), scaled(row.score, row.max_score, maximum)
             theirs = [cells[each] for each in roster.lines[line]]
@@ -80,9 +77,27 @@ def fill(
         if not any(each[item.column].strip() for each in theirs):
             for each in theirs:
                 each[item.column] = "0"
+    if lms.uneven_team_advice:
+        remarks += [f"{team}: {lms.uneven_team_advice}" for team in _uneven_teams(rows)]
     text = gradebook_text(lms, sheet, cells.values())
     absent = [roster.people[line] for line in joined.absent]
     return FilledGradebook(text, maximum, exported, held, joined.unjoined, absent, remarks)
+
+
+def _why_not_final(row: StudentRow) -> str:
+    for code, text in zip(row.reasons, row.review, strict=False):
+        if code in (ReasonCode.OUT_OF_DATE, ReasonCode.NOT_RUN):
+            return f"{row.status}: {text}"
+    return row.status
+
+
+def _uneven_teams(rows: Sequence[StudentRow]) -> list[str]:
+    """Those whose members do not all have one mark."""
+    marks = defaultdict(set)
+    for row in rows:
+        if row.group:
+            marks[row.group].add((row.score, row.status))
+    return [team for team, theirs in marks.items() if len(theirs) > 1]
 
 
 def gradebook_text(lms: ExportFormat, sheet: Sheet, rows: Iterable[Sequence[str]]) -> str:
@@ -91,44 +106,6 @@ def gradebook_text(lms: ExportFormat, sheet: Sheet, rows: Iterable[Sequence[str]
     if lms.keeps_semicolons and sheet.separator == ";":
         separator = ";"
     return sheet_text([sheet.header, *rows], separator)
-
-
-def pack_reports(
-    lms: ExportFormat, reports: Iterable[tuple[StudentRow, bytes]]
-) -> tuple[bytes, list[str]]:
-    """A zip of the reports, and the students whom the LMS cannot tell from their report's name."""
-    packed, by_hand = io.BytesIO(), []
-    reports = list(reports)
-    group_paths = _group_paths(lms, [row for row, _ in reports])
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for row, report in reports:
-            if row.feedback_path in group_paths:
-                if group_paths[row.feedback_path] != row.student:
-                    continue
-                name, content = row.feedback_path, lms.report_preface + report
-            elif lms.name in row.ids and row.feedback_path:
-                name, content = row.feedback_path, lms.report_preface + report
-            else:
-                name, content = f"{row.student}.html", report
-                by_hand.append(row.student)
-            archive.writestr(zipfile.ZipInfo(name), content, archive.compression)
-    return packed.getvalue(), by_hand
-
-
-def _group_paths(lms: ExportFormat, rows: Sequence[StudentRow]) -> dict[str, str]:
-    """Each path at which the LMS returns one report to a whole group, and whose report it gets.
-
-    A group whose members were treated differently has none: they would read each other's comments.
-    """
-    members = defaultdict(list)
-    for row in rows:
-        if f"{lms.name} group" in row.ids and row.feedback_path:
-            members[row.feedback_path].append(row)
-    paths = {}
-    for path, group in members.items():
-        if len({(row.score, row.decisions, row.by_hand) for row in group}) == 1:
-            paths[path] = group[0].student
-    return paths
 
 
 def maximum_of(roster: Roster, item: GradeItem, otherwise: float) -> float:

@@ -61,7 +61,7 @@ def join(students: Mapping[str, Person], people: Mapping[int, Person]) -> Joined
                 other = next(each for each in surest if each != id)
                 unjoined[id] = f"matches {people[line]}, and so does {other}"
     possible = set().union(*candidates.values())
-    absent = [line for line in people if line not in possible]
+    absent = [n for n, person in people.items() if n not in possible and not person.is_test_student]
     return Joined(lines, dict(sorted(unjoined.items())), absent, candidates)
 
 

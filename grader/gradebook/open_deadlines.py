@@ -1,58 +1,39 @@
-"""Says who may still hand work in. The `grade` workflow asks, on the host, before it opens the
-hidden cases, since whoever has those can write code that passes them.
-"""
+"""Says who can still hand work in. Whoever has the hidden cases can write code that passes them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
 
-from grader.gradebook.adjustments import Adjustment, read_adjustments
-from grader.gradebook.inputs import Inputs
-from grader.gradebook.policy import Deadline, Policy, shown
-from grader.gradebook.roster import read_roster
-from grader.intake.times import read_time
-from grader.tables import load_toml
-
-_WAIT = "Keep the opened reports and handout to yourself until then."
+from grader.gradebook.enrolment import lms_extension
+from grader.gradebook.lateness import deadline_of
+from grader.gradebook.mark import StudentFacts
+from grader.gradebook.policy import Allowance, Deadline, Policy, shown
 
 
-def open_deadlines(inputs: Inputs, now: datetime) -> list[str]:
-    """A warning for the class's deadline and for each extension that has not yet ended."""
-    if not inputs.policy:
-        return ["there is no --policy, so it is not known whether anyone may still hand in."]
-    policy = load_toml(inputs.policy, Policy)
+def open_deadlines(
+    policy: Policy,
+    students: Iterable[StudentFacts],
+    others: Mapping[str, Allowance],
+    now: datetime,
+) -> list[str]:
+    """A line for the class, and one for each student whose own deadline is later than that.
+
+    `others` are in the term, but not known to this assignment.
+    """
     now = policy.local(now)
-    warnings = []
-    if ending := _ending(Deadline(policy), now):
-        warnings.append(f"the class may still hand in: {ending}. {_WAIT}")
-    for student, extension in sorted(set(_extensions(inputs, policy))):
-        if ending := _ending(Deadline(policy, extension), now):
-            warnings.append(f"the extension of {student} is still running: {ending}. {_WAIT}")
-    return warnings
-
-
-def _ending(deadline: Deadline, now: datetime) -> str:
-    """Empty once it has passed."""
-    if now <= deadline.due + timedelta(minutes=deadline.policy.grace_minutes):
-        return f"work is due {shown(deadline.due)}"
-    if deadline.policy.cutoff and not deadline.is_cut_off(now):
-        cutoff = deadline.policy.local(deadline.policy.cutoff) + deadline.extension
-        return f"the cut-off is {shown(cutoff)}"
-    return ""
-
-
-def _extensions(inputs: Inputs, policy: Policy) -> Iterator[tuple[str, timedelta]]:
-    """Read from the files, since those who have handed nothing in yet matter most."""
-    due = policy.local(policy.due)
-    rows: list[Adjustment] = [*inputs.decided]
-    for path in inputs.adjustments:
-        rows += read_adjustments(path)
-    for row in rows:
-        if row.action == "extend" and isinstance(row.value, timedelta):
-            yield row.student, row.value
-        elif row.action == "extend" and isinstance(row.value, datetime):
-            yield row.student, policy.local(row.value) - due
-    for person in read_roster(inputs.roster).people.values() if inputs.roster else ():
-        if until := person.status.partition("Extension granted until:")[2]:  # in Moodle
-            with suppress(ValueError):
-                yield str(person), policy.local(read_time(until.partition(" - ")[0])) - due
+    deadlines = {name: Deadline(policy, allowance=each) for name, each in others.items()}
+    for facts in students:
+        if facts.student.in_class:
+            deadline = deadline_of(facts.student, facts.decisions, policy, facts.allowance)
+            if until := lms_extension(facts.student):
+                longest = max(deadline.extension, policy.extension_to(until))
+                deadline = replace(deadline, extension=longest)
+            name = facts.student.id if facts.student.senders else str(facts.student.person)
+            deadlines[name] = deadline
+    class_end, lines = Deadline(policy).last_moment, []
+    if now <= class_end:
+        lines.append(f"the whole class, until {shown(class_end)}")
+    for name, deadline in sorted(deadlines.items()):
+        if deadline.last_moment > class_end and now <= deadline.last_moment:
+            lines.append(f"{name}, until {shown(deadline.last_moment)}")
+    return lines

@@ -1,6 +1,6 @@
 """The late policy: when work is due, and what lateness costs.
 
-`inputs.py` loads it and `entries.py` applies it, on the host.
+`Deadline.penalty` is the only place where lateness is priced, with or without a term's late days.
 """
 
 import math
@@ -15,6 +15,9 @@ from grader.intake.times import read_time
 from grader.model.text import counted
 from grader.results import Timing
 from grader.tables import Table
+
+DAY = timedelta(days=1)
+_MOST_PERIODS = 10_000  # so that a tiny penalty cannot take a date out of the calendar
 
 
 def _moment(value: object) -> datetime:
@@ -64,12 +67,29 @@ class Policy(Table):
         zoned = time.astimezone(ZoneInfo(self.timezone)) if time.tzinfo else time
         return zoned.replace(tzinfo=None, second=0, microsecond=0)
 
+    def extension_to(self, until: datetime | timedelta) -> timedelta:
+        """The length of an extension that is given as a length or as a new due date."""
+        if isinstance(until, timedelta):
+            return until
+        return self.local(until) - self.local(self.due)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a term gives one student on one assignment."""
+
+    late_days: int = 0  # those that are left after the assignments before it
+    extension: timedelta = timedelta()  # a standing one
+    is_uncertain: bool = False  # an earlier mark is in doubt, and so are the days left
+
 
 @dataclass(frozen=True)
 class Penalty:
     label: str
     percent: float
     of: Literal["maximum", "earned"]
+    days_late: int = 0
+    late_days_used: int = 0
 
 
 @dataclass(frozen=True)
@@ -77,33 +97,68 @@ class Deadline:
     """The policy as it applies to one student. An extension moves the cut-off too."""
 
     policy: Policy
-    extension: timedelta = timedelta()
+    extension: timedelta = timedelta()  # their own, for this assignment
+    own_cutoff: datetime | None = None  # from the LMS
+    allowance: Allowance = Allowance()
 
     @property
     def due(self) -> datetime:
-        return self.policy.local(self.policy.due) + self.extension
+        return self.policy.local(self.policy.due) + self._longest_extension
+
+    @property
+    def cutoff(self) -> datetime | None:
+        if not self.policy.cutoff:
+            return None
+        extended = self.policy.local(self.policy.cutoff) + self._longest_extension
+        return max(extended, self.policy.local(self.own_cutoff or extended))
+
+    @property
+    def last_moment(self) -> datetime:
+        """Until when work can still be handed in.
+
+        With no cut-off, that is until the late days are spent and the penalty has stopped growing.
+        """
+        policy = self.policy
+        grace = timedelta(minutes=policy.grace_minutes)
+        if self.cutoff:
+            return self.cutoff + grace
+        periods = 0
+        if policy.penalty_percent:
+            periods = math.ceil(policy.max_penalty_percent / policy.penalty_percent) - 1
+        periods = min(max(periods, 0), _MOST_PERIODS)
+        lateness = self.allowance.late_days * DAY + periods * self._period
+        return self.due + max(lateness, grace)
 
     def is_cut_off(self, time: datetime | None) -> bool:
-        if not time or not self.policy.cutoff:
-            return False
-        return bool(self._past(time, self.policy.local(self.policy.cutoff) + self.extension))
+        return bool(time and self.cutoff and self._past(time, self.cutoff))
 
-    def penalty(self, time: datetime) -> Penalty | None:
+    def penalty(self, time: datetime, spend_late_days: bool = True) -> Penalty | None:
+        """What work handed in at this time loses, after any late days. None if it is not late."""
         policy = self.policy
-        if not (late := self._past(time, self.due)):
+        if not self._past(time, policy.local(policy.due) + self.extension):
             return None
-        unit = timedelta(days=1) if policy.penalty_per == "day" else timedelta(hours=1)
-        count = math.ceil(late / unit)
-        percent = min(count * policy.penalty_percent, policy.max_penalty_percent)
+        late = self._past(time, self.due)
+        days_late = math.ceil(late / DAY)
+        used = min(days_late, self.allowance.late_days) if spend_late_days else 0
+        periods = max(math.ceil((late - used * DAY) / self._period), 0)
+        percent = min(periods * policy.penalty_percent, policy.max_penalty_percent)
         whole = "points earned" if policy.penalty_of == "earned" else "maximum"
-        label = (
-            f"Late: handed in {shown(policy.local(time))}, due {shown(self.due)}. "
-            f"{counted(count, policy.penalty_per)} begun, so {percent:g}% of the {whole}"
-        )
-        return Penalty(label, percent, policy.penalty_of)
+        cost, unforgiven = f"{percent:g}% of the {whole}", counted(periods, policy.penalty_per)
+        times = f"{shown(policy.local(time))}, due {shown(self.due)}"
+        if self.allowance.extension > self.extension:
+            times += " with your standing extension"
+        if not late:
+            label = f"Handed in {times}: in time"
+        elif not used:
+            label = f"Late: handed in {times}. {unforgiven} begun, so {cost}"
+        else:
+            spent = f"{counted(days_late, 'day')} begun, {counted(used, 'late day')} spent"
+            outcome = f"{cost} for {unforgiven}" if periods else "no penalty"
+            label = f"Handed in {times}. {spent}, so {outcome}"
+        return Penalty(label, percent, policy.penalty_of, days_late, used)
 
     def timing(self, time: datetime | None, cut_off: bool = False) -> Timing:
-        """What a result keeps, so that a term can spend late days without the policy's file."""
+        """The times and the terms behind a penalty, for a student's result."""
         policy = self.policy
         return Timing(
             class_due=shown(policy.local(policy.due)),
@@ -116,6 +171,14 @@ class Deadline:
             penalty_of=policy.penalty_of,
             max_penalty_percent=policy.max_penalty_percent,
         )
+
+    @property
+    def _longest_extension(self) -> timedelta:
+        return max(self.extension, self.allowance.extension)
+
+    @property
+    def _period(self) -> timedelta:
+        return DAY if self.policy.penalty_per == "day" else timedelta(hours=1)
 
     def _past(self, time: datetime, limit: datetime) -> timedelta:
         """How long after the limit the time is. Within the grace, that is nothing."""

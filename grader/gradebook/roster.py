@@ -26,11 +26,11 @@ IDS = {
         *("id", "identifier"),
     ),
 }
-BRIGHTSPACE_GROUP = "brightspace group"  # a kind of id that the members of a group share
 _FIRST = ("firstname", "givenname", "first")
 _LAST = ("lastname", "familyname", "surname", "last")
 _WHOLE = ("fullname", "name", "studentname", "student")
-_MOODLE_HEADINGS = ("status", "lastmodifiedsubmission")
+_MOODLE_HEADINGS = ("status", "lastmodifiedsubmission", "duedate", "cutoffdate")
+_TEST_STUDENT = ("student test", "studenttest", "teststudent")  # by `name_key`
 GROUP_HEADINGS = ("groupname", "group", "teamname", "team", "groupcode")
 ROSTER_EXAMPLE = "Username, Email, Student ID, First name, Last name"
 ROSTER_HEADINGS = {*_FIRST, *_LAST, *_WHOLE, *(each for kind in IDS.values() for each in kind)}
@@ -44,6 +44,13 @@ class Person:
     submitted: str = ""  # its "Last modified (submission)", as written
     is_draft: bool = False  # by that status
     group: str = ""
+    due: str = ""  # a Moodle worksheet's "Due date", as written
+    cutoff: str = ""  # and its "Cut-off date"
+
+    @property
+    def is_test_student(self) -> bool:
+        """Whether this is the account that Canvas makes for a teacher's Student View."""
+        return "canvas" in self.ids and name_key(self.name) in _TEST_STUDENT
 
     def __str__(self) -> str:
         id = next(iter(self.ids.values()), "")
@@ -104,9 +111,10 @@ def people_in(sheet: Sheet) -> dict[int, Person]:
             group = _cell(sheet, row, *GROUP_HEADINGS)
             people[line] = Person(name, ids, group=group)
             if "moodle" in ids:
-                status, submitted = (_cell(sheet, row, title) for title in _MOODLE_HEADINGS)
+                status, *dates = (_cell(sheet, row, title) for title in _MOODLE_HEADINGS)
+                submitted, due, cutoff = (date.strip("'-") for date in dates)
                 is_draft = heading(status).startswith(("reopened", *sheet.spellings("draft")))
-                people[line] = Person(name, ids, status, submitted.strip("'-"), is_draft, group)
+                people[line] = Person(name, ids, status, submitted, is_draft, group, due, cutoff)
     return people
 
 

@@ -13,7 +13,7 @@ from grader.marking.handed_in.tree import CLUTTER, Node
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class DownloadedAttempt:
     """What one student handed in at one time."""
 
     key: str  # attempts with the same key are one student's
@@ -26,6 +26,7 @@ class Attempt:
     undated: str = ""  # the text of a time that could not be read
     late: bool = False  # the LMS says so, without saying by how much
     return_as: str = ""  # the path in a feedback zip by which the LMS knows the student
+    upload: int = 0  # the LMS's number for the upload, if those grow with time
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class SortedDownload:
     """The top of a download, sorted by a layout."""
 
     layout: str
-    attempts: list[Attempt]
+    attempts: list[DownloadedAttempt]
     strays: list[tuple[str, str]]  # what belongs to no student, and why
 
 

@@ -6,14 +6,14 @@ which an LMS, or a person, has named and arranged the students' files.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.errors import InputError
 from grader.intake import plain
-from grader.intake.attempt import Attempt, SortedDownload, stray
+from grader.intake.attempt import DownloadedAttempt, SortedDownload, stray
 from grader.intake.gradescope import by_gradescope
 from grader.intake.layouts import by_lms
 from grader.marking.handed_in.archives import DAMAGE, Archives, Refused, open_download
@@ -26,49 +26,54 @@ MAX_ID = 100  # bytes
 
 
 @dataclass(frozen=True)
-class Student:
-    id: str  # from the download alone, so that a roster given later changes no file's name
-    attempts: tuple[Attempt, ...]  # the earliest first
-    group: str = ""  # if the attempts are those of a whole group
-
-    @property
-    def name(self) -> str:
-        return self.attempts[-1].name
-
-    @property
-    def ids(self) -> dict[str, str]:
-        return dict(self.attempts[-1].ids)
-
-
-@dataclass(frozen=True)
 class Download:
-    layouts: tuple[tuple[Path, str], ...]
-    students: tuple[Student, ...]
-    strays: tuple[tuple[str, str], ...]
+    """One source, sorted by who sent what."""
+
+    path: Path
+    layout: str
+    attempts: dict[str, list[DownloadedAttempt]]  # by their sender's key, the earliest first
+    strays: list[tuple[str, str]]  # what belongs to nobody, and why
 
 
 @contextmanager
 def open_downloads(
     sources: Sequence[Path], wanted: WantedFiles, skip: Path | None = None
-) -> Iterator[Download]:
+) -> Iterator[list[Download]]:
     """No student's file has been read yet. They can be until the context ends."""
     with ExitStack() as stack:
-        found = [(source, _sort(source, wanted, skip, stack)) for source in dict.fromkeys(sources)]
-        by_key: dict[str, list[Attempt]] = {}
-        for source, sorted_download in found:
-            if not sorted_download.attempts:
-                names = ", ".join(name for name, _ in sorted_download.strays[:5]) or "nothing"
+        downloads = []
+        for source in dict.fromkeys(sources):
+            found = _sort(source, wanted, skip, stack)
+            if not found.attempts:
+                names = ", ".join(name for name, _ in found.strays[:5]) or "nothing"
                 raise InputError(
                     f"{source} holds no submissions: it has {names}. Give an LMS's download, or a "
                     f"folder with a folder, a zip or a Python file for each student."
                 )
-            for attempt in sorted_download.attempts:
+            by_key: dict[str, list[DownloadedAttempt]] = {}
+            for attempt in sorted(found.attempts, key=_place_in_time):
                 by_key.setdefault(attempt.key, []).append(attempt)
-        yield Download(
-            tuple((source, sorted_download.layout) for source, sorted_download in found),
-            _students(by_key),
-            tuple(each for _, sorted_download in found for each in sorted_download.strays),
-        )
+            downloads.append(Download(source, found.layout, by_key, found.strays))
+        yield downloads
+
+
+def new_sender_ids(downloads: Sequence[Download], known: Mapping[str, str]) -> dict[str, str]:
+    """An id for each sender's key that is not `known`. No two differ only in letter case.
+
+    An id comes from the download alone, so that a roster given later changes no file's name.
+    """
+    attempts: dict[str, list[DownloadedAttempt]] = {}
+    for download in downloads:
+        for key, theirs in download.attempts.items():
+            if key not in known:
+                attempts.setdefault(key, []).extend(theirs)
+    # The earliest name, so that a student who changes theirs keeps their id.
+    ids = {key: file_name(min(each, key=_place_in_time).label) for key, each in attempts.items()}
+    taken = Counter(id.casefold() for id in (*ids.values(), *known.values()))
+    for key, id in ids.items():
+        if taken[id.casefold()] > 1:
+            ids[key] = f"{id}-{digest(key)[:6]}"
+    return ids
 
 
 def _sort(source: Path, wanted: WantedFiles, skip: Path | None, stack: ExitStack) -> SortedDownload:
@@ -118,23 +123,8 @@ def _is_lms_zip(node: Node) -> bool:
     return False
 
 
-def _students(by_key: dict[str, list[Attempt]]) -> tuple[Student, ...]:
-    ordered = {key: in_order(attempts) for key, attempts in by_key.items()}
-    # The earliest name, so that a student who changes theirs keeps their id.
-    ids = {key: file_name(attempts[0].label) for key, attempts in ordered.items()}
-    taken = Counter(id.casefold() for id in ids.values())
-    students = []
-    for key, id in ids.items():
-        if taken[id.casefold()] > 1:
-            id = f"{id}-{digest(key)[:6]}"
-        students.append(Student(id, ordered[key]))
-    return tuple(sorted(students, key=lambda student: student.id))
-
-
-def in_order(attempts: list[Attempt]) -> tuple[Attempt, ...]:
-    return tuple(
-        sorted(attempts, key=lambda a: (a.time is not None, a.time and a.time.timestamp()))
-    )
+def _place_in_time(attempt: DownloadedAttempt) -> float:
+    return attempt.time.timestamp() if attempt.time else 0.0
 
 
 def file_name(label: str) -> str:

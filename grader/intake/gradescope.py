@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grader.errors import InputError
-from grader.intake.attempt import LMS_LIST, Attempt, SortedDownload, stray
+from grader.intake.attempt import LMS_LIST, DownloadedAttempt, SortedDownload, stray
 from grader.intake.times import read_time
 from grader.marking.handed_in.archives import DAMAGE
 from grader.marking.handed_in.tree import Node
@@ -58,7 +58,7 @@ def _read(metadata: Node) -> dict[str, Any]:
     return about if isinstance(about, dict) else {}
 
 
-def _attempts(node: Node, about: object) -> Iterator[Attempt]:
+def _attempts(node: Node, about: object) -> Iterator[DownloadedAttempt]:
     """An attempt for each member of the group that handed it in."""
     if not isinstance(about, dict):
         return
@@ -71,7 +71,7 @@ def _attempts(node: Node, about: object) -> Iterator[Attempt]:
         name, sid, email = (_text(person, key) for key in (":name", ":sid", ":email"))
         ids = {kind: value for kind, value in (("id", sid), ("email", email)) if value}
         key = f"gradescope {email or sid or f'{node.name} {name}'}"
-        yield Attempt(
+        yield DownloadedAttempt(
             key, sid or email or name or node.name, node.name, files, name, ids, time, undated
         )
 

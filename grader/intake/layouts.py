@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from grader.intake.attempt import LMS_LIST, NOBODY, Attempt, SortedDownload, stray, words
+from grader.intake.attempt import LMS_LIST, NOBODY, DownloadedAttempt, SortedDownload, stray, words
 from grader.intake.times import read_time
 from grader.marking.handed_in.archives import DAMAGE
 from grader.marking.handed_in.tree import Node
@@ -25,7 +25,7 @@ _BRIGHTSPACE = re.compile(
     r"(?: - (?P<file>.+))?"
 )
 _CANVAS = re.compile(
-    r"(?P<stem>(?:(?P<name>[^\sA-Z.-]*?)_)??(?:(?P<late>LATE|late)_)?"
+    r"(?P<stem>(?:(?=(?:LATE_|late_)?anon_)|(?P<name>[^\sA-Z.-]+?)_)(?:(?P<late>LATE|late)_)?"
     r"(?:anon_(?P<anon>[A-Za-z0-9]{5})|(?P<id>\d+))_)"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
 )
@@ -65,7 +65,7 @@ def _count_matches(pattern: re.Pattern[str], nodes: Sequence[Node]) -> int:
 def _match(pattern: re.Pattern[str], node: Node) -> re.Match[str] | None:
     # Only a path that climbs out has a slash in its name, and that must not reach a feedback zip.
     match = None if node.clutter or "/" in node.name else pattern.fullmatch(node.name)
-    if match and pattern is _CANVAS and (node.children or not (match["name"] or match["anon"])):
+    if match and pattern is _CANVAS and node.children:
         return None
     return match
 
@@ -85,31 +85,36 @@ def _label(name: str, number: str) -> str:
     return "-".join([*words(name)[:8], number])
 
 
-def _brightspace(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+def _brightspace(match: re.Match[str], files: tuple[Node, ...]) -> DownloadedAttempt:
     number, name, stem = match["id"], match["name"], match["stem"]
     try:
         time, undated = read_time(match["time"]), ""
     except ValueError:
         time, undated = None, match["time"]
-    attempt = Attempt(f"brightspace {number}", _label(name, number), stem, files, name)
+    attempt = DownloadedAttempt(f"brightspace {number}", _label(name, number), stem, files, name)
     back = f"{stem} - {REPORT}" if match["file"] else f"{stem}/{REPORT}"
     return replace(attempt, ids={"brightspace": number}, time=time, undated=undated, return_as=back)
 
 
-def _canvas(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+def _canvas(match: re.Match[str], files: tuple[Node, ...]) -> DownloadedAttempt:
     number, stem = match["id"] or match["anon"], match["stem"]
-    attempt = Attempt(f"canvas {number}", _label(match["name"] or "anon", number), stem[:-1], files)
+    attempt = DownloadedAttempt(
+        f"canvas {number}", _label(match["name"] or "anon", number), stem[:-1], files
+    )
+    if (match["name"] or "").isdecimal():
+        stem = f"team{stem}"  # Canvas returns a file to the first number in its name
     return replace(
         attempt,
+        upload=int(match["upload"][:18]) if match["upload"] else 0,
         ids={"canvas": number} if match["id"] else {},
         late=bool(match["late"]),
         return_as=f"{stem}{match['upload']}_{REPORT}" if match["upload"] else "",
     )
 
 
-def _moodle(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
+def _moodle(match: re.Match[str], files: tuple[Node, ...]) -> DownloadedAttempt:
     number, name, stem = match["id"], match["name"], match["stem"]
-    attempt = Attempt(f"moodle {number}", _label(name, number), stem, files, name)
+    attempt = DownloadedAttempt(f"moodle {number}", _label(name, number), stem, files, name)
     return replace(attempt, ids={"moodle": number}, return_as=moodle_report_name(name, number))
 
 
@@ -119,15 +124,15 @@ def moodle_report_name(name: str, number: str) -> str:
     return f"{plain}_{number}_assignsubmission_file_{REPORT}"
 
 
-def _blackboard(match: re.Match[str], files: tuple[Node, ...]) -> Attempt:
-    attempt = Attempt(match["owner"], "", match["stem"], files)
+def _blackboard(match: re.Match[str], files: tuple[Node, ...]) -> DownloadedAttempt:
+    attempt = DownloadedAttempt(match["owner"], "", match["stem"], files)
     try:
         return replace(attempt, time=datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"))
     except ValueError:
         return replace(attempt, undated=match["time"])
 
 
-def _with_usernames(attempts: list[Attempt]) -> list[Attempt]:
+def _with_usernames(attempts: list[DownloadedAttempt]) -> list[DownloadedAttempt]:
     """Split TITLE_USERNAME. Both may hold underscores, so the receipts say where."""
     receipts = [_receipt(attempt) for attempt in attempts]
     titles = [
@@ -143,7 +148,7 @@ def _with_usernames(attempts: list[Attempt]) -> list[Attempt]:
     return named
 
 
-def _receipt(attempt: Attempt) -> tuple[str, str]:
+def _receipt(attempt: DownloadedAttempt) -> tuple[str, str]:
     """The name and the username on the first line of an attempt's receipt."""
     for node in attempt.nodes:
         if node.open and node.name == f"{attempt.origin}.txt":
@@ -155,7 +160,7 @@ def _receipt(attempt: Attempt) -> tuple[str, str]:
     return "", ""
 
 
-_Reader = Callable[[re.Match[str], tuple[Node, ...]], Attempt]
+_Reader = Callable[[re.Match[str], tuple[Node, ...]], DownloadedAttempt]
 _LAYOUTS: tuple[tuple[str, re.Pattern[str], _Reader], ...] = (
     ("Brightspace", _BRIGHTSPACE, _brightspace),
     ("Moodle", _MOODLE, _moodle),

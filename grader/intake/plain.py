@@ -6,7 +6,7 @@
 import re
 from collections.abc import Sequence
 
-from grader.intake.attempt import Attempt, SortedDownload, stray
+from grader.intake.attempt import DownloadedAttempt, SortedDownload, stray
 from grader.languages import SOURCE_SUFFIX, goes_with
 from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.contents import FOREIGN_ARCHIVE, contents
@@ -17,7 +17,9 @@ _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pyc|ipynb)$", re.I)
 
 
 def one_submission(name: str, nodes: Sequence[Node], origin: str) -> SortedDownload:
-    return SortedDownload("one submission", [Attempt(name, name, origin, tuple(nodes))], [])
+    return SortedDownload(
+        "one submission", [DownloadedAttempt(name, name, origin, tuple(nodes))], []
+    )
 
 
 def stem(name: str) -> str:
@@ -68,10 +70,12 @@ def by_entry(folder: Node, wanted: WantedFiles) -> SortedDownload:
             kinds.add("git clones" if any(n.name == ".git" for n in inside) else "folders")
             login = node.name.removeprefix(slug)
             ids = {"github": login} if login != node.name else {}
-            attempts.append(Attempt(node.name, node.name, node.name, tuple(inside), ids=ids))
+            attempts.append(
+                DownloadedAttempt(node.name, node.name, node.name, tuple(inside), ids=ids)
+            )
         elif node.refused or _is_code(node, wanted) or (loose and _DOCUMENT.search(node.name)):
             kinds.add("zips" if ARCHIVE.search(node.name) else "files")
-            attempts.append(Attempt(stem(node.name), stem(node.name), node.name, (node,)))
+            attempts.append(DownloadedAttempt(stem(node.name), stem(node.name), node.name, (node,)))
         else:
             strays.append(stray(node))
     return SortedDownload(

@@ -15,15 +15,35 @@ class ReasonCode(str, Enum):
     FILE_NOT_OPENED = "file_not_opened"
     SEVERAL_FILES = "several_files"
     TOO_MUCH_CODE = "too_much_code"
+    # About which attempt counts
+    ORDER_UNKNOWN = "order_unknown"
+    NEWER_WORK = "newer_work"
+    BLANK_ATTEMPT = "blank_attempt"
+    DRAFT = "draft"
+    # About lateness
+    TIME_UNKNOWN = "time_unknown"
+    LMS_LATE = "lms_late"
+    LMS_EXTENSION = "lms_extension"
+    LATE_DOCUMENT = "late_document"
+    AFTER_CUTOFF = "after_cutoff"
+    # About a run
+    CASE_IN_DOUBT = "case_in_doubt"
+    # A marker cannot accept these: something has to be done.
+    NOT_MARKED = "not_marked"
+    DECISION_LAPSED = "decision_lapsed"
+    DECISION_UNFIT = "decision_unfit"
+    DISAGREEMENT = "disagreement"
+    OUT_OF_DATE = "out_of_date"
+    NOT_RUN = "not_run"
+    GRADER_ERROR = "grader_error"
 
 
 @dataclass(frozen=True)
 class Reason:
     code: ReasonCode
     text: str
-    subject: str = ""  # the attempt or the outcome that it is about
+    key: str = ""
+    """Names exactly this reason: a marker's acceptance holds for as long as the key does.
 
-    @property
-    def key(self) -> str:
-        """Names exactly this reason. A marker's acceptance holds for as long as the key does."""
-        return f"{self.code.value}:{self.subject}"
+    A reason with no key cannot be accepted.
+    """

@@ -1,39 +1,42 @@
-"""All that is known about one submission, ready to be written on a page.
-
-Grading makes a Feedback on the host, and hands it to `pages.py`.
-"""
+"""What a run found besides its scores. The record stores it, and pages are rendered from it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.findings import Finding
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
-from grader.model.pool import Counterexample
 from grader.model.suite import Files, Suite
 from grader.model.verdict import Verdict
 from grader.parts.pictures import picture_of
 from grader.reports.drawing import Drawing, draw
+from grader.results import Provenance, ShownCounterexample
 
 _DRAWN = (Verdict.WRONG_ANSWER, Verdict.WRONG_METHOD)
 
 
 @dataclass(frozen=True)
 class Feedback:
+    """Records hold these, so a new field, here or in a value within, needs a default."""
+
     files: Files
     marks: Marks
-    diagnoses: Sequence[Diagnosis]
-    found: Sequence[Finding]
-    pictures: Mapping[tuple[str, str], Drawing]  # by part and case
-    examples: Sequence[Counterexample] = ()
+    produced_by: Provenance
+    diagnoses: tuple[Diagnosis, ...] = ()
+    found: tuple[Finding, ...] = ()
+    pictures: Mapping[str, Drawing] = field(default_factory=dict)  # by PART/CASE
+    examples: tuple[ShownCounterexample, ...] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)  # of failed cases, for staff
+    behaviour: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # hashed signs
+    carried_findings: str = ""  # as HTML, from a folder that held them in no other form
 
 
 def pictures(
     suite: Suite,
     found: Sequence[Finding],
     outcomes: Mapping[str, Mapping[str, Outcome]],
-) -> dict[tuple[str, str], Drawing]:
+) -> dict[str, Drawing]:
     """One picture for each finding, if the assignment's draw.py has one for it."""
     drawn = {}
     for finding in found:
@@ -49,7 +52,7 @@ def pictures(
                     output = outcomes[finding.part][failure.case.name].value
                 picture = picture_of(suite, finding.part, failure.case, output)
                 if picture is not None:
-                    drawn[finding.part, failure.case.name] = draw(picture)
+                    drawn[f"{finding.part}/{failure.case.name}"] = draw(picture)
                     break
             except Exception:
                 continue  # an output too odd to draw must not cost the student the whole report

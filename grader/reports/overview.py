@@ -5,12 +5,11 @@ only the rows of the class's results.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from grader.gradebook.by_hand.work import MistakeOutline
-from grader.model.suite import Part, Suite
+from grader.gradebook.outline import Outline, PartOutline
 from grader.reports.pages import ENVIRONMENT
 from grader.results import ClassResults, StudentRow
 
@@ -18,7 +17,7 @@ BANDS = 10  # bars in the histogram of marks
 
 
 class PartSummary(NamedTuple):
-    part: Part
+    part: PartOutline
     share_with_full_marks: float
     mean: float
     failing: list[tuple[str, int]]  # each case that someone fails, and how many do, the most first
@@ -31,7 +30,7 @@ class FailingAlike(NamedTuple):
     rows: list[StudentRow]
 
 
-def index_page(suite: Suite, results: ClassResults, mistakes: Mapping[str, MistakeOutline]) -> str:
+def index_page(outline: Outline, results: ClassResults) -> str:
     marked = [row for row in results.rows if row.score is not None]
     scores = [row.score or 0.0 for row in marked]
     full = sum(results.parts.values())
@@ -39,15 +38,14 @@ def index_page(suite: Suite, results: ClassResults, mistakes: Mapping[str, Mista
     for row in results.rows:
         diagnoses.update(row.diagnoses)
     return ENVIRONMENT.get_template("index.html.j2").render(
-        suite=suite,
         results=results,
         full=full,
         scores=scores,
         median=median(scores or [0]),
         mean=fmean(scores or [0]),
         bands=_histogram(scores, full),
-        parts=[_summary(part, marked) for part in suite.parts],
-        mistakes=mistakes,
+        parts=[_summary(part, marked) for part in outline.parts],
+        mistakes=outline.mistakes,
         common=diagnoses.most_common(),
         alike=_failing_alike(results),
         flagged=[row for row in results.rows if row.status != "graded"],
@@ -63,7 +61,7 @@ def _histogram(scores: Sequence[float], full: float) -> list[tuple[float, int]]:
     return [(full * band / BANDS, count) for band, count in enumerate(counts)]
 
 
-def _summary(part: Part, rows: Sequence[StudentRow]) -> PartSummary:
+def _summary(part: PartOutline, rows: Sequence[StudentRow]) -> PartSummary:
     scores = []
     failing: Counter[str] = Counter()
     for row in rows:

@@ -20,8 +20,8 @@ from grader.marking.handed_in.notebooks import UnreadableNotebook, notebook_code
 from grader.model import cells
 from grader.model.source import MAX_SOURCE
 from grader.model.text import printable
-from grader.reports.by_hand import source_lines
 from grader.reports.highlighting import highlighted_lines
+from grader.reports.remarks import source_lines
 
 MAX_LINES = 5000  # of one file
 MAX_OUTPUT = 4000  # characters of one output of a notebook's cell

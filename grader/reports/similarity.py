@@ -35,7 +35,7 @@ class Pair:
 
 def most_holders(students: int) -> int:
     """Code that more students than this have is the class's, from the slides or the pseudo-code."""
-    return min(max(3, students // 10), 20)
+    return min(max(3, students // 5), 20)
 
 
 def similar_pairs(
@@ -43,20 +43,33 @@ def similar_pairs(
 ) -> list[Pair]:
     """The closest pairs first. `given` is what everyone was handed; a team is not compared."""
     ignored = {each for text in given for each in _fingerprints(text, lexer)}
-    holders: dict[int, list[str]] = defaultdict(list)
+    copies: dict[frozenset[int], list[str]] = defaultdict(list)
     for student, text in texts.items():
-        for each in set(_fingerprints(text, lexer)) - ignored:
-            holders[each].append(student)
+        copies[frozenset(_fingerprints(text, lexer)) - ignored].append(student)
+    holders: dict[int, list[str]] = defaultdict(list)
+    counted_as = dict(teams)
+    for fingerprints, students in copies.items():
+        for each in fingerprints:
+            holders[each] += students
+        if 2 * len(students) < len(texts):  # passing a file on does not make its code common
+            counted_as |= dict.fromkeys(students, teams[students[0]])
     unusual: dict[str, list[int]] = defaultdict(list)
     for each, students in holders.items():
-        if len({teams[student] for student in students}) <= most_holders(len(texts)):
+        if len({counted_as[student] for student in students}) <= most_holders(len(texts)):
             for student in students:
                 unusual[student].append(each)
+    # Of many copies, each is paired with the first alone, so that they crowd out no other lead.
+    first_copy = {s: min(group) for group in copies.values() if len(group) > 4 for s in group}
 
     def scored() -> Iterator[tuple[float, int, str, str]]:
         for one, own in unusual.items():
             for other, count in Counter(s for each in own for s in holders[each]).items():
                 share = count / min(len(own), len(unusual[other]))
+                if first_copy.get(one, one) != one or first_copy.get(other, other) not in (
+                    one,
+                    other,
+                ):
+                    continue
                 if one < other and teams[one] != teams[other] and count >= MIN_SHARED:
                     yield -share, -count, one, other
 
@@ -69,6 +82,17 @@ def similar_pairs(
     return pairs
 
 
+def clusters_of(pairs: Sequence[Pair]) -> list[list[str]]:
+    """Each set of three or more students whom the pairs link, the largest first."""
+    clusters: list[set[str]] = []
+    for pair in pairs:
+        students = {side.student for side in pair.sides}
+        linked = [cluster for cluster in clusters if cluster & students]
+        clusters = [cluster for cluster in clusters if not cluster & students]
+        clusters.append(students.union(*linked))
+    return sorted((sorted(each) for each in clusters if len(each) > 2), key=len, reverse=True)
+
+
 def similarity_page(title: str, students: int, pairs: Sequence[Pair], file: str) -> str:
     """The name of the assignment's `file` chooses how the code is highlighted."""
     template = ENVIRONMENT.get_template("similarity.html.j2")
@@ -76,6 +100,7 @@ def similarity_page(title: str, students: int, pairs: Sequence[Pair], file: str)
         title=title,
         students=students,
         pairs=pairs,
+        clusters=clusters_of(pairs),
         file=file,
         most=most_holders(students),
         limit=MAX_PAIRS,

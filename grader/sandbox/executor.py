@@ -19,7 +19,7 @@ from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
 from grader.model.suite import Files, Limits, Suite, digest
 from grader.sandbox.cache import Cache
-from grader.sandbox.containers import DockerSandbox, Unresponsive
+from grader.sandbox.containers import DockerSandbox, NoEngine, Unresponsive, connect
 from grader.sandbox.image import Recipe
 from grader.sandbox.interpreters import find_python, how_to_install
 from grader.sandbox.packages import install
@@ -30,6 +30,7 @@ from grader.session.local import LocalSandbox
 from grader.session.session import Sandbox
 
 RETRY_AFTER = (0.5, 2.0)  # seconds
+ASK_AGAIN_AFTER = 10.0  # seconds between asking a silent engine whether it is back
 MAX_SILENCES = 3  # after this many submissions in a row get no answer, the rest do not wait
 
 
@@ -75,9 +76,10 @@ class LocalExecutor:
         self.python = self.sandbox.python
         self._given_up = False
         self._silences = 0
+        self._next_ask = 0.0  # the time before which a silent engine is not asked again
 
     def run(self, suite: Suite, files: Files, trusted: bool = False) -> Run:
-        if self._silences >= MAX_SILENCES:
+        if self._silences >= MAX_SILENCES and not self._answers_again():
             raise GraderFault("Docker has stopped answering. Restart it, and run this again.")
         try:
             run = self._run_with_retries(
@@ -88,6 +90,16 @@ class LocalExecutor:
             raise
         self._silences = 0
         return run
+
+    def _answers_again(self) -> bool:
+        if time.monotonic() < self._next_ask:
+            return False
+        try:
+            connect().close()
+        except NoEngine:
+            self._next_ask = time.monotonic() + ASK_AGAIN_AFTER
+            return False
+        return True
 
     def _run_with_retries(self, sandbox: Sandbox, suite: Suite, files: Files) -> Run:
         run_suite = search_pool if suite.is_pool else run_submission

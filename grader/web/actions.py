@@ -6,11 +6,11 @@ from flask import Blueprint, abort, current_app, redirect, request
 from werkzeug.wrappers import Response
 
 from grader.errors import InputError
-from grader.gradebook.by_hand.assessment import describe
-from grader.gradebook.by_hand.rubrics import current_rubrics
-from grader.reports.by_hand import quote_of
+from grader.gradebook.decisions.log import CHOICES
+from grader.gradebook.decisions.wording import describe
+from grader.reports.remarks import quote_of
 from grader.web.rendering import address_of, at_desk, student_of, the_desk
-from grader.workflows.review import groups, marking, reading, settling
+from grader.workflows.review import clusters, marking, reading, settling
 from grader.workflows.review.desk import Desk, Opened
 
 actions = Blueprint("actions", __name__)
@@ -22,14 +22,25 @@ def decide(handle: str, action: str) -> Response:
         opened = desk.open(student_of(desk, handle))
         if request.form["code"] != opened.result.submission_code:
             raise InputError("This student has handed in again since you opened the page.")
-        before = desk.ledger.intake_stamp(opened.student)
+        student, team = opened.student, desk.team(opened.student)
+        before = _runs_of(desk, team)
         _decide(desk, opened, action)
-        must_grade = action == "grade" or before != desk.ledger.intake_stamp(opened.student)
+        must_grade = action == "grade" or before != _runs_of(desk, team)
+        address = address_of(student) if student in desk.rows else "/"
+        if action in ("take-out", "put-back") and request.form.get("to") == "group":
+            address = f"/groups/{desk.rows[student].failure_group}"
     if must_grade:
-        settling.grade_again(desk, opened.work.origin, desk.team(opened.student))
-    if action in ("take-out", "put-back") and request.form.get("to") == "group":
-        return _back(f"/groups/{desk.rows[opened.student].failure_group}")
-    return _back(address_of(opened.student))
+        settling.grade_again(desk, {*team, *_team_of(desk, student)})
+    return _back(address)
+
+
+def _runs_of(desk: Desk, students: list[str]) -> list[str]:
+    return [desk.marks[student].run_key for student in students if student in desk.marks]
+
+
+def _team_of(desk: Desk, student: str) -> list[str]:
+    with desk.lock:
+        return desk.team(student) if student in desk.marks else []
 
 
 def _decide(desk: Desk, opened: Opened, action: str) -> None:
@@ -43,11 +54,14 @@ def _decide(desk: Desk, opened: Opened, action: str) -> None:
             marking.give_full_marks(desk, opened, form["part"])
         case "comment":
             place = _place(desk, opened)
-            marking.comment(desk, opened, form["text"], form["points"], place, form["edits"])
+            for_team = form.get("for", "team" if place[1] else "member") == "team"
+            marking.comment(
+                desk, opened, form["text"], form["points"], place, form["edits"], for_team
+            )
         case "remove":
             marking.remove(desk, opened, form["id"])
         case "accept":
-            settling.accept(desk, opened)
+            settling.accept(desk, opened, form["reason"])
         case "keep":
             settling.keep_side(desk, opened, form["id"], form["seen"].split())
         case "confirm":
@@ -57,11 +71,14 @@ def _decide(desk: Desk, opened: Opened, action: str) -> None:
         case "choose":
             settling.choose(desk, opened, form.get("attempt", 0, int), form.get("path", ""))
         case "extend" | "submitted" | "id":
-            settling.tell(desk, opened, action, form["value"])
+            settling.tell(desk, opened, action, form["value"], form.get("for") != "member")
+        case "add-file":
+            upload = request.files["file"]
+            settling.add_file(desk, opened, upload.filename or "", upload.read())
         case "take-out":
-            groups.take_out(desk, opened)
+            clusters.take_out(desk, opened)
         case "put-back":
-            groups.put_back(desk, opened)
+            clusters.put_back(desk, opened)
         case "grade":
             pass
         case _:
@@ -72,7 +89,7 @@ def _place(desk: Desk, opened: Opened) -> tuple[str, int, str]:
     file, line = request.form["file"], request.form.get("line", 0, int)
     if not line:
         return "", 0, ""
-    for listing in reading.files_to_read(desk, opened.work):
+    for listing in reading.files_to_read(desk, opened):
         if listing.path == file and line in listing.texts:
             return file, line, quote_of(listing.texts[line])
     raise InputError("That line is no longer there.")
@@ -82,17 +99,16 @@ def _place(desk: Desk, opened: Opened) -> tuple[str, int, str]:
 def undo() -> Response:
     with at_desk() as desk:
         undone = settling.undo(desk)
-        said = "Undone: " + describe(undone, current_rubrics(desk.outline.manual, desk.ledger))
+        said = "Undone: " + describe(undone, desk.rubrics)
         if undone.action == "rubric":
             return _back("/rubric", said)
         if undone.action == "assign" or undone.student not in desk.rows:
             return _back("/", said)
-        if undone.action == "group" and undone.value in desk.groups:
+        if undone.action == "group" and undone.value in desk.clusters:
             return _back(f"/groups/{undone.value}", said)
-        opened = desk.open(undone.student)
-    if opened.assessment.awaits_grading:
-        settling.grade_again(desk, opened.work.origin, desk.team(opened.student))
-    return _back(address_of(opened.student), said)
+    if undone.action in (*CHOICES, "withdraw"):
+        settling.grade_again(desk, _team_of(desk, undone.student))
+    return _back(address_of(undone.student), said)
 
 
 @actions.post("/rubric")
@@ -119,20 +135,20 @@ def hide_or_show_names() -> Response:
 
 
 @actions.post("/groups/<key>/tell")
-def tell_group(key: str) -> Response:
+def tell_cluster(key: str) -> Response:
     form = request.form
     with at_desk() as desk:
-        group, seen = groups.group_of(desk, key), form["seen"].split()
-        groups.tell_group(desk, group, form["version"], form["text"], form["points"], seen)
-    return _back(f"/groups/{key}", f"Saved for all {len(group.members)}.")
+        cluster, seen = clusters.cluster_of(desk, key), form["seen"].split()
+        clusters.tell_cluster(desk, cluster, form["version"], form["text"], form["points"], seen)
+    return _back(f"/groups/{key}", f"Saved for all {len(cluster.members)}.")
 
 
 @actions.post("/groups/<key>/save")
 def save_as_mistake(key: str) -> Response:
     with at_desk() as desk:
-        group = groups.group_of(desk, key)
-        hint = group.said[-1].decision.text if group.said else ""
-        path = groups.save_as_mistake(desk, group, request.form["title"], hint)
+        cluster = clusters.cluster_of(desk, key)
+        hint = cluster.said[-1].decision.text if cluster.said else ""
+        path = clusters.save_as_mistake(desk, cluster, request.form["title"], hint)
     return _back(f"/groups/{key}", f"Saved in {path}. The next grading run gives this hint.")
 
 

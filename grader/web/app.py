@@ -7,13 +7,14 @@ from collections.abc import Callable
 import waitress
 from flask import Flask, Response
 
-from grader.errors import InputError
+from grader.errors import GraderFault, InputError
+from grader.marking.handed_in.contents import MAX_KEPT
 from grader.web.actions import actions
 from grader.web.guard import guard
 from grader.web.pages import pages
 from grader.workflows.review.desk import Desk
 
-MAX_REQUEST = 1 << 20  # bytes
+MAX_REQUEST = MAX_KEPT + (1 << 20)  # bytes: a file that a marker adds, and its form
 
 
 def make_app(desk: Desk, token: str) -> Flask:
@@ -27,8 +28,9 @@ def make_app(desk: Desk, token: str) -> Flask:
     def explain(error: InputError) -> Response:
         return Response(str(error), 400, mimetype="text/plain")
 
+    @app.errorhandler(GraderFault)
     @app.errorhandler(OSError)
-    def explain_failure(error: OSError) -> Response:
+    def explain_failure(error: Exception) -> Response:
         return Response(f"Not saved: {error}", 500, mimetype="text/plain")
 
     return app

@@ -7,16 +7,16 @@ from grader.course.folder import Assignment, Course, NoCourse, find_course
 from grader.course.sample import sample_class
 from grader.course.scaffold import init_course
 from grader.files import write_atomically
-from grader.gradebook.standing import GradingInput
-from grader.intake.submission import Submission
+from grader.intake.wanted_files import wanted_by
 from grader.kinds.builders import builder_of
 from grader.marking.handed_in.notebooks import notebook_file
 from grader.model.cells import SUFFIX
+from grader.record.inputs import InputPaths
 from grader.sandbox.containers import NoEngine, connect
 from grader.sandbox.executor import SandboxType
-from grader.store.layout import OutputFolder
-from grader.workflows.grade.run import GradedClass, RunOptions, Submissions, grade_class
-from grader.workflows.progress import Notice, OnProgress, ignore_progress
+from grader.workflows.grade import grade
+from grader.workflows.grade.run import GradedClass, RunOptions
+from grader.workflows.progress import Notice, OnProgress, Progress, ignore_progress
 
 _MANUAL_PART = {
     "id": "demo_style",
@@ -76,14 +76,21 @@ def grade_demo(
     assignment = demo.course.assignment(id)
     if by_hand and not assignment.manual_parts:
         assignment = _with_manual_part(assignment)
-    items = []
+    source = demo.submissions_folder / id
     for student, files in ({} if assignment.is_all_manual else sample_class(assignment)).items():
         for path, text in files.items():
             text = notebook_file(text) if path.endswith(SUFFIX) else text
-            write_atomically(demo.submissions_folder / id / student / path, text)
-        items.append(GradingInput(Submission(student, files)))
-    folder, options = OutputFolder(demo.out / id), RunOptions(demo.sandbox, new_cases=True)
-    return grade_class(assignment, Submissions(items, len(items)), folder, options, on_progress)
+            write_atomically(source / student / path, text)
+    for name in ("student-01", "student-02") if assignment.is_all_manual else ():
+        for document in wanted_by(assignment).documents:
+            write_atomically(source / name / document.replace("*", "answer"), "A generated answer.")
+    options = RunOptions(demo.sandbox, new_cases=True)
+
+    def without_intake(progress: Progress) -> None:
+        if not isinstance(progress, Notice):
+            on_progress(progress)
+
+    return grade(assignment, [source], demo.out / id, InputPaths(), options, without_intake)
 
 
 def _with_manual_part(assignment: Assignment) -> Assignment:

@@ -1,26 +1,39 @@
-"""Turns an output folder's marks into the files that an LMS imports, on the host.
+"""Turns an output folder's marks into the files that an LMS imports.
 
 `grader export` calls it. To add a format, see `gradebook/export_formats/`.
 """
 
+import io
+import zipfile
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.gradebook.export import FilledGradebook, fill, pack_reports
+from grader.files import write_atomically
+from grader.gradebook.attempts import hash_of
+from grader.gradebook.columns import ColumnsFile
+from grader.gradebook.export import FilledGradebook, fill
 from grader.gradebook.export_formats import FormatName
-from grader.gradebook.export_formats.base import GradeItem
+from grader.gradebook.export_formats.base import ExportFormat, GradeItem
+from grader.gradebook.export_formats.moodle import filled_rows
 from grader.gradebook.export_formats.table import FORMATS
-from grader.gradebook.inputs import Inputs
 from grader.gradebook.lms import open_gradebook
-from grader.store.consistency import marks_to_hold_back
-from grader.store.exports import write_marks, write_reports_zip, write_worksheet
-from grader.store.inputs import recall_inputs
-from grader.store.layout import OutputFolder
-from grader.store.opened import read_opened_report, write_opened_zip
-from grader.store.reader import read_class_results, read_report
-from grader.store.term import TermFolder
-from grader.workflows.publishing import catch_up
+from grader.gradebook.mark import Mark
+from grader.record.class_files import read_class_files, students_awaiting
+from grader.record.deliveries import Delivery
+from grader.record.folder import OutputFolder
+from grader.record.opening import open_record
+from grader.record.record import Record
+from grader.record.term_folder import TermFolder
+from grader.results import StudentRow
+from grader.workflows.deadlines import refuse_while_open
+from grader.workflows.publishing import publish, report_of
+from grader.workflows.term import refresh_allowances
+
+_DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which is in doubt"
 
 
 @dataclass(frozen=True)
@@ -31,9 +44,17 @@ class Export:
     filled: FilledGradebook
     students: int  # how many the folder has, exported or not
     had_gradebook: bool  # otherwise a blank one was made up
-    return_by_hand: list[str]  # students whose report the LMS will not know as theirs
+    return_by_hand: list[str]  # students whose report the LMS would not give to them alone
     skipped_on_reimport: list[str]  # rows that the LMS ignores if it has had this file before
     feedback_advice: str  # what to tell the class about opening their reports
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class _PackedReports:
+    content: bytes
+    hashes: dict[str, str]  # of each student's report
+    by_hand: list[str]
 
 
 def is_term(out: Path) -> bool:
@@ -54,37 +75,112 @@ def export(
     With `open_hidden`, the zip holds the reports that show the hidden cases, and is kept apart.
     """
     folder, lms = OutputFolder(out), FORMATS[to]
-    read_class_results(folder)  # before the lock leaves a file in a folder that is not ours
-    with folder.locked():
-        results = catch_up(folder)
-        inputs = recall_inputs(folder, Inputs())
+    with closing(open_record(folder)) as record, folder.locked():
+        graded_with = _check_class_files(record)
+        refresh_allowances(record)
+        if open_hidden:
+            refuse_while_open(record)
+        results = publish(record)
         if not results.rows:
             raise InputError(f"{out} has no marks yet: no run of `grader grade` has finished.")
-        inputs.check_applied_to(results)
-        roster, grade_item = open_gradebook(lms, results, gradebook, inputs.roster, item)
-        held_back = marks_to_hold_back(folder, results)
-        filled = fill(lms, roster, grade_item, results.rows, zero_missing, held_back)
-        read = read_opened_report if open_hidden else read_report
-        reports = ((row, read(folder, row.student)) for row in filled.exported)
-        packed, return_by_hand = pack_reports(lms, reports)
+        roster, grade_item = open_gradebook(lms, results, gradebook, graded_with, item)
+        withheld = {}
+        for row in results.rows:
+            if row.days_late and record.students.allowance(row.student).is_uncertain:
+                withheld[row.student] = _DAYS_IN_DOUBT
+        filled = fill(lms, roster, grade_item, results.rows, zero_missing, withheld)
+        packed = _pack_reports(record, lms, filled.exported, open_hidden)
         reports_zip = folder.exported_reports(to)
         if open_hidden:
-            reports_zip = write_opened_zip(folder, to, packed)
-        else:
-            write_reports_zip(folder, to, packed)
+            reports_zip = folder.exported_opened_reports(to)
+        write_atomically(reports_zip, packed.content)
+        write_atomically(folder.exported_marks(to), filled.text)
+        now = datetime.now(UTC)
+        record.deliveries.add(
+            Delivery(row.student, lms.name, now, row.score, packed.hashes[row.student])
+            for row in filled.exported
+        )
         skipped = []
         if lms.imports_a_row_once:
-            skipped = write_worksheet(folder, to, filled.text, roster.sheet.names)
-        else:
-            write_marks(folder, to, filled.text)
+            skipped = _rows_filled_before(record, lms, roster.sheet.names)
     return Export(
         marks_file=folder.exported_marks(to),
         reports_zip=reports_zip,
         item=grade_item,
         filled=filled,
         students=len(results.rows),
-        had_gradebook=roster.sheet.path in (gradebook, inputs.roster),
-        return_by_hand=return_by_hand,
+        had_gradebook=roster.sheet.path in (gradebook, graded_with),
+        return_by_hand=packed.by_hand,
         skipped_on_reimport=skipped,
         feedback_advice=lms.feedback_advice,
+        notices=record.take_notices(),
     )
+
+
+def _check_class_files(record: Record) -> Path | None:
+    """Refuse marks that are behind those files. Return the roster, if it is still there."""
+    record.course()  # which refuses a folder that nothing was graded into
+    files = read_class_files(record)
+    if stale := students_awaiting(record, files):
+        others = f" and {len(stale) - 1} more" if stale[1:] else ""
+        raise InputError(
+            f"The policy, the teams or the adjustments have changed for {stale[0]}{others} "
+            "since they were graded. Run `grader grade` again first."
+        )
+    roster = files.paths.roster
+    return roster if roster and roster.is_file() else None
+
+
+def _pack_reports(
+    record: Record, lms: ExportFormat, rows: Sequence[StudentRow], opened: bool
+) -> _PackedReports:
+    packed, hashes, by_hand = io.BytesIO(), {}, []
+    exported, teams_served = {row.student for row in rows}, set()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for mark in filter(None, (record.mark(row.student) for row in rows)):
+            student, address = mark.student, mark.student.return_address
+            report = _own_report(record, mark, opened)
+            if address and address.lms != lms.name:
+                address = None
+            if address and address.is_shared and student.teammates:
+                shared = _team_report(record, mark, exported, opened)
+                report, address = (shared, address) if shared else (report, None)
+                if shared and student.team in teams_served:
+                    hashes[student.id] = hash_of(report)
+                    continue
+                teams_served.add(student.team)
+            hashes[student.id] = hash_of(report)
+            if address:
+                name, report = address.path, lms.report_preface + report
+            else:
+                name = f"{student.id}.html"
+                by_hand.append(student.id)
+            archive.writestr(zipfile.ZipInfo(name), report, archive.compression)
+    return _PackedReports(packed.getvalue(), hashes, by_hand)
+
+
+def _own_report(record: Record, mark: Mark, opened: bool) -> bytes:
+    if opened and mark.run_key and record.runs.feedback(mark.run_key, opened) is None:
+        raise InputError(
+            f"{mark.student.id} has no opened report for their present mark. "
+            "Run `grader grade` again with --open-hidden."
+        )
+    return report_of(record, mark, opened).encode()
+
+
+def _team_report(record: Record, mark: Mark, exported: set[str], opened: bool) -> bytes | None:
+    """One report for the whole team, unless any member's holds something of their own."""
+    if not exported.issuperset(mark.student.teammates):
+        return None
+    members = [mark, *filter(None, map(record.mark, mark.student.teammates))]
+    reports = {report_of(record, member, opened, for_team=True) for member in members}
+    return reports.pop().encode() if len(reports) == 1 else None
+
+
+def _rows_filled_before(record: Record, lms: ExportFormat, names: ColumnsFile) -> list[str]:
+    """Remember the worksheet's rows. Return those that an earlier export gave another mark."""
+    earlier = {each.cells for each in record.deliveries.to(lms.name) if each.cells}
+    now, rows = datetime.now(UTC), filled_rows(record.folder.exported_marks(lms.name), names)
+    record.deliveries.add(Delivery("", lms.name, now, None, cells=row) for row in rows - earlier)
+    replaced = {cells[:2] for cells in earlier - rows}
+    return sorted(cells[0] for cells in rows if cells[:2] in replaced)

@@ -1,82 +1,122 @@
-"""Brings results, reports and grades.csv up to date with the markers' decisions, on the host.
+"""Renders an output folder's results, pages and grades.csv from its record.
 
-`grade`, `export` and `review` call it, while they hold the folder. It reads only the output folder,
-and starts no sandbox.
+It needs no course and no sandbox. The caller holds the folder's lock while files are written.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import closing, suppress
+from pathlib import Path
 
-from grader.gradebook.by_hand.applying import apply
-from grader.gradebook.by_hand.assessment import assess
-from grader.gradebook.by_hand.ledger import Ledger
-from grader.gradebook.by_hand.work import Outline, Work
-from grader.model.suite import Part, Suite
-from grader.reports.by_hand import with_decisions
+from grader.files import write_atomically
+from grader.gradebook.attempts import hash_of
+from grader.gradebook.mark import Mark
+from grader.gradebook.outline import Outline
+from grader.gradebook.rows import row_of
+from grader.record.record import Record
+from grader.reports.grades_table import grades_csv
 from grader.reports.overview import index_page
-from grader.results import ClassResults, Result, StudentRow
-from grader.store.decisions import read_ledger
-from grader.store.layout import OutputFolder
-from grader.store.reader import read_class_results
-from grader.store.work import read_outline, read_work
-from grader.store.writer import write_class_files, write_student_files
+from grader.reports.pages import staff_page, student_page
+from grader.reports.student_result import result_of
+from grader.results import ClassResults, StudentRow
+from grader.sandbox.cache import Cache
+from grader.sandbox.shipped_files import whole_grader_hash
 
 
-class Finished(NamedTuple):
-    result: Result
-    report: str
-    staff_page: str
-    row: StudentRow
+def report_of(record: Record, mark: Mark, opened: bool = False, for_team: bool = False) -> str:
+    """The student's report. An `opened` one explains the hidden cases. A team's names no member."""
+    outline, feedback = record.outline, record.runs.feedback(mark.run_key, opened)
+    result = result_of(mark, outline, feedback)
+    if for_team:
+        result = result.model_copy(update={"student": mark.student.team, "name": ""})
+    return student_page(outline, result, feedback, mark.assessment, opened)
 
 
-def finish(work: Work, outline: Outline, ledger: Ledger) -> Finished:
-    """The student's files, with every decision that stands."""
-    stamp = ledger.stamp(work.result.student)
-    if not (stamp or outline.manual or work.intake_stamp):
-        return Finished(work.result, work.report, work.staff_page, work.row)
-    assessment = assess(work, outline, ledger)
-    result, row = apply(work, outline, assessment, stamp)
-    files = work.to_grade.submission.files
-    report = with_decisions(work.report, result, assessment, files)
-    return Finished(result, report, with_decisions(work.staff_page, result, assessment, files), row)
+def publish(record: Record) -> ClassResults:
+    """Bring every rendered file up to date."""
+    with closing(Publisher(record)) as publisher:
+        publisher.catch_up()
+        return publisher.results()
 
 
-def publish_student(
-    folder: OutputFolder, outline: Outline, ledger: Ledger, row: StudentRow
-) -> StudentRow:
-    """Write the student's files again if a decision has changed, and return their row."""
-    if row.by_hand == ledger.stamp(row.student):
-        return row
-    work = read_work(folder, row.student, row.submission_code)
-    if work is None:
-        return row  # export holds it back, since its stamp is not the ledger's
-    return write_student_files(folder, *finish(work, outline, ledger))
+class Publisher:
+    """Follows the record's changes, and writes the files that they affect."""
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._folder = record, record.folder
+        self._cache = Cache(record.folder.cache)
+        self._rows: dict[str, StudentRow] = {}
+        self._position = 0
+        self._outline: Outline | None = None
+        self._outline_hash = ""
+
+    def close(self) -> None:
+        self._cache.close()
+
+    @property
+    def is_behind(self) -> bool:
+        return self._record.last_change() != self._position
+
+    def catch_up(self) -> None:
+        changed, position = self._record.changes_since(self._position)
+        students = self._record.students.with_marks()
+        for student in students:
+            if (changed is None or student in changed) and (mark := self._record.mark(student)):
+                self.write_student(mark)
+        self._rows = {student: self._rows[student] for student in students if student in self._rows}
+        self._write_class()
+        self._position = position
+
+    def skip_to_now(self) -> None:
+        """For a caller who is about to give every student to `write_student` itself."""
+        self._position = self._record.last_change()
+
+    def results(self) -> ClassResults:
+        outline = self._record.outline
+        return ClassResults(
+            assignment=outline.assignment,
+            title=outline.title,
+            seed=outline.seed,
+            parts={part.id: part.points for part in outline.parts},
+            assignment_version=outline.version,
+            rows=tuple(self._rows.values()),
+        )
+
+    def write_student(self, mark: Mark) -> None:
+        """Pages are not rendered again if the cache shows that those on disk are of this mark."""
+        folder, student, outline = self._folder, mark.student.id, self._record.outline
+        if outline is not self._outline:
+            self._outline = outline
+            self._outline_hash = hash_of(f"{outline!r} {whole_grader_hash()}".encode())
+        self._rows[student] = row_of(mark, outline.version)
+        paths = (folder.result(student), folder.report(student), folder.staff_page(student))
+        key, source = f"pages {student}", hash_of(f"{self._outline_hash} {mark!r}".encode())
+        if self._cache.get([key]).get(key) == [source, *map(_hash_of_file, paths)]:
+            return
+        feedback = self._record.runs.feedback(mark.run_key)
+        result = result_of(mark, outline, feedback)
+        texts = (
+            result.model_dump_json(),
+            student_page(outline, result, feedback, mark.assessment),
+            staff_page(outline, result, feedback, mark.assessment),
+        )
+        hashes = [hash_of(text.encode()) for text in texts]
+        if hashes[1] != _hash_of_file(folder.report(student)):
+            folder.opened_report(student).unlink(missing_ok=True)  # it shows the old mark
+        for path, text in zip(paths, texts, strict=True):
+            write_atomically(path, text)
+        self._cache.put({key: [source, *hashes]})
+
+    def _write_class(self) -> None:
+        folder, results = self._folder, self.results()
+        for path in folder.results.glob("[!.]*.json"):
+            if path.stem not in self._rows:  # they have left the class, or joined a team
+                for page in (folder.report, folder.staff_page, folder.opened_report, folder.result):
+                    page(path.stem).unlink(missing_ok=True)
+        write_atomically(folder.grades, grades_csv(results))
+        write_atomically(folder.class_page, index_page(self._record.outline, results))
+        write_atomically(folder.class_results, results.model_dump_json())
 
 
-def publish_class(
-    folder: OutputFolder, outline: Outline, results: ClassResults, rows: Iterable[StudentRow]
-) -> ClassResults:
-    """Write the class's files with these rows, if any has changed."""
-    rows = tuple(rows)
-    if rows == results.rows:
-        return results
-    results = results.model_copy(update={"rows": rows})
-    write_class_files(folder, results, class_page(outline, results))
-    return results
-
-
-def class_page(outline: Outline, results: ClassResults) -> str:
-    parts = tuple(Part(part.id, part.title, part.points) for part in outline.parts)
-    suite = Suite(outline.assignment, outline.title, "", parts)
-    return index_page(suite, results.flagging_out_of_date(), outline.mistakes)
-
-
-def catch_up(folder: OutputFolder) -> ClassResults:
-    """Apply what is not applied yet, as when a marker's file was copied into the folder."""
-    results = read_class_results(folder)
-    ledger = read_ledger(folder, results.assignment)
-    if all(row.by_hand == ledger.stamp(row.student) for row in results.rows):
-        return results
-    outline = read_outline(folder)
-    rows = [publish_student(folder, outline, ledger, row) for row in results.rows]
-    return publish_class(folder, outline, results, rows)
+def _hash_of_file(path: Path) -> str:
+    with suppress(OSError):
+        return hash_of(path.read_bytes())
+    return ""

@@ -3,7 +3,8 @@
 `grader export` calls `export_term` when it is given the term's folder.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,17 +12,22 @@ from grader.errors import InputError
 from grader.gradebook.export_formats import FormatName
 from grader.gradebook.export_formats.base import ExportFormat
 from grader.gradebook.export_formats.table import FORMATS
+from grader.gradebook.policy import Allowance
 from grader.gradebook.roster import Roster, read_roster
 from grader.gradebook.term.export import FilledTerm, blank_gradebook, fill_term, find_columns
 from grader.gradebook.term.graded import GradedAssignment
-from grader.gradebook.term.people import enrol
+from grader.gradebook.term.people import Enrolment, enrol
 from grader.gradebook.term.results import TermResults
 from grader.gradebook.term.settings import TermFile
-from grader.gradebook.term.totals import add_up, in_order
+from grader.gradebook.term.totals import add_up, in_order, spend_late_days
+from grader.record.folder import OutputFolder
+from grader.record.opening import open_record
+from grader.record.record import Record
+from grader.record.term_assignments import read_assignment
+from grader.record.term_folder import OTHER_COLUMNS, TermFolder
 from grader.reports.term import statement_pages, term_page
-from grader.store.term import OTHER_COLUMNS, TermFolder
-from grader.store.term_reader import read_assignment, with_cut_off_attempts
 from grader.tables import load_toml
+from grader.workflows.publishing import publish
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Term:
     settings: TermFile
     assignments: Sequence[GradedAssignment]  # in order of due date
     rosters: Sequence[Roster]
-    results: TermResults
+    enrolment: Enrolment
 
 
 @dataclass(frozen=True)
@@ -41,30 +47,92 @@ class TermExport:
 
 
 def term(file: Path, out: Path) -> tuple[TermResults, TermFolder]:
-    """Write the term's table, its staff page and each student's statement."""
-    folder, worked_out = TermFolder(out), work_out(file)
-    folder.refuse_overlap(assignment.folder for assignment in worked_out.assignments)
-    results = worked_out.results
+    """Write the term's table, its staff page and each student's statement.
+
+    Each assignment's record gets its students' allowances, so its own marks are the term's.
+    """
+    folder = TermFolder(out)
+    with _opened(file, hold=True) as (worked_out, records):
+        folder.refuse_overlap(assignment.folder for assignment in worked_out.assignments)
+        _give_allowances(file, worked_out, records)
+        results = _results(worked_out)
     folder.write(file, results, term_page(results), statement_pages(results))
     return results, folder
 
 
-def work_out(file: Path) -> Term:
-    """Every fault in the input is found here, where nothing is written."""
+def refresh_allowances(record: Record) -> None:
+    """If the folder is in a term, share out the late days again: other marks may have changed."""
+    stored = record.settings.term_file.get()
+    if stored is None:
+        return
+    file = record.folder.path_from(stored)
+    try:
+        with _opened(file, hold=False) as (worked_out, _):
+            allowances = _allowances(worked_out).get(record.outline.assignment)
+    except InputError as error:
+        record.notices.append(
+            f"Late days and standing extensions stay as `grader term` last gave them. {error}"
+        )
+        return
+    if allowances is None:
+        record.settings.term_file.set(None)
+        record.notices.append(f"{file} no longer lists this assignment, so no late days apply.")
+    record.students.set_allowances(allowances or {})
+
+
+@contextmanager
+def _opened(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
+    """The term, and each assignment's record. With `hold`, no run may be under way in any."""
     settings = load_toml(file, TermFile)
-    assignments = in_order([read_assignment(file.parent, each) for each in settings.assignments])
-    _refuse_clashing_ids(file, assignments)
-    paths = {each.roster.resolve(): each.roster for each in assignments if each.roster}
-    if settings.roster:
-        rosters = [read_roster(file.parent / settings.roster)]
-    else:
-        rosters = [read_roster(path) for path in paths.values()]
-    enrolment = enrol(file, settings, assignments, rosters)
-    extended = [member for member in enrolment.members if member.table.extension]
-    for place, assignment in enumerate(assignments):
-        rows = [member.rows[assignment.id] for member in extended if assignment.id in member.rows]
-        assignments[place] = with_cut_off_attempts(assignment, [row.student for row in rows])
-    return Term(settings, assignments, rosters, add_up(settings, assignments, enrolment))
+    with ExitStack() as stack:
+        assignments, records, folders = [], {}, set()
+        for table in settings.assignments:
+            folder = OutputFolder(file.parent / table.folder)
+            record = stack.enter_context(closing(open_record(folder)))
+            if hold and folder.root.resolve() not in folders:
+                folders.add(folder.root.resolve())
+                stack.enter_context(folder.locked())
+                if record.settings.is_unfinished.get():
+                    raise InputError(
+                        f"A run of `grader grade` into {folder.root} has not finished. "
+                        "Run it again first."
+                    )
+            assignments.append(read_assignment(record, table))
+            records[assignments[-1].id] = record
+        assignments = in_order(assignments)
+        _refuse_clashing_ids(file, assignments)
+        paths = {each.roster.resolve(): each.roster for each in assignments if each.roster}
+        if settings.roster:
+            rosters = [read_roster(file.parent / settings.roster)]
+        else:
+            rosters = [read_roster(path) for path in paths.values()]
+        enrolment = enrol(file, settings, assignments, rosters)
+        yield Term(settings, assignments, rosters, enrolment), records
+
+
+def _give_allowances(file: Path, term: Term, records: dict[str, Record]) -> None:
+    for id, allowances in _allowances(term).items():
+        record = records[id]
+        path = record.folder.path_to(file)
+        record.settings.term_file.set(path)
+        before = record.last_change()
+        record.students.set_allowances(allowances)
+        if record.last_change() != before:
+            publish(record)
+
+
+def _results(term: Term) -> TermResults:
+    return add_up(term.settings, term.assignments, term.enrolment)
+
+
+def _allowances(term: Term) -> dict[str, dict[str, Allowance]]:
+    """By assignment, and then by the student's id there, or in the term if they have no row."""
+    found: dict[str, dict[str, Allowance]] = {each.id: {} for each in term.assignments}
+    for member in term.enrolment.members:
+        for assignment, allowance, row in spend_late_days(term.settings, term.assignments, member):
+            if row or member.id not in assignment.rows:
+                found[assignment.id][row.student if row else member.id] = allowance
+    return found
 
 
 def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> TermExport:
@@ -74,12 +142,13 @@ def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> Ter
     file = folder.term_file(stored)
     if not file.is_file():
         raise InputError(f"{out} was made from {file}, which is gone. Run `grader term` again.")
-    now = work_out(file)
-    results = now.results
-    if _marks(results) != _marks(stored):
-        raise InputError(
-            f"The marks have changed since {out} was written. Run `grader term` again first."
-        )
+    with _opened(file, hold=True) as (now, records):
+        results = _results(now)
+        if _marks(results) != _marks(stored):
+            raise InputError(
+                f"The marks have changed since {out} was written. Run `grader term` again first."
+            )
+        _give_allowances(file, now, records)
     tables, total = [each.table for each in now.assignments], now.settings.total_item
     roster = read_roster(gradebook) if gradebook else _gradebook_among(lms, now.rosters)
     if roster:

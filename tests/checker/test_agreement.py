@@ -13,7 +13,7 @@ from grader.course import bundles
 from grader.course.build import building
 from grader.course.folder import find_course
 from grader.errors import InputError
-from grader.intake.submission import wanted_by
+from grader.intake.wanted_files import wanted_by
 from grader.marking.handed_in.contents import contents
 from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import on_disk

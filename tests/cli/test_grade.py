@@ -42,9 +42,9 @@ def test_stored_files_match_their_schemas(grade, tmp_path):
     jsonschema.validate(
         json.loads((tmp_path / "out/class.json").read_text()), ClassResults.model_json_schema()
     )
-    assert (result["format_version"], result["diagnoses"]) == (2, ["skips_first"])
+    assert (result["format_version"], result["diagnoses"]) == (3, ["skips_first"])
     header = (tmp_path / "out/grades.csv").read_text().splitlines()[0]
-    assert header == "student,score,max_score,status,double,total"
+    assert header == "student,score,max_score,status,double,total,name"
 
 
 def test_another_seed_is_refused_unless_new_cases_are_asked_for(grade, tmp_path):

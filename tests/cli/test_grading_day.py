@@ -102,7 +102,9 @@ same-name-40006;;id;907;
     assert "A &lt;b&gt;colon" in reports[f"{brightspace(4)}/feedback.html"]
 
     (tmp_path / "late.toml").unlink()
-    assert "late.toml, which is gone" in day("grade sums download.zip --out marks", expect=2)
+    (tmp_path / "download.zip").unlink()
+    printed = day("grade sums --out marks")
+    assert "late.toml, which cannot be found" in printed and "Changed" not in printed
 
 
 def test_a_canvas_day(day, tmp_path):

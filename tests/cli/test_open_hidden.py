@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.gradebook.inputs import Inputs
 from grader.gradebook.open_deadlines import open_deadlines
+from grader.record.inputs import InputPaths
+from grader.record.opening import scratch_record
 from tests.intake.downloads import RIGHT, write
+from tests.records import fill
 
 POLICY = 'timezone = "UTC"\ndue = 2025-03-04 23:59:00\n'
 EXTENSIONS = "student,action,value\nu1,extend,1 day\nu3,extend,2999-01-01\n"
@@ -27,8 +29,14 @@ def test_hidden_cases_are_explained_apart_from_the_sealed_reports(grader, course
     sealed = {path: path.read_bytes() for path in (marks / "grades.csv", marks / "reports/u1.html")}
     assert not (marks / "opened").exists()
 
-    warnings = grader(*command, "--open-hidden", cwd=tmp_path).stderr
-    assert "extension of u3 is still running" in warnings and "u1" not in warnings
+    export = ("export", "marks", "--to", "blackboard", "--open-hidden")
+    for refused in ((*command, "--open-hidden"), export):
+        message = grader(*refused, cwd=tmp_path, expect=2).stderr
+        assert "u3, until 2999-01-01" in message and "u1" not in message
+    assert not (marks / "opened").exists()
+
+    write(tmp_path, {"extend.csv": EXTENSIONS.replace("2999", "2025").replace("01-01", "04-01")})
+    grader(*command, "--open-hidden", cwd=tmp_path)
     assert {path: path.read_bytes() for path in sealed} == sealed
     cases = json.loads((marks / "results/u1.json").read_text())["parts"][0]["cases"]
     hidden = next(c["name"] for c in cases if not c["shown"] and c["verdict"] != "passed")
@@ -41,12 +49,11 @@ def test_hidden_cases_are_explained_apart_from_the_sealed_reports(grader, course
         "ZeroDivision" in subprocess.run(check, cwd=handout, capture_output=True, text=True).stdout
     )
 
-    export = ("export", "marks", "--to", "blackboard", "--open-hidden")
     grader(*export, cwd=tmp_path)
     assert hidden.encode() in zipfile.ZipFile(marks / "opened/blackboard-feedback.zip").read(
         "u1.html"
     )
-    write(tmp_path, {"class/u1/sums.py": RIGHT})
+    write(tmp_path, {"class/u1/sums.py": f"{RIGHT}# again"})
     grader(*command, cwd=tmp_path)
     assert "u1 has no opened report" in grader(*export, cwd=tmp_path, expect=2).stderr
 
@@ -54,14 +61,19 @@ def test_hidden_cases_are_explained_apart_from_the_sealed_reports(grader, course
 @pytest.mark.parametrize(
     ("day", "cutoff", "who"),
     [
-        (4, "", ["the class", "u1", "u3"]),
+        (4, "", ["the whole class", "u1", "u3"]),
         (5, "", ["u1", "u3"]),
         (8, "", ["u3"]),
         (8, "cutoff = 2025-03-07", ["u1", "u3"]),
     ],
 )
-def test_there_is_a_warning_for_everyone_who_may_still_hand_in(tmp_path, day, cutoff, who):
-    write(tmp_path, {"late.toml": POLICY + cutoff, "extend.csv": EXTENSIONS})
-    inputs = Inputs(policy=tmp_path / "late.toml", adjustments=(tmp_path / "extend.csv",))
-    warnings = open_deadlines(inputs, datetime(2025, 3, day, 12, tzinfo=UTC))
-    assert all(name in warning for name, warning in zip(who, warnings, strict=True))
+def test_everyone_who_may_still_hand_in_is_named(tmp_path, day, cutoff, who):
+    files = {"late.toml": POLICY + cutoff, "extend.csv": EXTENSIONS, "u1/sums.py": RIGHT}
+    write(tmp_path, files | {"roster.csv": "Username\nu1\nu2\nu3\n"})
+    given = InputPaths(tmp_path / "roster.csv", tmp_path / "late.toml", (tmp_path / "extend.csv",))
+    with scratch_record(None) as record:
+        fill(record, [tmp_path / "u1"], given)
+        students = map(record.facts, record.students.all())
+        now = datetime(2025, 3, day, 12, tzinfo=UTC)
+        lines = open_deadlines(record.course().policy, students, {}, now)
+    assert [line.partition(",")[0] for line in lines] == who

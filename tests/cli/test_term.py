@@ -1,10 +1,10 @@
 """From three downloads to one gradebook, by the commands that an instructor types."""
 
 import csv
-import json
 import math
 import random
 import shutil
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -12,10 +12,14 @@ import pytest
 
 from grader.errors import InputError
 from grader.gradebook.export_formats import FormatName
-from grader.store.layout import OutputFolder
+from grader.gradebook.students import Sender
+from grader.record.class_files import read_class_files, take_in_lists, take_in_rows
+from grader.record.folder import OutputFolder
+from grader.workflows.export import export
 from grader.workflows.term import export_term, term
 from tests.conftest import ROOT
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, brightspace, write
+from tests.records import opened
 
 SOURCES = {100: RIGHT, 60: SIXTY, 40: FORTY}
 WEIGHTS = {"lab1": 1, "lab2": 2, "lab3": 2}
@@ -97,22 +101,27 @@ def run(text=TERM):
     return {student.student: student for student in results.students}, results
 
 
-def edit_row(folder, student, /, **changes):
-    path = Path(folder, "class.json")
-    results = json.loads(path.read_text())
-    next(row for row in results["rows"] if row["student"] == student).update(changes)
-    path.write_text(json.dumps(results))
+def edit_attempts(folder, student, **changes):
+    with opened(Path(folder)) as record:
+        for attempt in record.attempts.of([student]):
+            record.attempts.update(replace(attempt, **changes))
+
+
+def edit_ids(folder, student, **ids):
+    with opened(Path(folder)) as record:
+        record.attempts.save_sender(Sender(student, f"blackboard {student}", ids=ids))
+        record.enrol()
+
+
+def own_export(folder):
+    """The marks that the assignment's own export gives."""
+    filled = export(Path(folder), FormatName.BRIGHTSPACE, item=folder).filled
+    return {row.ids["username"]: row.score for row in filled.exported}
 
 
 def test_a_class_goes_from_two_lms_layouts_to_one_gradebook(grader, here):
-    def snapshot():
-        paths = [path for id in WEIGHTS for path in Path(id).rglob("*")]
-        return {path: path.stat().st_mtime_ns for path in paths}
-
-    before = snapshot()
     printed = grader("term", "term.toml", "--out", "out", cwd=here).stdout
     grader("export", "out", "--to", "brightspace", cwd=here)
-    assert snapshot() == before
     assert "user12: lab1, lab3, lab2" in printed
     rows = {row["student"]: row for row in table(here / "out/term.csv")}
     imported = {row["Username"]: row for row in table(here / "out/export/brightspace.csv")}
@@ -133,12 +142,13 @@ def test_a_class_goes_from_two_lms_layouts_to_one_gradebook(grader, here):
 
 
 def test_a_mark_in_doubt_holds_back_the_total_and_the_late_marks_after_it(here):
-    edit_row("lab3", "student-01-40001", status="needs_review", review=["Two files."])
+    edit_attempts("lab3", "student-01-40001", time=None, late=True)
     students, _ = run()
     assert [id for id, student in students.items() if student.is_provisional] == ["user1"]
     assert "provisional" in Path("out/statements/user1.html").read_text("utf-8")
     export_term(Path("out"), FormatName.BRIGHTSPACE)
     assert list(table(Path("out/export/brightspace.csv"))[0].values())[4:8] == ["20", "", "", ""]
+    assert "user1" not in own_export("lab2")
 
 
 def test_an_adjustment_that_is_not_yet_applied_makes_a_total_provisional(here):
@@ -163,8 +173,14 @@ def test_folders_that_have_left_their_roster_and_policy_give_the_same_totals(her
 
 
 def test_work_that_is_joined_to_nobody_keeps_a_zero_provisional_until_it_is_settled(here):
-    edit_row("lab2", "user1", ids={"username": "typo"}, student="typo")
-    Path("lab2/reports/user1.html").rename("lab2/reports/typo.html")
+    with opened(Path("lab2")) as record, record.transaction():
+        record.attempts.save_sender(Sender("typo", "blackboard typo", ids={"username": "typo"}))
+        (attempt,) = record.attempts.of(["user1"])
+        tree = record.attempts.tree(attempt)
+        record.attempts.add(replace(attempt, sender="typo"), tree, record.outline.wanted)
+        for table_name, column in (("attempt", "sender"), ("sighting", "sender"), ("sender", "id")):
+            record.database.query(f"DELETE FROM {table_name} WHERE {column} = 'user1'")
+        record.enrol()
     students, results = run()
     assert results.unjoined == ("lab2: typo matches no row",)
     assert students["user1"].is_provisional
@@ -213,7 +229,7 @@ def test_a_bad_term_file_is_named_and_nothing_is_written(here, text, message):
 
 def test_a_student_under_two_ids_is_refused(here):
     other = next(n for n in STUDENTS if n > 1 and (n, "lab2") in WORK)
-    edit_row("lab2", f"user{other}", ids={"id": "9001"})
+    edit_ids("lab2", f"user{other}", id="9001")
     with pytest.raises(InputError, match="lab2 has a student under two ids"):
         run()
     with Path("book.csv").open("a") as file:
@@ -225,22 +241,47 @@ def test_a_student_under_two_ids_is_refused(here):
 def test_a_folder_in_mid_run_is_refused(here):
     with OutputFolder(Path("lab2")).locked(), pytest.raises(InputError, match="writing to lab2"):
         run()
-    shutil.copy("lab2/results/user1.json", "lab2/results/newcomer.json")
+    with opened(Path("lab2")) as record:
+        record.settings.is_unfinished.set(True)
     with pytest.raises(InputError, match="into lab2 has not finished"):
-        run()
-    Path("lab2/results/newcomer.json").unlink()
-    edit_row("lab3", "student-01-40001", score=5, report_hash="of the last finished run")
-    with pytest.raises(InputError, match="into lab3 has not finished"):
         run()
     assert not Path("out").exists()
 
 
-def test_a_standing_extension_that_may_pass_a_cut_off_is_left_to_a_person(here):
-    row = json.loads(Path("lab1/class.json").read_text())["rows"][0]
-    edit_row("lab1", row["student"], timing=row["timing"] | {"cut_off": True})
-    assert run()[0]["user1"].marks[0].late_days_used == 0
-    students, _ = run(TERM + '[[students]]\nid = "user1"\nextension = "2 days"\n')
-    assert "Add an `extend` row" in students["user1"].marks[0].doubt
+def test_a_standing_extension_moves_the_cut_off_and_no_day_is_spent_after_it(here):
+    with Path("lab1.toml").open("a") as file:
+        file.write("cutoff = 2025-02-05\n")
+    with opened(Path("lab1")) as record:
+        take_in_lists(record, read_class_files(record), set())
+    mark = run()[0]["user1"].marks[0]
+    assert (mark.score, mark.late_days_used) == (0, 0) and "after the cut-off" in mark.doubt
+    mark = run(TERM + '[[students]]\nid = "user1"\nextension = "2 days"\n')[0]["user1"].marks[0]
+    assert (mark.score, mark.late_days_used, mark.doubt) == (100, 0, "")
+
+
+def test_an_assignment_has_one_mark_everywhere_once_late_days_are_spent(here):
+    def take_in(folder, row):
+        with Path(folder, "adjustments.csv").open("a") as file:
+            file.write(row)
+        with opened(Path(folder)) as record:
+            files = read_class_files(record)
+            take_in_rows(record, files)
+            take_in_lists(record, files, set())
+
+    assert own_export("lab3")["user1"] == 80
+    run()
+    assert table(Path("lab3/grades.csv"))[0]["score"] == "90"
+    assert "1 late day spent" in Path("lab3/reports/student-01-40001.html").read_text("utf-8")
+    for id in WEIGHTS:
+        handed_in = [n for n in STUDENTS if (n, id) in WORK]
+        assert own_export(id) == {f"user{n}": expected(n)[0][id] for n in handed_in}
+
+    # No late day is spent where a marker has set the mark, so the next assignment has them all.
+    with opened(Path("lab1")) as record:
+        code = record.mark("student-01-40001").submission.code
+    take_in("lab1", f"user1,{code},score,70,\n")
+    assert own_export("lab3")["user1"] == 100
+    assert [mark.score for mark in run()[0]["user1"].marks] == [70, 100, 90]
 
 
 def test_with_no_gradebook_the_least_file_for_the_lms_is_written(here):
@@ -258,12 +299,15 @@ def test_a_term_is_not_written_into_an_assignments_folder(here):
         term(Path("term.toml"), Path("lab1/term"))
 
 
-@pytest.mark.parametrize("has_policy", [True, False])
-def test_late_days_are_spent_in_a_folder_of_the_first_release(tmp_path, monkeypatch, has_policy):
+def test_a_folder_of_the_first_release_keeps_its_late_mark_until_it_is_regraded(
+    grader, tmp_path, monkeypatch
+):
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/stored/v1", tmp_path / "v1"))
-    if not has_policy:
-        Path("late.toml").unlink()
-    students, results = run('late_days = 2\n[[assignments]]\nfolder = "marks"\nweight = 1\n')
-    late = students["900002"]
+    text = 'late_days = 2\n[[assignments]]\nfolder = "marks"\nweight = 1\n'
+    late = run(text)[0]["900002"]
+    assert (late.total, late.late_days_used) == (27.5, 0)
+    assert "give this student's download" in late.marks[0].doubt
+    options = ("--out", "marks", "--course", "course", "--sandbox", "local")
+    grader("grade", "sums", "download", *options, cwd=Path())
+    late = run(text)[0]["900002"]
     assert (late.total, late.late_days_used, late.is_provisional) == (37.5, 1, False)
-    assert ("worked out from the late marks" in " ".join(results.remarks)) != has_policy

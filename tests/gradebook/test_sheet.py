@@ -1,7 +1,7 @@
 import pytest
 
 from grader.errors import InputError
-from grader.gradebook.adjustments import read_adjustments
+from grader.gradebook.decisions.spreadsheet import read_adjustments
 from grader.gradebook.roster import Person, read_roster
 from grader.gradebook.sheet import number, sheet_text
 
@@ -28,6 +28,11 @@ SAVED = {
 }
 
 
+def said_in(path):
+    decisions = [row.decision for row in read_adjustments(path)]
+    return [(each.student, each.value or each.points, each.text) for each in decisions]
+
+
 @pytest.mark.parametrize("form", SAVED)
 def test_files_read_the_same_however_they_were_saved(tmp_path, form):
     (path := tmp_path / "file.csv").write_bytes(SAVED[form](ROSTER))
@@ -36,9 +41,9 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, form):
         Person("Student Œther", {"id": "2"}),
     ]
     path.write_bytes(SAVED[form](ADJUSTMENTS))
-    assert [(a.student, str(a.value), a.comment) for a in read_adjustments(path)] == [
-        ("a", "-2.5", "Très bien"),
-        ("b", "2 days, 0:00:00", ""),
+    assert said_in(path) == [
+        ("a", -2.5, "Très bien"),
+        ("b", "2 days", ""),
     ]
 
 
@@ -89,7 +94,7 @@ def test_mixed_scripts_in_utf8_are_read_as_utf8(tmp_path):
 
 def test_adjustments_may_leave_a_column_out_but_not_misspell_it(tmp_path):
     (path := tmp_path / "adjustments.csv").write_text("Student,ACTION,Value\na,id,7\n")
-    assert [(a.student, a.value, a.comment) for a in read_adjustments(path)] == [("a", "7", "")]
+    assert said_in(path) == [("a", "7", "")]
     path.write_text("student,action,value,coment\na,id,7,Hello\n")
     with pytest.raises(InputError, match=r"no column headed comment\. Is coment"):
         read_adjustments(path)

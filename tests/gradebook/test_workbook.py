@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from grader.errors import InputError
-from grader.gradebook.adjustments import read_adjustments
+from grader.gradebook.decisions.log import typed_value
+from grader.gradebook.decisions.spreadsheet import read_adjustments
 from grader.gradebook.export_formats.table import FORMATS
 from grader.gradebook.roster import read_roster
 from tests.intake.downloads import zipped
@@ -45,7 +46,8 @@ def test_dates_are_never_ambiguous_and_a_day_ends_at_its_end(tmp_path):
     values = [date(2025, 3, 4), datetime(2025, 3, 4), datetime(2025, 3, 4, 9, 5), timedelta(1.5)]
     rows = [["student", "action", "value"], *([1, "extend", value] for value in values)]
     path = workbook(tmp_path / "a.xlsx", [("C2", "dd/mm/yy")], A=[*rows, [1, "add", -2.5]])
-    found = [row.value for row in read_adjustments(path)]
+    decisions = [row.decision for row in read_adjustments(path)]
+    found = [each.points or typed_value(each.action, each.value) for each in decisions]
     assert found == [datetime(2025, 3, 4, 23, 59), *values[1:], -2.5]
 
 

@@ -3,17 +3,25 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.errors import InputError
-from grader.intake.download import open_downloads
+from grader.intake.download import new_sender_ids, open_downloads
 from tests.intake.downloads import FORTY, RIGHT, WANTED, brightspace, write, zipped
 
 EVENING = datetime(2025, 3, 4, 21, 26)
 BLACKBOARD = "Lab_1_{}_attempt_2025-03-04-21-26-00"
 
 
-def read(*sources):
-    with open_downloads(sources, WANTED) as download:
-        files = {s.id: [n.name for a in s.attempts for n in a.nodes] for s in download.students}
-        return download, files
+def read(*sources, skip=None):
+    """The first download, and the names of each student's files in all of them."""
+    with open_downloads(sources, WANTED, skip) as downloads:
+        ids, files = new_sender_ids(downloads, {}), {}
+        for download in downloads:
+            for key, attempts in download.attempts.items():
+                files[ids[key]] = [node.name for each in attempts for node in each.nodes]
+        return downloads[0], dict(sorted(files.items()))
+
+
+def first_attempts(download):
+    return [attempts[0] for attempts in download.attempts.values()]
 
 
 @pytest.fixture(params=["download", "download.zip"])
@@ -45,7 +53,7 @@ def source(request, tmp_path):
 )
 def test_an_lms_is_known_by_its_names(source, path, layout, student, file):
     download, files = read(source({f"wrapper/{path}": RIGHT, "__MACOSX/._wrapper": ""}))
-    assert download.layouts[0][1] == f"a {layout} download"
+    assert download.layout == f"a {layout} download"
     assert files == {student: [file]}
 
 
@@ -57,7 +65,8 @@ def test_brightspace_attempts_are_ordered_by_time_and_not_by_name(source):
         "Apr 1, 2025 900 AM",
     ]
     download, _ = read(source({f"{brightspace(1, time)}/sums.py": RIGHT for time in times}))
-    assert [a.origin for a in download.students[0].attempts] == [brightspace(1, t) for t in times]
+    (attempts,) = download.attempts.values()
+    assert [a.origin for a in attempts] == [brightspace(1, t) for t in times]
 
 
 def test_what_belongs_to_nobody_is_listed_with_the_reason(source):
@@ -78,8 +87,8 @@ def test_a_path_that_climbs_out_of_the_download_touches_one_student_only(tmp_pat
     files = {"a/../b/sums.py": FORTY, "b/sums.py": RIGHT, "c/sums.py": RIGHT, "../b/sums.py": FORTY}
     download, found = read(write(tmp_path / "class.zip", files))
     assert found == {"a": ["../b/sums.py"], "b": ["sums.py"], "c": ["sums.py"]}
-    assert download.students[0].attempts[0].nodes[0].refused
-    assert download.strays == (("../b/sums.py", "its path leads out of the archive"),)
+    assert first_attempts(download)[0].nodes[0].refused
+    assert download.strays == [("../b/sums.py", "its path leads out of the archive")]
 
 
 def test_two_students_with_one_name_stay_apart(source):
@@ -90,9 +99,10 @@ def test_two_students_with_one_name_stay_apart(source):
 def test_a_blackboard_receipt_says_where_the_title_ends(source):
     stem = BLACKBOARD.format("g_family")
     files = {f"{stem}.txt": "Name: Given Family (g_family)\n", f"{stem}_sums.py": RIGHT}
-    (student,) = read(source(files))[0].students
-    assert (student.id, student.name) == ("g_family", "Given Family")
-    assert student.attempts[0].time == EVENING
+    download, found = read(source(files))
+    (attempt,) = first_attempts(download)
+    assert (list(found), attempt.name) == (["g_family"], "Given Family")
+    assert attempt.time == EVENING
 
 
 def test_a_gradescope_group_gives_each_member_the_submission(source):
@@ -118,7 +128,7 @@ submission_8:
     files = {f"export/submission_{n}/sums.py": RIGHT for n in (7, 8, 9)}
     download, found = read(source(files | {"export/submission_metadata.yml": metadata}))
     assert found == {"0012": ["sums.py"], "3": ["sums.py"], "s2@example.edu": ["sums.py"]}
-    assert {s.attempts[0].time for s in download.students} == {EVENING.replace(tzinfo=UTC)}
+    assert {each.time for each in first_attempts(download)} == {EVENING.replace(tzinfo=UTC)}
     assert "does not say whose" in dict(download.strays)["submission_9"]
 
 
@@ -159,8 +169,10 @@ def test_one_file_is_named_by_itself_or_else_by_its_folder(tmp_path):
 def test_classroom_clones_give_the_login(tmp_path):
     files = {f"lab-1-user-{n}/{name}": RIGHT for n in (1, 2) for name in ("sums.py", ".git/HEAD")}
     download, _ = read(write(tmp_path / "lab-1-submissions", files))
-    assert download.layouts[0][1] == "a folder of git clones"
-    assert [student.ids for student in download.students] == [{"github": f"user-{n}"} for n in "12"]
+    assert download.layout == "a folder of git clones"
+    assert [each.ids for each in first_attempts(download)] == [
+        {"github": f"user-{n}"} for n in "12"
+    ]
 
 
 def test_ids_are_distinct_and_safe_as_file_names(tmp_path):
@@ -173,8 +185,7 @@ def test_ids_are_distinct_and_safe_as_file_names(tmp_path):
 
 def test_the_output_folder_is_not_taken_for_a_student(tmp_path):
     write(tmp_path, {"a/sums.py": RIGHT, "b/sums.py": RIGHT, "marks/grades.csv": ""})
-    with open_downloads([tmp_path], WANTED, tmp_path / "marks") as download:
-        assert [student.id for student in download.students] == ["a", "b"]
+    assert list(read(tmp_path, skip=tmp_path / "marks")[1]) == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ import pytest
 from grader.reports.overview import index_page
 from grader.results import ClassResults, StudentRow
 from tests.conftest import ROOT
-from tests.samples import RIGHT, SKIPS_FIRST, suite_of, write_class
+from tests.records import outline_for
+from tests.samples import RIGHT, SKIPS_FIRST, write_class
 
 MARKUP = "<img src=x onerror=alert(1)></pre></script><b id=injected>"
 LEAKS = """
@@ -153,7 +154,7 @@ def test_the_class_page_works_for_two_thousand(browser, tmp_path):
         for n in range(2000)
     ]
     roll = ClassResults(assignment="t", title="T", seed="1", parts={"f": 100}, rows=rows)
-    (tmp_path / "index.html").write_text(index_page(suite_of(), roll, {}))
+    (tmp_path / "index.html").write_text(index_page(outline_for(), roll))
     page = browser.new_page()
     page.goto((tmp_path / "index.html").as_uri())
     page.locator("#filter").fill("student-199")
@@ -169,6 +170,6 @@ def test_the_histograms_bars_stand_on_one_line_on_a_phone(browser):
     ]
     roll = ClassResults(assignment="t", title="T", seed="1", parts={"f": 100}, rows=rows)
     page = browser.new_page(viewport={"width": 320, "height": 800})
-    page.set_content(index_page(suite_of(), roll, {}))
+    page.set_content(index_page(outline_for(), roll))
     boxes = [bar.bounding_box() for bar in page.locator(".histogram i").all()]
     assert len({round(box["y"] + box["height"]) for box in boxes}) == 1

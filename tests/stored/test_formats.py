@@ -9,10 +9,9 @@ import pytest
 
 from grader.course.models import AssignmentFile, CourseFile, MistakeFile
 from grader.course.saved_mistakes import SavedMistakeFile
-from grader.gradebook.adjustments import AdjustmentRow
-from grader.gradebook.by_hand.log import LogLine
-from grader.gradebook.by_hand.work import Outline, Work
 from grader.gradebook.columns import ColumnsFile
+from grader.gradebook.decisions.log import LogLine
+from grader.gradebook.decisions.spreadsheet import AdjustmentRow
 from grader.gradebook.export_formats import FormatName
 from grader.gradebook.policy import Policy
 from grader.gradebook.term.results import TermResults
@@ -35,13 +34,16 @@ MODELS = {
     "term": TermFile,
     "term-results": TermResults,
     "decision": LogLine,
-    "outline": Outline,
     "saved-mistake": SavedMistakeFile,
-    "work": Work,
 }
 STORED = Path(__file__).parent
+STAMPS = ("decisions", "by_hand", "report_hash")  # hashes that kept copies in step, and no facts
 VERSIONS = sorted(STORED.glob("v[0-9]*"))
 EXPORTED = {"v1": "#900002,02,Student,2.75,#", "v2": "#900002,02,Student,4.8,,#"}
+
+
+def without_names(out):
+    return {student: row | {"name": ""} for student, row in table(out).items()}
 
 
 def shape(schema):
@@ -54,7 +56,9 @@ def shape(schema):
 
 def without_later_keys(opened, stored):
     if isinstance(stored, dict):
-        return {key: without_later_keys(opened[key], stored[key]) for key in stored}
+        return {
+            key: without_later_keys(opened[key], stored[key]) for key in stored if key not in STAMPS
+        }
     if isinstance(stored, list):
         return [without_later_keys(*pair) for pair in zip(opened, stored, strict=True)]
     return opened
@@ -77,8 +81,6 @@ def test_the_published_schema_is_the_models(name):
         ("v2/*marks/results/*.json", Result),
         ("v2/*marks/class.json", ClassResults),
         ("v2/*marks/inputs.json", InputsFile),
-        ("v2/*marks/outline.json", Outline),
-        ("v2/*marks/work/*.json", Work),
         ("v2/*marks/decisions/*.jsonl", LogLine),
         ("v2/term/term.json", TermResults),
     ],
@@ -90,7 +92,9 @@ def test_what_the_grader_wrote_opens_whole(pattern, model):
         whole = path.read_text("utf-8")
         for text in whole.splitlines() if path.suffix == ".jsonl" else [whole]:
             opened, stored = model.model_validate_json(text), json.loads(text)
-            assert without_later_keys(opened.model_dump(mode="json"), stored) == stored
+            assert without_later_keys(opened.model_dump(mode="json"), stored) == without_later_keys(
+                stored, stored
+            )
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
@@ -101,8 +105,8 @@ def test_an_old_folder_exports_and_regrades_to_the_same_marks(grader, version, t
     options = ("--out", "marks", "--course", "course", "--sandbox", "local")
     grader("grade", "sums", "download", *options, cwd=here)
     for path in (here / "marks/class.json", *here.glob("marks/results/*.json")):
-        assert json.loads(path.read_text())["format_version"] == 2
-    assert (here / "marks/grades.csv").read_text() == (version / "marks/grades.csv").read_text()
+        assert json.loads(path.read_text())["format_version"] == 3
+    assert without_names(here / "marks") == without_names(version / "marks")
     for path in version.glob("marks/results/*.json"):
         before, after = (
             Result.model_validate_json(each.read_bytes())

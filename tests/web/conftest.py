@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from grader.course.folder import find_course
-from grader.gradebook.inputs import Inputs
+from grader.record.inputs import InputPaths
 from grader.sandbox.executor import SandboxType
 from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
@@ -46,7 +46,7 @@ CLASS = {
 def regrade(here, **inputs):
     assignment = find_course(here / "course").assignment("sums")
     options = RunOptions(SandboxType.LOCAL)
-    grade(assignment, [here / "class"], here / "out", Inputs(**inputs), options)
+    grade(assignment, [here / "class"], here / "out", InputPaths(**inputs), options)
 
 
 @pytest.fixture(scope="package")

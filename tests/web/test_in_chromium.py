@@ -68,7 +68,7 @@ def test_two_markers_lose_nothing_to_a_kill_and_a_regrade(grader, here, out, sit
     for server in (first, second):
         server.kill()
         server.wait()
-    for derived in ("reports", "results", "work", ".cache"):
+    for derived in ("reports", "results", ".cache"):
         shutil.rmtree(out / derived)
     options = ("--course", "course", "--sandbox", "local")
     grader("grade", "sums", "class", "--out", "out", *options, cwd=here)

@@ -5,7 +5,7 @@ import re
 import shutil
 
 from grader.marking.handed_in.notebooks import notebook_file
-from grader.workflows.review.groups import group_of
+from grader.workflows.review.clusters import cluster_of
 from tests.intake.downloads import write
 from tests.marking_by_hand import Marker, table
 from tests.samples import RIGHT
@@ -18,8 +18,8 @@ def mark(out, student):
 
 
 def tell(marker, text, points=""):
-    (key,) = marker.desk.groups
-    version = group_of(marker.desk, key).version
+    (key,) = marker.desk.clusters
+    version = cluster_of(marker.desk, key).version
     marker.post(f"/groups/{key}/tell", version=version, text=text, points=points, seen="")
     return key
 

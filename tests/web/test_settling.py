@@ -41,7 +41,7 @@ def test_the_page_and_an_adjustments_file_can_disagree_too(ana, here, out):
     (out / "adjustments.csv").write_text(f"{HEADER}a,{code},mark,style=3,\n")
     regrade(here)
     assert table(out)["a"]["status"] == "needs_review"
-    keep(ana, "a", "an adjustments file")
+    keep(ana, "a", "adjustments.csv, line 2")
     assert table(out)["a"]["style"] == "3"
     ana.post("/undo")
     keep(ana, "a", "ana")
@@ -59,7 +59,7 @@ def test_after_a_resubmission_decisions_wait_beside_the_difference(ana, here, ou
     assert "+# New line" in ana.page("b") and "Why one more?" in ana.page("b")
     assert "handed in again" in ana.do("b", "full", 400, part="style", code=old_code)
 
-    ana.do("b", "confirm", ids=" ".join(each.id for each in ana.assessment("b").stale))
+    ana.do("b", "confirm", ids=" ".join(each.recorded.id for each in ana.assessment("b").lapses))
     assert (table(out)["b"]["status"], table(out)["b"]["style"]) == ("graded", "15")
     after_line_7 = (out / "reports/b.html").read_text().rpartition('data-n="7"')[2]
     assert "Why one more?" in after_line_7
@@ -70,7 +70,7 @@ def test_a_file_an_extension_and_an_id_are_settled_from_the_page(here, out):
     shutil.rmtree(here / "class")
     download = {
         f"{brightspace(1)}/sums.py": PLUS_ONE,
-        f"{brightspace(1)}/sums-2.py": RIGHT,
+        f"{brightspace(1)}/sums-2.py": f"{RIGHT}# the second\n",
         f"{brightspace(2, 'Mar 9, 2025 900 AM')}/sums.py": RIGHT,
         f"{brightspace(3, name='Nick Name')}/sums.py": RIGHT,
     }
@@ -86,19 +86,20 @@ def test_a_file_an_extension_and_an_id_are_settled_from_the_page(here, out):
         ana.do(student, "full", part="style")
     assert len(ana.desk.to_do) == 3
 
-    ana.do(first, "choose", attempt=1, path="sums-2.py")
+    (here / "course").rename(here / "gone")
+    assert "Saved, but not run" in ana.do(first, "choose", 400, attempt=1, path="sums-2.py")
+    (here / "gone").rename(here / "course")
+    ana.do(first, "grade")
     assert "before the due date" in ana.do(second, "extend", 400, value="2025-01-01")
     assert "Student 03 (903)" in ana.page(third)
     ana.do(third, "id", value="903")
     (here / "class").rename(here / "away")
-    assert "Saved, but not applied" in ana.do(second, "extend", 400, value="5 days")
-    assert ana.desk.to_do == {second}
-    (here / "away").rename(here / "class")
-    ana.do(second, "grade")
+    (here / "course").rename(here / "gone")
+    ana.do(second, "extend", value="5 days")
     assert not ana.desk.to_do
     assert [row.score for row in export(out, FormatName.BRIGHTSPACE).filled.exported] == [120] * 3
 
     ana.post("/undo")
     assert table(out)[second]["score"] == "0"
-    ana.do(second, "accept")
+    ana.accept(second)
     assert table(out)[second]["status"] == "graded"

@@ -35,6 +35,7 @@ class ExportFormat:
     term_description: str = ""  # what to ask for in order to fill in a term, if it is another file
     excused: str = ""  # the cell that excuses a student, if the LMS imports one
     keeps_semicolons: bool = False  # between cells, if the gradebook had them; else commas
-    imports_a_row_once: bool = False  # see `write_worksheet` in store/exports.py
+    imports_a_row_once: bool = False  # see HISTORY_COLUMNS in moodle.py
     report_preface: bytes = b""  # goes before each report that the LMS returns
     feedback_advice: str = ""  # what the instructor should tell the class
+    uneven_team_advice: str = ""  # if the LMS may give one member's mark to the whole team

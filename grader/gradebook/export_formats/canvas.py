@@ -34,6 +34,10 @@ FORMAT = ExportFormat(
         b"<!--\n\n  This is your feedback. To read it, rename this file to feedback.html,\n"
         b"  and open it in a web browser.\n\n-->\n"
     ),
+    uneven_team_advice=(
+        "its members' marks differ. Before you import, tick \"Assign grades to each student "
+        'individually" in the assignment, or Canvas gives them all one mark'
+    ),
     feedback_advice=(
         "Canvas names each report after the student's own file, such as solution.py. Tell the "
         "class to download the file in the comment, rename it to feedback.html, and open it."

@@ -1,9 +1,10 @@
-"""One assignment's marks, as a term needs them. `store/term.py` makes these, on the host."""
+"""One assignment's marks, as a term needs them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.gradebook.policy import Allowance
 from grader.gradebook.term.settings import AssignmentTable
 from grader.results import StudentRow
 
@@ -14,12 +15,11 @@ class GradedAssignment:
     title: str
     folder: Path
     table: AssignmentTable
-    rows: Mapping[str, StudentRow]  # by the student's id in this folder
+    rows: Mapping[str, StudentRow]  # by the student's id in this folder, with no allowance
+    row_with: Callable[[str, Allowance], StudentRow]  # a student's row, with this allowance
     due: str = ""  # for the class; empty if it is not known
     roster: Path | None = None
     doubts: Mapping[str, str] = field(default_factory=dict)  # why a mark is not final
-    assumed_rate: Collection[str] = ()  # students whose penalty for fewer days is not certain
-    cut_off_attempts: Collection[str] = ()  # students with a later attempt that was not graded
     remarks: tuple[str, ...] = ()
 
     @property

@@ -11,8 +11,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.gradebook.join import GIVEN, is_outsider, join
-from grader.gradebook.roster import BRIGHTSPACE_GROUP, Person, Roster, id_key, name_key
+from grader.gradebook.join import GIVEN, join
+from grader.gradebook.roster import Person, Roster, id_key, name_key
 from grader.gradebook.sheet import heading
 from grader.gradebook.term.graded import GradedAssignment
 from grader.gradebook.term.merging import Record, as_one, merge
@@ -83,7 +83,7 @@ def _submitters(
     for id, row in assignment.rows.items():
         ids = _lasting(row.ids)
         keys = [id_key(each) for each in (id, *ids.values())]
-        if is_outsider(ids) or left_out.intersection(keys):
+        if left_out.intersection(keys):
             continue
         for key in keys:
             if key in real_ids:
@@ -93,8 +93,8 @@ def _submitters(
 
 
 def _lasting(ids: Mapping[str, str]) -> dict[str, str]:
-    """A group's number is not a student's, and Moodle numbers students anew in each assignment."""
-    return {kind: id for kind, id in ids.items() if kind not in ("moodle", BRIGHTSPACE_GROUP)}
+    """Moodle numbers students anew in each assignment."""
+    return {kind: id for kind, id in ids.items() if kind != "moodle"}
 
 
 def _people_on(rosters: Sequence[Roster], real_ids: Mapping[str, str]) -> dict[int, Person]:

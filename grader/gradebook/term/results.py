@@ -1,4 +1,4 @@
-"""The model of term.json. `store/term.py` reads and writes it, on the host.
+"""The model of term.json. `record/term_folder.py` reads and writes it, on the host.
 
 A field's name is its stored key. A new field needs a default, so that older files still open.
 """

@@ -29,7 +29,7 @@ class AssignmentTable(Table):
     due: Moment | None = None
     """Its place in the order, if it was graded with no policy."""
     policy: Text | None = None
-    """The policy that it was graded with, if that file has moved."""
+    """Not needed: the folder holds its policy."""
     item: Text | None = None
     """Its column in the gradebook, if that is not named like the assignment."""
     points: Positive | None = None

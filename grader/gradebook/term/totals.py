@@ -5,25 +5,25 @@ Nothing here depends on the order in which the term file lists the assignments.
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from grader.gradebook.policy import shown
+from grader.gradebook.policy import Allowance
 from grader.gradebook.term.graded import GradedAssignment
-from grader.gradebook.term.late_days import due_date, spend
 from grader.gradebook.term.people import Enrolment, Member
 from grader.gradebook.term.results import TermAssignment, TermMark, TermResults, TermStudent
 from grader.gradebook.term.settings import TermFile
+from grader.model.reason import ReasonCode
 from grader.results import StudentRow
 
-_ASSUMED_RATE = (
-    "The folder does not say what fewer days of lateness cost, so the rate is assumed. Give the "
-    "assignment's `policy` in the term file."
-)
-_CUT_OFF = (
-    "Work came after the cut-off, which their standing extension may cover. Add an `extend` row "
-    "to the assignment's adjustments, and grade it again."
+_DOUBTS_ABOUT_TIME = (
+    ReasonCode.AFTER_CUTOFF,
+    ReasonCode.LATE_DOCUMENT,
+    ReasonCode.LMS_EXTENSION,
+    ReasonCode.LMS_LATE,
+    ReasonCode.NEWER_WORK,
+    ReasonCode.OUT_OF_DATE,
+    ReasonCode.TIME_UNKNOWN,
 )
 _MAY_BE_THEIRS = "A submission that is joined to nobody may be theirs."
 
@@ -62,15 +62,37 @@ def add_up(
     )
 
 
+def spend_late_days(
+    settings: TermFile, assignments: Sequence[GradedAssignment], member: Member
+) -> Iterator[tuple[GradedAssignment, Allowance, StudentRow | None]]:
+    """What the student has left for each assignment, in order, and the row that this gives them."""
+    days_left, is_uncertain = _budget(settings, member), False
+    extension = member.table.standing_extension
+    for assignment in assignments:
+        row = member.rows.get(assignment.id)
+        if assignment.id in member.table.excused:
+            yield assignment, Allowance(), row
+            continue
+        allowance = Allowance(days_left, extension, is_uncertain)
+        if row and (extension or any(step.kind == "late" for step in row.steps)):
+            row = assignment.row_with(row.student, allowance)
+        yield assignment, allowance, row
+        if row and days_left:
+            is_uncertain |= any(code in _DOUBTS_ABOUT_TIME for code in row.reasons)
+            days_left -= row.late_days_used
+
+
+def _budget(settings: TermFile, member: Member) -> int:
+    own = member.table.late_days
+    return settings.late_days if own is None else own
+
+
 def _student(
     settings: TermFile, assignments: Sequence[GradedAssignment], member: Member
 ) -> TermStudent:
     table = member.table
-    budget = settings.late_days if table.late_days is None else table.late_days
-    days_left = budget
     marks, percents, weights = [], {}, {}
-    for place, assignment in enumerate(assignments):
-        row = member.rows.get(assignment.id)
+    for place, (assignment, _, row) in enumerate(spend_late_days(settings, assignments, member)):
         if assignment.id in table.excused:
             marks.append(TermMark(assignment=assignment.id, state="excused"))
             continue
@@ -80,9 +102,8 @@ def _student(
             mark = TermMark(assignment=assignment.id, state="missing", percent=0, doubt=doubt)
             percents[place] = Fraction(0)
         else:
-            mark = _mark(assignment, row, days_left, table.standing_extension)
+            mark = _mark(assignment, row)
             percents[place] = _percent(mark.score, row)
-        days_left -= mark.late_days_used
         marks.append(mark)
     total = None
     if percents:
@@ -94,51 +115,30 @@ def _student(
         student=member.id,
         name=member.person.name,
         ids=dict(member.person.ids),
-        late_days=budget,
+        late_days=_budget(settings, member),
         extension=table.extension,
         marks=tuple(marks),
         total=total,
     )
 
 
-def _mark(
-    assignment: GradedAssignment, row: StudentRow, days_left: int, extension: timedelta
-) -> TermMark:
+def _mark(assignment: GradedAssignment, row: StudentRow) -> TermMark:
     doubt = assignment.doubts.get(row.student, "")
+    if row.status != "graded":
+        doubt = f"{row.status}: {' '.join(row.review)}"
     if row.score is None:
         return TermMark(assignment=assignment.id, state="unmarked", doubt=doubt)
-    reckoning = spend(row, days_left, extension)
-    if not doubt and reckoning.partly_forgiven and row.student in assignment.assumed_rate:
-        doubt = _ASSUMED_RATE
-    if not doubt and extension and _may_move_a_cut_off(assignment, row, extension):
-        doubt = _CUT_OFF
     return TermMark(
         assignment=assignment.id,
         state="marked",
-        percent=_rounded(_percent(reckoning.score, row)),
-        score=reckoning.score,
+        percent=_rounded(_percent(row.score, row)),
+        score=row.score,
         earned=round(row.score - sum(step.points for step in row.steps), 2) + 0.0,
-        steps=reckoning.steps,
-        days_late=reckoning.days_late,
-        late_days_used=reckoning.late_days_used,
+        steps=row.steps,
+        days_late=row.days_late,
+        late_days_used=row.late_days_used,
         doubt=doubt,
     )
-
-
-def _may_move_a_cut_off(
-    assignment: GradedAssignment, row: StudentRow, extension: timedelta
-) -> bool:
-    """Only `grade` can choose another attempt, so the term can only say that it might."""
-    timing = row.timing
-    if timing and shown(due_date(timing, extension)) == timing.due:
-        return False
-    if any(step.kind == "set" for step in row.steps):
-        return False
-    if row.student in assignment.cut_off_attempts:
-        return True
-    if timing:
-        return timing.cut_off
-    return any(step.kind == "late" for step in row.steps)
 
 
 def best_to_keep(

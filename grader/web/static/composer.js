@@ -28,11 +28,20 @@ export function compose(findLine = cursor, edited = null) {
     mine.edits = edited?.dataset.id ?? "";
     const number = line?.dataset.label ? `, line ${line.dataset.label}` : "";
     byId("composer-place").textContent = line ? mine.file + number : "On the whole submission";
+    offerReaders(edited?.dataset.for ?? (line ? "team" : "member"));
     offer();
     position(line);
     if (!form.hidden) text.focus();
   };
   inTurn(aim, aim);
+}
+
+// In a team, a comment is for one member or for all, and the box says who will read it.
+function offerReaders(chosen) {
+  const choice = byId("composer-for");
+  choice.replaceChildren(byId("readers").content.cloneNode(true));
+  choice.value = chosen;
+  byId("composer-readers").hidden = !choice.options.length;
 }
 
 function position(line) {
@@ -88,7 +97,7 @@ form.addEventListener("submit", (event) => {
     text.focus();
   };
   const send = () =>
-    save(`${mine.address}/comment`, { ...mine, ...typed }).catch((error) => {
+    save(`${mine.address}/comment`, { ...mine, ...typed, for: byId("composer-for").value }).catch((error) => {
       giveBack();
       throw error;
     });

@@ -44,7 +44,8 @@ export async function visit(address) {
 export async function save(address, fields) {
   let answer;
   try {
-    answer = await ask(address, { method: "POST", body: new URLSearchParams(fields) });
+    const body = address.endsWith("/add-file") ? fields : new URLSearchParams(fields);
+    answer = await ask(address, { method: "POST", body });
   } catch (error) {
     await visit(location.href).catch(() => {}); // what was refused may be out of date
     throw error;

@@ -1,50 +1,80 @@
-"""Grades downloads into an output folder, on the host. `grader grade` calls it.
+"""Grades downloads into an output folder. `grader grade` calls it.
 
-`intake.py` turns the downloads into submissions, `run.py` grades the class, and `pipeline.py` takes
-one submission through the stages.
+`intake.py` adds the work to the record, `runner.py` makes one submission's run, `class_run.py`
+makes those that are missing, and `run.py` puts these steps in order.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from grader.course.folder import Assignment
-from grader.gradebook.inputs import Inputs
+from grader.errors import InputError
 from grader.intake.download import open_downloads
-from grader.intake.submission import wanted_by
-from grader.store.layout import OutputFolder
-from grader.workflows.grade.intake import Intake
+from grader.record.class_files import read_class_files
+from grader.record.folder import OutputFolder
+from grader.record.inputs import InputPaths, refuse_missing
+from grader.record.marker_files import sync_marker_files
+from grader.record.opening import open_record, scratch_record
+from grader.record.record import Record
+from grader.workflows.grade.intake import Intake, check_folder, describe_students, take_in
+from grader.workflows.grade.outline import draft_outline
 from grader.workflows.grade.run import GradedClass, RunOptions, grade_class
-from grader.workflows.progress import Caution, Notice, OnProgress, ignore_progress
+from grader.workflows.progress import OnProgress, ignore_progress
 
 
 def grade(
     assignment: Assignment,
     sources: Sequence[Path],
     out: Path,
-    inputs: Inputs,
+    given: InputPaths,
     options: RunOptions,
     on_progress: OnProgress = ignore_progress,
 ) -> GradedClass:
-    """Grade everyone in `sources`. Students whom only earlier runs graded keep their marks."""
-    wanted, folder = wanted_by(assignment), OutputFolder(out)
-    with open_downloads(sources, wanted, out) as download:
-        intake = Intake(download, assignment, inputs, folder)
-        on_progress(Notice("\n".join(intake.summary())))
-        submissions = replace(intake.submissions(folder, options.only), sources=sources)
-        graded = grade_class(assignment, submissions, folder, options, on_progress)
-    if options.open_hidden:
-        for warning in intake.open_deadlines():
-            on_progress(Caution(warning))
-    return graded
+    """Add the attempts in `sources` to the folder, and grade everyone whom it holds."""
+    folder, draft = OutputFolder(out), draft_outline(assignment)
+    refuse_missing(given)
+    with (
+        open_downloads(sources, draft.wanted, out) as downloads,
+        closing(open_record(folder, create=bool(sources))) as record,
+        folder.locked(),
+    ):
+        check_folder(record, draft, options.new_cases)
+        folder.remove_partial_files()
+        return grade_class(record, assignment, draft, downloads, given, options, on_progress)
 
 
 def preview(
-    assignment: Assignment, sources: Sequence[Path], out: Path | None, inputs: Inputs
+    assignment: Assignment,
+    sources: Sequence[Path],
+    out: Path | None,
+    given: InputPaths,
+    forget: Sequence[Path] = (),
 ) -> list[str]:
     """Lines that say what `grade` would grade. Nothing is run or written."""
-    wanted = wanted_by(assignment)
-    folder = OutputFolder(out) if out else None
-    with open_downloads(sources, wanted, out) as download:
-        intake = Intake(download, assignment, inputs, folder)
-        return [*intake.summary(), "", *intake.details()]
+    with trial_intake(assignment, sources, out, given, forget) as (record, intake):
+        return [*record.take_notices(), *intake.summary, "", *describe_students(record)]
+
+
+@contextmanager
+def trial_intake(
+    assignment: Assignment,
+    sources: Sequence[Path],
+    out: Path | None,
+    given: InputPaths,
+    forget: Sequence[Path] = (),
+) -> Iterator[tuple[Record, Intake]]:
+    """A copy of the folder's record, as it would be with these sources and files taken in."""
+    draft = draft_outline(assignment)
+    refuse_missing(given)
+    with (
+        open_downloads(sources, draft.wanted, out) as downloads,
+        scratch_record(OutputFolder(out) if out else None) as record,
+        record.transaction(),
+    ):
+        check_folder(record, draft, new_cases=True)
+        intake = take_in(record, draft, downloads, read_class_files(record, given), forget)
+        sync_marker_files(record, restore=False)
+        if not (sources or forget or intake.students):
+            raise InputError("Give a download, or --out with a folder that holds submissions.")
+        yield record, intake

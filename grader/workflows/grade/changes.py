@@ -1,4 +1,4 @@
-"""Says which marks a regrade changed, and why. `run.py` calls it, on the host."""
+"""Says which marks a regrade changed, and why."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,7 @@ def describe_changes(before: Iterable[StudentRow], after: Iterable[StudentRow]) 
     lines = []
     for new in after:
         old = old_rows.get(new.student, new)
+        lines += [f"{new.student}: {each}" for each in new.lapsed if each not in old.lapsed]
         if (old.score, old.status, old.parts) == (new.score, new.status, new.parts):
             continue
         line = f"{new.student}: {_mark(old)} -> {_mark(new)}"

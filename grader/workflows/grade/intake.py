@@ -1,87 +1,114 @@
-"""Joins a download to the roster, the policy and the adjustments, and says what it saw.
+"""Takes downloads and the class's files into the record, and says what it saw. No code is run."""
 
-The `grade` workflow calls it, on the host, before any code is run.
-"""
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
 
-from collections.abc import Collection, Iterable, Iterator
-from datetime import UTC, datetime
-
-from grader.course.folder import Assignment
 from grader.errors import InputError
-from grader.gradebook.account import describe_class, describe_student
-from grader.gradebook.by_hand.sheet_marks import check_marks
-from grader.gradebook.entries import prepare_submission
-from grader.gradebook.groups.sharing import share_work
-from grader.gradebook.inputs import Inputs
-from grader.gradebook.open_deadlines import open_deadlines
-from grader.gradebook.roster import Person
-from grader.gradebook.standing import GradingInput
+from grader.gradebook.account import describe_class, describe_student, listed
+from grader.gradebook.columns import how_to_name
+from grader.gradebook.enrolment import Enrolment
+from grader.gradebook.outline import Outline
 from grader.intake.download import Download
-from grader.intake.submission import wanted_by
-from grader.model.text import printable
-from grader.store.inputs import recall_inputs, remember_inputs
-from grader.store.layout import OutputFolder
-from grader.store.reader import read_earlier_rows
-from grader.store.writer import write_intake_log
-from grader.workflows.grade.run import Submissions
+from grader.model.text import counted, printable
+from grader.record.class_files import ClassFiles, take_in_lists, take_in_rows
+from grader.record.downloads import add_downloads
+from grader.record.record import Record
+from grader.record.spreadsheets import check_rows
 
 
+@dataclass(frozen=True)
 class Intake:
-    """Making one finds every fault in the roster, the policy and the adjustments."""
+    summary: list[str]
+    students: set[str]  # those whose work the downloads held, or everyone if there was none
 
-    def __init__(
-        self, download: Download, assignment: Assignment, given: Inputs, folder: OutputFolder | None
-    ) -> None:
-        self._wanted = wanted = wanted_by(assignment)
-        self._inputs = recall_inputs(folder, given) if folder else given
-        earlier = read_earlier_rows(folder) if folder else ()
-        self._shared = share_work(download, self._inputs, earlier)
-        self._download = download = self._shared.download
-        people = {}
-        for row in earlier:
-            if row.student not in self._shared.superseded:
-                people[row.student] = Person(row.name, row.ids)
-        for student in download.students:
-            people[student.id] = Person(student.name, student.ids)
-        self._class_list = self._inputs.class_list(people)
-        check_marks(self._class_list.decisions, assignment.manual_parts)
-        # An adjustment that does not fit the student's files must stop the run before it starts.
-        for student in download.students:
-            if self._class_list.decisions.of(student.id):
-                prepare_submission(student, wanted, self._class_list)
 
-    def summary(self) -> list[str]:
-        lines = describe_class(self._download, self._inputs, self._class_list)
-        return _printable([*lines, *self._shared.summary])
+def take_in(
+    record: Record,
+    outline: Outline,
+    downloads: Sequence[Download],
+    files: ClassFiles,
+    forget: Sequence[Path] = (),
+) -> Intake:
+    """All of it is taken in, or none. `forget` are sources that were given by mistake."""
+    with record.transaction():
+        take_in_rows(record, files)
+        record.settings.outline.set(outline)
+        for source in forget:
+            if not record.attempts.forget(record.folder.path_to(source)):
+                raise InputError(
+                    f"{record.folder.root} has no attempt that came only from {source}."
+                )
+        downloaded = add_downloads(record, downloads, outline.wanted)
+        enrolment = take_in_lists(record, files, downloaded.attempts)
+        check_rows(record, files.spreadsheets.added, enrolment.students)
+    students = set()
+    for student in enrolment.students:
+        if student.has_mark and (not downloads or downloaded.senders & set(student.senders)):
+            students.add(student.id)
+    return Intake(_printable(_summary(downloads, files, enrolment)), students)
 
-    def open_deadlines(self) -> list[str]:
-        return _printable(open_deadlines(self._inputs, datetime.now(UTC)))
 
-    def details(self) -> Iterator[str]:
-        for student in self._download.students:
-            prepared = prepare_submission(student, self._wanted, self._class_list)
-            yield from _printable(describe_student(prepared))
+def describe_students(record: Record) -> Iterator[str]:
+    for mark in record.marks():
+        yield from _printable(describe_student(mark))
 
-    def submissions(self, folder: OutputFolder, only: Collection[str] | None = None) -> Submissions:
-        void_cases = [str(row.value) for row in self._class_list.decisions.voids]
-        if only is not None:
-            students = [student for student in self._download.students if student.id in only]
-            if not students:
-                raise InputError("The download no longer holds this submission.")
-            prepared = [prepare_submission(s, self._wanted, self._class_list) for s in students]
-            return Submissions([each.to_grade for each in prepared], len(students), void_cases)
-        items, count = self._read_in_turn(folder), len(self._download.students)
-        return Submissions(items, count, void_cases, superseded=self._shared.superseded)
 
-    def _read_in_turn(self, folder: OutputFolder) -> Iterator[GradingInput]:
-        """Each student's files are read when their turn comes, while the run holds the folder."""
-        remember_inputs(folder, self._inputs)
-        log = [*self.summary(), ""]
-        for student in self._download.students:
-            prepared = prepare_submission(student, self._wanted, self._class_list)
-            log += _printable(describe_student(prepared))
-            yield prepared.to_grade
-        write_intake_log(folder, log)
+def check_folder(record: Record, draft: Outline, new_cases: bool) -> None:
+    """Refuse a folder that is for another assignment, or for other cases."""
+    root, stored = record.folder.root, record.settings.outline.get()
+    if stored and stored.assignment != draft.assignment:
+        raise InputError(f"{root} holds the marks for {stored.assignment}. Give another --out.")
+    if stored and stored.seed != draft.seed and not new_cases:
+        raise InputError(
+            f"{root} was graded with another seed, so on other hidden cases. Set GRADER_SEED to "
+            "the seed in its class.json, or give --new-cases to regrade on the new ones."
+        )
+
+
+def check_void_cases(record: Record) -> None:
+    course = record.course()
+    names = [f"{part.id}/{case}" for part in course.outline.parts for case in part.cases]
+    if unknown := set(course.void_cases) - set(names):
+        message = f"There is no case {min(unknown)} to void. A name is PART/CASE."
+        if close := get_close_matches(min(unknown), names, 1):
+            message += f" Did you mean {close[0]}?"
+        raise InputError(message)
+
+
+def _summary(
+    downloads: Sequence[Download], files: ClassFiles, enrolment: Enrolment
+) -> Iterator[str]:
+    paths = files.paths
+    senders = {key for download in downloads for key in download.attempts}
+    attempts = [a for each in downloads for theirs in each.attempts.values() for a in theirs]
+    for download in downloads:
+        yield f"{download.path}: {download.layout}"
+    if len(attempts) > 1:
+        yield f"{counted(len(senders), 'student')}, {counted(len(attempts), 'attempt')}"
+    if paths.roster:
+        yield f"Roster: {paths.roster}"
+    if paths.policy:
+        yield f"Policy: {paths.policy}"
+    if files.spreadsheets.rows:
+        yield f"Adjustments: {', '.join(map(str, paths.adjustments))}"
+    timeless = sum(attempt.time is None for attempt in attempts)
+    if files.policy and any(student.listed_times for student in enrolment.students):
+        yield "The times of submission are those in the roster, a Moodle worksheet."
+    elif files.policy and timeless:
+        yield (
+            f"The download has no time for {counted(timeless, 'attempt')}, so no late penalty or "
+            "cut-off applies there, unless a `submitted` adjustment gives the time."
+        )
+    elif not files.policy and any(attempt.time or attempt.late for attempt in attempts):
+        yield "There is no --policy, so lateness costs nothing."
+    strays = [f"{name}: {why}" for download in downloads for name, why in download.strays]
+    yield from listed("Not used:", strays)
+    yield from describe_class(enrolment, files.class_list)
+    submitters = [student for student in enrolment.students if student.has_mark]
+    if paths.roster and 2 * sum(bool(each.unjoined) for each in submitters) > len(submitters):
+        yield "Most are not joined. " + how_to_name(paths.roster, "first_name", "username")
 
 
 def _printable(lines: Iterable[str]) -> list[str]:

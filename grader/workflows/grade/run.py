@@ -1,37 +1,43 @@
-"""One grading run: locks the folder, builds the assignment, and grades each submission.
+"""One run of `grader grade`: build the assignment, take the work in, and grade everyone."""
 
-The `grade` and `demo` workflows call it, on the host. Students' code runs only in the sandbox.
-"""
-
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
-from grader.course.build import CourseRunner, building
+from grader.course.build import BuiltAssignment, CourseRunner, building
 from grader.course.folder import Assignment
 from grader.course.soundness import require_sound
 from grader.errors import InputError
 from grader.feedback.text import feedback_text
-from grader.gradebook.standing import GradingInput
-from grader.model.suite import Files, Suite
+from grader.files import write_atomically
+from grader.gradebook.outline import Outline
+from grader.intake.download import Download
+from grader.record.class_files import ClassFiles, read_class_files
+from grader.record.folder import OutputFolder
+from grader.record.inputs import InputPaths, write_inputs_file
+from grader.record.marker_files import sync_marker_files
+from grader.record.record import Record
+from grader.record.spreadsheets import restore_spreadsheets
+from grader.reports.grades_table import grades_csv
 from grader.results import ClassResults, StudentRow
+from grader.sandbox.cache import Cache
 from grader.sandbox.cluster import Cluster
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.executor import LocalExecutor, SandboxType
-from grader.sandbox.parallel import in_parallel
 from grader.sandbox.probes import unenforced
-from grader.store.layout import OutputFolder
-from grader.store.reader import read_result
-from grader.store.writer import open_for_grading
+from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.grade.changes import describe_changes
-from grader.workflows.grade.for_markers import prepare_for_markers
-from grader.workflows.grade.opening import Opening
-from grader.workflows.grade.pipeline import Pipeline
-from grader.workflows.grade.versions import first_release_hash
-from grader.workflows.progress import Caution, OnProgress, StudentsGraded
-from grader.workflows.publishing import class_page, publish_student
+from grader.workflows.grade.class_run import grade_everyone
+from grader.workflows.grade.hidden_cases import open_hidden_cases
+from grader.workflows.grade.intake import Intake, check_void_cases, describe_students, take_in
+from grader.workflows.grade.outline import outline_of
+from grader.workflows.grade.runner import SubmissionRunner
+from grader.workflows.progress import Caution, Notice, OnProgress
+from grader.workflows.publishing import Publisher
+from grader.workflows.term import refresh_allowances
 
 
 @dataclass(frozen=True)
@@ -41,122 +47,125 @@ class RunOptions:
     new_cases: bool = False  # regrade although the seed has changed
     scheduler: str | None = None  # the address of a Dask cluster to run on
     open_hidden: bool = False  # also write reports and a handout that show the hidden cases
-    only: Collection[str] | None = None  # the students to grade, if not all in the download
-
-
-@dataclass(frozen=True)
-class Submissions:
-    items: Iterable[GradingInput]  # read once, while the folder is locked
-    count: int
-    void_cases: Collection[str] = ()  # left out of everyone's mark; each is PART/CASE
-    sources: Sequence[Path] = ()  # the downloads that they came from
-    superseded: Collection[str] = ()  # earlier rows to remove, since the groups have changed
+    forget: Sequence[Path] = ()  # sources that were given by mistake
 
 
 @dataclass(frozen=True)
 class GradedClass:
     folder: OutputFolder
-    results: ClassResults  # with the students whom only earlier runs graded
-    rows: tuple[StudentRow, ...]  # those of this run
+    results: ClassResults
+    rows: tuple[StudentRow, ...]  # of those in this run's downloads, or all if it had none
     changes: tuple[str, ...]  # a line for each mark that this run changed
     previous_marks: Path | None  # where the marks were kept, if any changed
     feedback: str  # as plain text, if the run had just one submission
 
 
 def grade_class(
+    record: Record,
     assignment: Assignment,
-    submissions: Submissions,
-    folder: OutputFolder,
+    draft: Outline,
+    downloads: Sequence[Download],
+    given: InputPaths,
     options: RunOptions,
     on_progress: OnProgress,
 ) -> GradedClass:
-    with open_for_grading(folder, assignment, options.new_cases) as writer:
-        items = submissions.items
-        only_files: Files = {}
-        if submissions.count == 1:
-            items = list(items)
-            only_files = items[0].submission.files
-        jobs, cluster = options.jobs, None
-        if options.scheduler and not assignment.is_all_manual:
-            recipe, limits = assignment.recipe, assignment.limits
-            cluster = Cluster(options.scheduler, options.sandbox, recipe, limits)
-            jobs = jobs or 2 * cluster.threads  # so that no worker waits while we write a report
-        try_limits = partial(_warn_of_unenforced_limits, on_progress)
-        with building(assignment, cluster or options.sandbox, options.jobs, try_limits) as built:
-            _check_void_cases(built.suite, submissions.void_cases)
-            markers = prepare_for_markers(built, folder, submissions.sources, options.sandbox)
-            pipeline = Pipeline(built, writer, markers, submissions.void_cases)
-            # A class that an earlier release began to mark on this very version may be finished.
-            if all(row.assignment_version != pipeline.version for row in writer.previous.rows):
-                require_sound(built)
-            rows = _grade_each(pipeline, items, submissions.count, jobs, on_progress)
-            results = _class_results(pipeline, rows, submissions.superseded)
-            page = class_page(markers.outline, results)
-            writer.remove_students(submissions.superseded)
-            previous_marks = writer.write_class(results, page)
-            if options.open_hidden:
-                Opening(pipeline, submissions.void_cases).write(results, jobs)
-            feedback = ""
-            if only_files and built.suite.parts and rows[0].score is not None:
-                feedback = _feedback_as_text(pipeline, only_files)
-    changes = describe_changes(writer.previous.rows, rows)
+    """The caller holds the folder."""
+    folder, files = record.folder, read_class_files(record, given)
+    before = _last_shown(folder)
+    _pass_on_notices(record, on_progress)
+    with (
+        _built(assignment, options, on_progress) as (built, jobs),
+        closing(Cache(folder.cache)) as cache,
+        closing(Publisher(record)) as publisher,
+    ):
+        if not _was_begun_on(record, draft):
+            require_sound(built)
+        course = folder.path_to(assignment.course.root)
+        outline = replace(outline_of(built, draft), course=course, sandbox=options.sandbox.value)
+        intake = _take_in(record, outline, downloads, files, options)
+        on_progress(Notice("\n".join(intake.summary)))
+        _pass_on_notices(record, on_progress)
+        runner = SubmissionRunner(built, cache)
+        grade_everyone(record, runner, publisher, jobs, on_progress)
+        publisher.catch_up()
+        record.settings.is_unfinished.set(False)
+        log = chain(intake.summary, [""], describe_students(record), [""])
+        write_atomically(folder.intake_log, "\n".join(log))
+        results = publisher.results()
+        previous_marks = _keep_previous_marks(folder, before, results)
+        if options.open_hidden:
+            refuse_while_open(record)  # a term's allowances may have changed
+            open_hidden_cases(record, runner)
+    rows = tuple(row for row in results.rows if row.student in intake.students)
+    changes = describe_changes(before.rows if before else (), results.rows)
+    feedback = _feedback_as_text(record, rows[0].student) if len(rows) == 1 else ""
     return GradedClass(folder, results, rows, changes, previous_marks, feedback)
 
 
-def _grade_each(
-    pipeline: Pipeline,
-    items: Iterable[GradingInput],
-    total: int,
-    jobs: int | None,
-    on_progress: OnProgress,
-) -> tuple[StudentRow, ...]:
-    rows = []
-    on_progress(StudentsGraded(0, total))
-    try:
-        for row in in_parallel(pipeline.grade, items, jobs):
-            rows.append(row)
-            on_progress(StudentsGraded(len(rows), total))
-    finally:
-        pipeline.stopped = True
-    return tuple(sorted(rows, key=lambda row: row.student))
+@contextmanager
+def _built(
+    assignment: Assignment, options: RunOptions, on_progress: OnProgress
+) -> Iterator[tuple[BuiltAssignment, int | None]]:
+    """The built assignment, and how many submissions to run at once."""
+    jobs, cluster = options.jobs, None
+    if options.scheduler and not assignment.is_all_manual:
+        cluster = Cluster(options.scheduler, options.sandbox, assignment.recipe, assignment.limits)
+        jobs = jobs or 2 * cluster.threads  # so that no worker waits while we write a report
+    try_limits = partial(_warn_of_unenforced_limits, on_progress)
+    with building(assignment, cluster or options.sandbox, options.jobs, try_limits) as built:
+        yield built, jobs
 
 
-def _class_results(
-    pipeline: Pipeline, new_rows: Iterable[StudentRow], superseded: Collection[str]
-) -> ClassResults:
-    """This run's rows, with those of the students whom only earlier runs graded."""
-    suite = pipeline.built.suite
-    earlier = [row for row in pipeline.writer.previous.rows if row.student not in superseded]
-    rows = {row.student: row for row in (*earlier, *new_rows)}
-    # Release 0.1.0 recorded no version. Its mark gets this run's, if it had the same cases.
-    unversioned = [row for row in rows.values() if not row.assignment_version]
-    same_cases = first_release_hash(suite) if unversioned else ""
-    for row in unversioned:
-        result = read_result(pipeline.writer.folder, row.student)
-        if result and result.produced_by.suite == same_cases:
-            rows[row.student] = row.model_copy(update={"assignment_version": pipeline.version})
-    outline, ledger = pipeline.markers.outline, pipeline.markers.ledger
-    for student, row in rows.items():
-        rows[student] = publish_student(pipeline.writer.folder, outline, ledger, row)
-    return ClassResults(
-        assignment=suite.id,
-        title=suite.title,
-        seed=pipeline.built.assignment.seed,
-        parts={part.id: part.points for part in outline.parts},
-        assignment_version=pipeline.version,
-        rows=tuple(rows[student] for student in sorted(rows)),
-    )
+def _was_begun_on(record: Record, draft: Outline) -> bool:
+    """A class that has marks on this assignment may be finished, even if it is found unsound."""
+    stored = record.settings.outline.get()
+    return stored is not None and (stored.is_carried or stored.version == draft.version)
 
 
-def _check_void_cases(suite: Suite, void_cases: Collection[str]) -> None:
-    names = []
-    for part in suite.parts:
-        names += [f"{part.id}/{case.name}" for case in (*part.public, *part.hidden)]
-    if unknown := set(void_cases) - set(names):
-        message = f"There is no case {min(unknown)} to void. A name is PART/CASE."
-        if close := get_close_matches(min(unknown), names, 1):
-            message += f" Did you mean {close[0]}?"
-        raise InputError(message)
+def _take_in(
+    record: Record,
+    outline: Outline,
+    downloads: Sequence[Download],
+    files: ClassFiles,
+    options: RunOptions,
+) -> Intake:
+    with record.transaction():
+        intake = take_in(record, outline, downloads, files, options.forget)
+        sync_marker_files(record)
+        if not downloads and not options.forget and not intake.students:
+            raise InputError(f"{record.folder.root} holds no submissions yet. Give a download.")
+        check_void_cases(record)
+        if options.open_hidden:
+            refuse_while_open(record)
+        record.runs.forget_other_selectors(outline.selector)
+        record.settings.is_unfinished.set(True)
+    write_inputs_file(record)
+    restore_spreadsheets(record, files.spreadsheets.lost)
+    refresh_allowances(record)
+    return intake
+
+
+def _pass_on_notices(record: Record, on_progress: OnProgress) -> None:
+    for notice in record.take_notices():
+        on_progress(Caution(notice))
+
+
+def _last_shown(folder: OutputFolder) -> ClassResults | None:
+    """The marks as the user last saw them. They serve only to say what has changed."""
+    with suppress(OSError, ValueError):
+        return ClassResults.model_validate_json(folder.class_results.read_bytes())
+    return None
+
+
+def _keep_previous_marks(
+    folder: OutputFolder, before: ClassResults | None, now: ClassResults
+) -> Path | None:
+    old = grades_csv(before) if before else ""
+    if set(old.splitlines()[1:]).issubset(grades_csv(now).splitlines()):
+        return None
+    path = next(path for path in map(folder.earlier_grades, count(1)) if not path.exists())
+    write_atomically(path, old)
+    return path
 
 
 def _warn_of_unenforced_limits(on_progress: OnProgress, runner: CourseRunner) -> None:
@@ -166,6 +175,11 @@ def _warn_of_unenforced_limits(on_progress: OnProgress, runner: CourseRunner) ->
             on_progress(Caution(f"not enforced: {probe.title}. {probe.remedy}"))
 
 
-def _feedback_as_text(pipeline: Pipeline, files: Files) -> str:
-    feedback = pipeline.feedback(files)
-    return feedback_text(feedback.found, files, feedback.marks) or "Nothing to fix."
+def _feedback_as_text(record: Record, student: str) -> str:
+    mark = record.mark(student)
+    if mark is None or mark.score is None or not mark.can_be_run:
+        return ""
+    feedback = record.runs.feedback(mark.run_key)
+    if feedback is None:
+        return ""
+    return feedback_text(feedback.found, feedback.files, feedback.marks) or "Nothing to fix."

@@ -1,35 +1,40 @@
-"""One marker's view of an output folder: the class as it stands, and where decisions are recorded.
+"""One marker's view of a record: the class as it stands, and where decisions are recorded.
 
-`web/` makes one, on the host, and holds `lock` through each request. Opening or saving a submission
-reads only that student's work and the new lines of the markers' files.
+`web/` makes one, and holds `lock` through each request. Opening or saving a submission works out
+only the marks that have changed.
 """
 
+import base64
 import re
 import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
-from grader.errors import InputError
-from grader.gradebook.by_hand.applying import apply
-from grader.gradebook.by_hand.assessment import Assessment, assess
-from grader.gradebook.by_hand.log import Decision, LogLine
-from grader.gradebook.by_hand.work import Work
+from grader.errors import GraderFault, InputError
+from grader.gradebook.decisions.assessment import Assessment
+from grader.gradebook.decisions.checks import fault_in
+from grader.gradebook.decisions.log import CHOICES, Decision, LogLine, Recorded
+from grader.gradebook.decisions.rubrics import Rubrics
+from grader.gradebook.mark import Mark
+from grader.gradebook.rows import row_of
 from grader.model.suite import digest
+from grader.record.folder import FolderBusy, OutputFolder
+from grader.record.marker_files import record_step, sync_marker_files
+from grader.record.opening import open_record
+from grader.reports.feedback import Feedback
+from grader.reports.student_result import result_of
 from grader.results import Result, StudentRow
-from grader.store.decisions import DecisionFiles
-from grader.store.layout import OutputFolder
-from grader.store.work import read_work
-from grader.workflows.review.publisher import Publisher
-from grader.workflows.review.unjoined import Unjoined, find_unjoined
+from grader.workflows.publishing import Publisher
 
-PAUSE = 0.25  # seconds without a decision, after which the folder is brought up to date
-MAX_DELAY = 5.0  # it is brought up to date this often, even with no such pause
+PAUSE = 0.25  # seconds without a decision, after which the folder's files are brought up to date
+MAX_DELAY = 5.0  # they are brought up to date this often, even with no such pause
 MARKER_NAME = re.compile(r"\w[\w .@'-]{0,59}")
 
 Phrase = tuple[str, float | None]  # a comment's text, and its points
@@ -39,15 +44,25 @@ Phrase = tuple[str, float | None]  # a comment's text, and its points
 class Opened:
     """A submission, with every decision that stands."""
 
-    work: Work
-    assessment: Assessment
+    mark: Mark
     result: Result
+    feedback: Feedback | None
 
     @property
     def student(self) -> str:
         return self.result.student
 
+    @property
+    def assessment(self) -> Assessment:
+        return self.mark.assessment
 
+    @property
+    def failing_parts(self) -> list[str]:
+        """Without those that only inherit the failure of a part that they need."""
+        return list(self.feedback.behaviour) if self.feedback else []
+
+
+@lru_cache(maxsize=100_000)
 def handle_of(student: str) -> str:
     """Stands for the student in addresses, and wherever names are hidden."""
     return digest(student)[:12]
@@ -58,100 +73,113 @@ class Desk:
         if not MARKER_NAME.fullmatch(marker):
             raise InputError("A marker's name is up to 60 letters, digits and spaces: --marker ta1")
         self.folder, self.marker, self.course = OutputFolder(out), marker, course
+        self.record = open_record(self.folder)
+        self.outline = self.record.outline
         self.lock = threading.RLock()
-        self.trouble = ""  # why the folder could not be brought up to date
-        self.rows: dict[str, StudentRow] = {}  # with decisions that are not published yet
+        self.trouble = ""  # why the folder's files could not be brought up to date
+        self.notices: list[str] = []
+        self.marks: dict[str, Mark] = {}
+        self.rows: dict[str, StudentRow] = {}
         self.order: list[str] = []
         self.students: dict[str, str] = {}  # by handle
         self.to_do: set[str] = set()
         self.assigned: dict[str, str] = {}
-        self.groups: dict[str, list[str]] = {}  # of like failures
-        self.unjoined = Unjoined()
+        self.clusters: dict[str, set[str]] = {}  # of like failures
         self.phrases: Counter[Phrase] = Counter()
-        self._phrases_of: dict[str, Counter[Phrase]] = {}
-        self._published: dict[str, StudentRow] = {}
-        self._positions: dict[str, int] = {}
-        self._teams: dict[tuple[str, str], list[str]] = {}
-        self._intake: object = None
+        self._places: dict[str, int] = {}
+        self._position = 0  # in the record's changes
         self._last_decision = 0.0
         self._publishing = threading.Lock()
-        self._publisher = Publisher(self.folder)
-        self.results, self.outline = self._publisher.results, self._publisher.outline
-        self._files = DecisionFiles(self.folder, self.results.assignment)
-        self.ledger = self._files.ledger
+        self._publisher = Publisher(self.record)
+        self._feedback = lru_cache(maxsize=8)(self.record.runs.feedback)
         self.publish()
 
+    @property
+    def rubrics(self) -> Rubrics:
+        return self.record.course().rubrics
+
     def refresh(self) -> None:
-        """Take in what any marker has decided since the last call."""
-        touched = self._files.refresh()
-        self.ledger = self._files.ledger
-        for student in touched & self._published.keys():
-            self._update(student)
+        """Take in what any marker or grading run has done since the last call."""
+        sync_marker_files(self.record)
+        self.notices += self.record.take_notices()
+        changed, position = self.record.changes_since(self._position)
+        if changed is None:
+            self.outline = self.record.outline
+            changed = {*self.marks, *self.record.students.with_marks()}
+        has_new_faces = False
+        for student in changed:
+            mark = self.record.mark(student)
+            has_new_faces |= (mark is None) == (student in self.marks)
+            self._update(student, mark)
+        if has_new_faces:
+            self.order = sorted(self.marks)
+            self._places = {student: n for n, student in enumerate(self.order)}
+            self.students = {handle_of(student): student for student in self.order}
+        self._position = position
 
     def open(self, student: str) -> Opened:
-        work = read_work(self.folder, student, self.rows[student].submission_code)
-        if work is None:
-            raise InputError(
-                f"This submission is not in {self.folder.root}, or is damaged. Grade it again."
-            )
-        assessment = assess(work, self.outline, self.ledger)
-        result, _ = apply(work, self.outline, assessment, self.ledger.stamp(student))
-        return Opened(work, assessment, result)
+        mark = self.marks[student]
+        feedback = self._feedback(mark.run_key)
+        return Opened(mark, result_of(mark, self.outline, feedback), feedback)
 
-    def record(self, decisions: Sequence[Decision], undoes: str = "") -> None:
-        """One step, which is on disk when this returns."""
+    def save(
+        self, decisions: Sequence[Decision], undoes: str = "", files: Mapping[str, bytes] = {}
+    ) -> None:
+        """One step, which is on disk when this returns. `files` are new attachments, by hash."""
         if not decisions and not undoes:
             return
+        attachments = {}
+        for hash in filter(None, (decision.attachment for decision in decisions)):
+            content = files[hash] if hash in files else self.record.blobs.get(hash)
+            attachments[hash] = base64.b64encode(content).decode()
         line = LogLine(
             id=secrets.token_hex(8),
-            assignment=self.results.assignment,
+            assignment=self.outline.assignment,
             marker=self.marker,
             time=datetime.now(UTC),
             decisions=tuple(decisions),
             undoes=undoes,
+            attachments=attachments,
         )
-        self._files.append(line)
+        record_step(self.record, line, lambda: self._refuse_faults(decisions))
         self._last_decision = time.monotonic()
         self.refresh()
 
+    def last_step(self) -> str | None:
+        return self.record.decisions.last_step(self.marker)
+
+    def decisions(self, student: str) -> Sequence[Recorded]:
+        """All that stand, applied or not."""
+        return self.marks[student].decisions
+
     def team(self, student: str) -> list[str]:
         """Those who handed this work in together. They are marked together."""
-        row = self.rows[student]
-        return self._teams.get((row.group, row.submission_code), [student])
+        teammates = [id for id in self.marks[student].student.teammates if id in self.marks]
+        return sorted([student, *teammates])
 
     def neighbour(self, student: str, step: int) -> str:
-        return self.order[(self._positions[student] + step) % len(self.order)]
+        return self.order[(self._places[student] + step) % len(self.order)]
 
     def next_to_do(self, after: str | None = None) -> str | None:
         """The next who needs a person, and is in nobody else's share."""
-        start = self._positions[after] + 1 if after else 0
+        start = self._places[after] + 1 if after else 0
         for offset in range(len(self.order)):
             student = self.order[(start + offset) % len(self.order)]
             if student in self.to_do and student != after and self.is_mine(student):
                 return student
         return None
 
-    def is_held(self, student: str) -> bool:
-        """Whether export would leave the student out, whatever their status."""
-        is_out_of_date = bool(self.results.why_out_of_date(self.rows[student]))
-        return is_out_of_date or student in self.unjoined.why
-
     def is_mine(self, student: str) -> bool:
         return self.assigned.get(student, self.marker) == self.marker
 
     def publish(self) -> None:
-        """Bring the folder up to date, and take in a regrade. Do not hold `lock` for this."""
-        with self._publishing:
-            self._publisher.catch_up()
-            results = self._publisher.results
-            if results is self.results and self.rows:
-                return
-            intake = [(row.student, row.decisions, row.ids) for row in results.rows]
-            unjoined = self.unjoined
-            if intake != self._intake:
-                unjoined, self._intake = find_unjoined(self.folder, results), intake
-            with self.lock:
-                self._adopt(unjoined)
+        """Bring the folder's files up to date, unless a grading run holds it and will do so."""
+        with self.lock:
+            self.refresh()
+        with self._publishing, suppress(FolderBusy):
+            if self._publisher.is_behind:
+                with self.folder.locked(patience=0):
+                    self._publisher.catch_up()
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -175,46 +203,46 @@ class Desk:
             try:
                 self.publish()
                 self.trouble = ""
-            except (InputError, OSError) as error:
+            except (InputError, GraderFault, OSError) as error:
                 self.trouble = str(error)
             last = time.monotonic()
 
-    def _adopt(self, unjoined: Unjoined) -> None:
-        self.results, self.outline = self._publisher.results, self._publisher.outline
-        before, was_unjoined, self.unjoined = self._published, self.unjoined, unjoined
-        self._published = {row.student: row for row in self.results.rows}
-        if list(self._published) != self.order:
-            self.order = list(self._published)
-            self._positions = {student: n for n, student in enumerate(self.order)}
-            self.students = {handle_of(student): student for student in self.order}
-            self.rows = {s: row for s, row in self.rows.items() if s in self._published}
-            self.to_do &= self._published.keys()
-        self.refresh()
-        self.groups, self._teams = {}, {}
-        for student, row in self._published.items():
-            if row is not before.get(student) or unjoined is not was_unjoined:
-                self._update(student)
-            if row.failure_group:
-                self.groups.setdefault(row.failure_group, []).append(student)
-            if row.group:
-                self._teams.setdefault((row.group, row.submission_code), []).append(student)
+    def _refuse_faults(self, decisions: Sequence[Decision]) -> None:
+        for decision in decisions:
+            if decision.action in CHOICES and decision.action != "id":
+                course, mark = self.record.course(), self.record.mark(decision.student)
+                if fault := fault_in(decision, mark, course, self.record.evidence(course.outline)):
+                    raise InputError(f"Not saved: {fault}.")
 
-    def _update(self, student: str) -> None:
-        row, stamp = self._published[student], self.ledger.stamp(student)
-        if row.by_hand != stamp and (work := read_work(self.folder, student, row.submission_code)):
-            _, row = apply(work, self.outline, assess(work, self.outline, self.ledger), stamp)
-        self.rows[student] = row
-        self.to_do.discard(student)
-        if row.status != "graded" or self.is_held(student):
+    def _update(self, student: str, mark: Mark | None) -> None:
+        old = self.marks.pop(student, None)
+        if old is None or mark is None or (old.run_key, old.run) != (mark.run_key, mark.run):
+            self._feedback.cache_clear()
+        if old:
+            self.phrases.subtract(_phrases_in(old))
+            cluster = self.rows.pop(student).failure_group
+            self.clusters.get(cluster, set()).discard(student)
+            if not self.clusters.get(cluster):
+                self.clusters.pop(cluster, None)
+            self.to_do.discard(student)
+            self.assigned.pop(student, None)
+        if mark is None:
+            return
+        self.marks[student] = mark
+        self.rows[student] = row = row_of(mark, self.outline.version)
+        self.phrases.update(_phrases_in(mark))
+        if row.failure_group:
+            self.clusters.setdefault(row.failure_group, set()).add(student)
+        if mark.status != "graded" or mark.student.unjoined:
             self.to_do.add(student)
-        self.assigned.pop(student, None)
-        phrases: Counter[Phrase] = Counter()
-        for each in self.ledger.standing(student):
-            decision = each.decision
-            if decision.action == "assign" and decision.value:
-                self.assigned.setdefault(student, decision.value)
-            elif decision.action in ("comment", "add") and decision.text:
-                phrases[decision.text, decision.points] += 1
-        self.phrases.subtract(self._phrases_of.pop(student, {}))
-        self.phrases.update(phrases)
-        self._phrases_of[student] = phrases
+        for each in mark.decisions:
+            if each.decision.action == "assign" and each.decision.value:
+                self.assigned.setdefault(student, each.decision.value)
+
+
+def _phrases_in(mark: Mark) -> list[Phrase]:
+    phrases = []
+    for each in mark.decisions:
+        if each.decision.action in ("comment", "add") and each.decision.text and not each.row:
+            phrases.append((each.decision.text, each.decision.points))
+    return phrases

@@ -5,12 +5,10 @@ replaces only their own, so another's stays to be seen as a disagreement.
 """
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from grader.errors import InputError
-from grader.gradebook.by_hand.ledger import CLASS, Recorded
-from grader.gradebook.by_hand.log import MAX_COMMENT, UNTIED, Decision
-from grader.gradebook.by_hand.rubrics import current_rubrics
+from grader.gradebook.decisions.log import MAX_COMMENT, UNTIED, Decision, Recorded, Target
 from grader.gradebook.sheet import number
 from grader.model.rubric import ManualPart
 from grader.model.text import points as shown
@@ -58,17 +56,26 @@ def give_full_marks(desk: Desk, opened: Opened, part_id: str) -> None:
 
 def shown_items(desk: Desk, opened: Opened, part_id: str) -> tuple[str, ...]:
     """The items that the marker sees ticked: their own, or else those of the mark that stands."""
-    known = {item.id for item in opened.assessment.rubrics.parts[part_id].rubric}
-    for each in desk.ledger.standing(opened.student):
-        is_current = each.decision.submission == opened.result.submission_code
-        if each.decision.subject == ("mark", part_id) and each.marker == desk.marker and is_current:
+    known = {item.id for item in desk.rubrics.parts[part_id].rubric}
+    lapsed = [lapse.recorded for lapse in opened.assessment.lapses]
+    for each in opened.mark.decisions:
+        is_current = (
+            each.decision.submission == opened.result.submission_code and each not in lapsed
+        )
+        if _is_mark_for(each, part_id) and each.marker == desk.marker and is_current:
             return tuple(id for id in each.decision.items if id in known)
     mark = opened.assessment.marks.get(part_id)
     return mark.items if mark else ()
 
 
 def comment(
-    desk: Desk, opened: Opened, text: str, typed: str, place: tuple[str, int, str], edits: str = ""
+    desk: Desk,
+    opened: Opened,
+    text: str,
+    typed: str,
+    place: tuple[str, int, str],
+    edits: str = "",
+    for_team: bool = False,
 ) -> None:
     """`place` is a file, a line and its text. `edits` is the id of a comment to replace."""
     text = read_comment(text)
@@ -76,14 +83,23 @@ def comment(
     if not text:
         raise InputError("Write a comment. The student reads it.")
     file, line, quote = place
-    decision = Decision(action="comment", text=text, file=file, line=line, quote=quote)
+    decision = Decision(
+        action="comment",
+        text=text,
+        file=file,
+        line=line,
+        quote=quote,
+        about=counted_attempt(opened),
+    )
     if given:
         decision = decision.model_copy(update={"action": "add", "points": given})
-    decide(desk, opened, decision, same_as(find(desk, opened, edits)) if edits else None)
+    replaced = [find(opened, edits)] if edits else []
+    withdrawn = addressed(desk, opened, Decision(action="withdraw"), one_of(replaced))
+    desk.save([*addressed(desk, opened, decision, for_team=for_team), *withdrawn])
 
 
 def remove(desk: Desk, opened: Opened, id: str) -> None:
-    decide(desk, opened, Decision(action="withdraw"), same_as(find(desk, opened, id)))
+    decide(desk, opened, Decision(action="withdraw"), one_of([find(opened, id)]))
 
 
 def edit_rubric(
@@ -98,8 +114,8 @@ def edit_rubric(
         raise InputError(f"A rubric has at most {MAX_ITEMS} items.")
     written = {i.id: i.points for p in desk.outline.manual if p.id == part_id for i in p.rubric}
     replaces = []
-    for each in desk.ledger.standing(CLASS):
-        if each.decision.subject == ("rubric", part_id, item) and was_seen(desk, each, seen):
+    for each in desk.rubrics.changes.get((part_id, item), ()):
+        if was_seen(desk, each, seen):
             replaces.append(each.id)
     decision = Decision(
         action="rubric",
@@ -110,7 +126,7 @@ def edit_rubric(
         overrules=written.get(item),
         replaces=tuple(replaces),
     )
-    desk.record([decision])
+    desk.save([decision])
 
 
 def share_out(desk: Desk, typed: str) -> None:
@@ -125,46 +141,70 @@ def share_out(desk: Desk, typed: str) -> None:
     for position, first in enumerate(firsts):
         marker = names[position * len(names) // len(firsts)] if names else ""
         for student in desk.team(first):
-            earlier = [e.id for e in desk.ledger.standing(student) if e.decision.action == "assign"]
+            earlier = [e.id for e in desk.decisions(student) if e.decision.action == "assign"]
             decisions.append(
                 Decision(action="assign", student=student, value=marker, replaces=tuple(earlier))
             )
-    desk.record(decisions)
+    desk.save(decisions)
 
 
-def decide(desk: Desk, opened: Opened, decision: Decision, replaces: Replaces | None) -> None:
-    desk.record(for_team(desk, opened, decision, replaces))
+def decide(
+    desk: Desk,
+    opened: Opened,
+    decision: Decision,
+    replaces: Replaces | None = None,
+    for_team: bool = True,
+) -> None:
+    desk.save(addressed(desk, opened, decision, replaces, for_team))
 
 
-def for_team(
-    desk: Desk, opened: Opened, decision: Decision, replaces: Replaces | None
+def addressed(
+    desk: Desk,
+    opened: Opened,
+    decision: Decision,
+    replaces: Replaces | None = None,
+    for_team: bool = True,
 ) -> list[Decision]:
-    """The decision, for each of those who handed the work in together."""
-    decisions = []
-    code = "" if decision.action in UNTIED else opened.result.submission_code
-    for student in [opened.student] if decision.action == "id" else desk.team(opened.student):
-        ids = tuple(e.id for e in desk.ledger.standing(student) if replaces and replaces(e))
-        if ids or decision.action != "withdraw":
-            changes = {"student": student, "submission": code, "replaces": ids}
-            decisions.append(decision.model_copy(update=changes))
+    """The decision, for the student or their whole team, in place of those that it `replaces`.
+
+    One of those that was also for people outside that team is made again for them.
+    """
+    students = desk.team(opened.student) if for_team else [opened.student]
+    replaced: dict[str, Recorded] = {}
+    for student in students:
+        replaced |= {
+            each.id: each for each in desk.decisions(student) if replaces and replaces(each)
+        }
+    if decision.action == "withdraw" and not replaced:
+        return []
+    changes = {
+        "student": opened.student,
+        "team": tuple(students) if len(students) > 1 else (),
+        "submission": "" if decision.action in UNTIED else opened.result.submission_code,
+        "replaces": tuple(replaced),
+    }
+    decisions = [decision.model_copy(update=changes)]
+    for each in replaced.values():
+        if others := tuple(id for id in each.decision.team if id not in students):
+            kept = {"student": others[0], "team": others, "about": each.about, "replaces": ()}
+            decisions.append(each.decision.model_copy(update=kept))
     return decisions
 
 
-def find(desk: Desk, opened: Opened, id: str) -> Recorded:
-    for each in desk.ledger.standing(opened.student):
+def counted_attempt(opened: Opened) -> Target:
+    return Target(attempt=opened.mark.submission.counted.numbered.name)
+
+
+def find(opened: Opened, id: str) -> Recorded:
+    for each in opened.mark.decisions:
         if each.id == id:
             return each
     raise InputError("Another marker has just changed that. Look again.")
 
 
-def same_as(*originals: Recorded) -> Replaces:
-    """Matches these decisions, and their copies for the rest of a team."""
-
-    def content(each: Recorded) -> object:
-        return each.step, each.decision.model_dump(exclude={"student", "replaces"})
-
-    contents = [content(each) for each in originals]
-    return lambda each: content(each) in contents
+def one_of(originals: Sequence[Recorded]) -> Replaces:
+    ids = {each.id for each in originals}
+    return lambda each: each.id in ids
 
 
 def was_seen(desk: Desk, each: Recorded, seen: Collection[str]) -> bool:
@@ -188,20 +228,26 @@ def read_comment(typed: str) -> str:
 
 
 def _part(desk: Desk, id: str) -> ManualPart:
-    parts = current_rubrics(desk.outline.manual, desk.ledger).parts
+    parts = desk.rubrics.parts
     if id not in parts:
         raise InputError("That part is no longer marked by hand.")
     return parts[id]
 
 
+def _is_mark_for(each: Recorded, part_id: str) -> bool:
+    return each.decision.action == "mark" and each.decision.part == part_id
+
+
 def _mark(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> None:
-    code = opened.result.submission_code
+    code, lapsed = opened.result.submission_code, [e.recorded for e in opened.assessment.lapses]
 
     def replaces(each: Recorded) -> bool:
-        is_mine_or_stale = each.marker == desk.marker or each.decision.submission != code
-        return each.decision.subject == ("mark", part_id) and is_mine_or_stale
+        is_stale = each.decision.submission != code or each in lapsed
+        return _is_mark_for(each, part_id) and (each.marker == desk.marker or is_stale)
 
-    mine = [e for e in desk.ledger.standing(opened.student) if replaces(e)]
-    if mine and decision.action == "mark":  # a settled disagreement stays settled
-        decision = decision.model_copy(update={"overrules": mine[-1].decision.overrules})
+    mine = [each for each in opened.mark.decisions if replaces(each)]
+    if decision.action == "mark":
+        overrules = mine[-1].decision.overrules if mine else None  # what was settled stays so
+        changes = {"about": counted_attempt(opened), "overrules": overrules}
+        decision = decision.model_copy(update=changes)
     decide(desk, opened, decision, replaces)

@@ -1,143 +1,182 @@
 """Settles what holds a student back: a doubt, a disagreement, a resubmission, a choice of file.
 
-`web/` calls these on the host. A decision about intake is recorded first, and then applied by
-grading that student again, which runs code only if another file was chosen.
+Code is run again only if a decision has changed which files count.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from contextlib import closing
+from difflib import SequenceMatcher
 
+from grader.course.build import building
 from grader.course.folder import Assignment, find_course
 from grader.errors import GraderFault, InputError
-from grader.gradebook.by_hand.ledger import Recorded, as_adjustment
-from grader.gradebook.by_hand.log import FOR_INTAKE, Action, Decision
-from grader.gradebook.by_hand.work import Origin
-from grader.gradebook.inputs import Inputs
-from grader.gradebook.roster import Person
+from grader.gradebook.attempts import hash_of
+from grader.gradebook.decisions.agreement import repaired_path, subject_of
+from grader.gradebook.decisions.log import Action, Decision, Recorded, Target, typed_value
+from grader.gradebook.roster import Person, name_key
+from grader.marking.handed_in.contents import MAX_KEPT
+from grader.model.text import printable
+from grader.sandbox.cache import Cache
 from grader.sandbox.executor import SandboxType
-from grader.store.inputs import surviving_inputs
-from grader.store.work import stored_path
-from grader.workflows.grade import grade
-from grader.workflows.grade.run import RunOptions
-from grader.workflows.grade.versions import assignment_version
+from grader.workflows.grade.class_run import PendingRun, add_pending, make_runs, needs_run
+from grader.workflows.grade.outline import assignment_version
+from grader.workflows.grade.runner import SubmissionRunner
 from grader.workflows.review.desk import Desk, Opened
-from grader.workflows.review.marking import decide, find, for_team, same_as
+from grader.workflows.review.marking import addressed, counted_attempt, decide, find, one_of
+
+_WITHDRAW = Decision(action="withdraw")
 
 
-def accept(desk: Desk, opened: Opened) -> None:
-    """Let the mark stand despite the grader's doubts. Manual parts must still be marked."""
-    decide(desk, opened, Decision(action="accept"), lambda each: each.decision.action == "accept")
+def accept(desk: Desk, opened: Opened, key: str) -> None:
+    """Let the mark stand despite the one reason with this key."""
+    if not key or key not in [reason.key for reason in opened.mark.reasons]:
+        raise InputError("That reason is no longer there. Look again.")
+    decide(desk, opened, Decision(action="accept", about=Target(reasons=(key,))))
 
 
 def keep_side(desk: Desk, opened: Opened, kept: str, seen: Sequence[str]) -> None:
-    """Settle a disagreement among the decisions `seen`. An empty id is an adjustments file's."""
-    sides = [find(desk, opened, id) for id in seen if id]
-    decision = Decision(action="withdraw")
-    if kept:
-        decision = find(desk, opened, kept).decision
-    if decision.action == "mark":
-        in_sheet = opened.work.to_grade.marked.get(decision.part)
-        decision = decision.model_copy(update={"overrules": in_sheet})
-    decide(desk, opened, decision, same_as(*sides))
+    """Settle a disagreement among the decisions `seen`."""
+    sides, side = [find(opened, id) for id in seen], find(opened, kept)
+    for_team = not side.is_personal or any(each.names_team for each in sides)
+    decision = side.decision.model_copy(update={"about": side.about})
+    decide(desk, opened, decision, one_of(sides), for_team)
 
 
 def confirm(desk: Desk, opened: Opened, ids: Sequence[str]) -> None:
-    """Make decisions about an earlier submission again, for this one."""
+    """Make decisions that have lapsed again, for the work that counts now."""
     decisions = []
-    paths = [each.path for each in opened.work.to_grade.handed_in.alternatives]
     for id in ids:
-        earlier = find(desk, opened, id)
-        again = earlier.decision
-        if again.action == "file" and again.value not in paths:  # it is gone, or is graded anyway
-            again = Decision(action="withdraw")
-        decisions += for_team(desk, opened, again, same_as(earlier))
-    _check(desk, decisions)
-    desk.record(decisions)
+        earlier = find(opened, id)
+        again, for_team = _made_again(earlier, opened), not earlier.is_personal
+        decisions += addressed(desk, opened, again, one_of([earlier]), for_team)
+    desk.save(decisions)
 
 
 def drop(desk: Desk, opened: Opened, ids: Sequence[str]) -> None:
-    earlier = [find(desk, opened, id) for id in ids]
-    decide(desk, opened, Decision(action="withdraw"), same_as(*earlier))
+    decide(desk, opened, _WITHDRAW, one_of([find(opened, id) for id in ids]))
 
 
-def choose(desk: Desk, opened: Opened, attempt: int, path: str = "") -> None:
+def choose(desk: Desk, opened: Opened, number: int, path: str = "") -> None:
     """Grade another attempt, or another file."""
-    handed_in = opened.work.to_grade.handed_in
-    if attempt not in [each.number for each in handed_in.attempts]:
-        raise InputError(f"There is no attempt {attempt}.")
-    if path and (attempt, path) not in [(a.attempt, a.path) for a in handed_in.alternatives]:
-        raise InputError(f"Attempt {attempt} has no such file.")
+    attempts = {each.number: each for each in opened.mark.submission.attempts}
+    if number not in attempts:
+        raise InputError(f"There is no attempt {number}.")
+    if path and path not in attempts[number].reading.sources:
+        raise InputError(f"Attempt {number} has no such file.")
 
-    def is_a_choice(each: Recorded) -> bool:
+    def is_my_choice(each: Recorded) -> bool:
         return each.decision.action in ("attempt", "file") and each.marker == desk.marker
 
     decisions = []
     if path:
-        decisions += for_team(desk, opened, Decision(action="file", value=path), is_a_choice)
-    if not path or len(handed_in.attempts) > 1:
-        chosen = Decision(action="attempt", value=str(attempt))
-        decisions += for_team(desk, opened, chosen, is_a_choice)
-    _check(desk, decisions)
-    desk.record(decisions)
+        decisions += addressed(desk, opened, Decision(action="file", value=path), is_my_choice)
+    if not path or len(attempts) > 1:
+        about = Target(attempt=attempts[number].numbered.name)
+        chosen = Decision(action="attempt", value=str(number), about=about)
+        decisions += addressed(desk, opened, chosen, is_my_choice)
+    desk.save(decisions)
 
 
-def tell(desk: Desk, opened: Opened, action: Action, value: str) -> None:
-    """Give an extension, a time of submission, or the student's id in the roster."""
+def tell(desk: Desk, opened: Opened, action: Action, value: str, for_team: bool = True) -> None:
+    """Give an extension, the time of the attempt that counts, or the student's id in the roster."""
+    value = value.strip()
+    if not 0 < len(value) <= 100:
+        raise InputError("Give a value, such as 2 days or 2025-03-10 17:00.")
+    try:
+        typed_value(action, value)
+    except ValueError as error:
+        raise InputError(f"{error}.") from error
+    about = None
+    if action == "submitted":
+        about = Target(attempt=opened.mark.submission.last_used.numbered.name)
 
     def is_mine(each: Recorded) -> bool:
-        return each.decision.action == action and each.marker == desk.marker
+        return (each.decision.action, each.marker, each.about) == (action, desk.marker, about)
 
-    if not 0 < len(value.strip()) <= 100:
-        raise InputError("Give a value, such as 2 days or 2025-03-10 17:00.")
-    decisions = for_team(desk, opened, Decision(action=action, value=value.strip()), is_mine)
-    _check(desk, decisions)
-    desk.record(decisions)
+    decision = Decision(action=action, value=value, about=about)
+    decide(desk, opened, decision, is_mine, for_team and action != "id")
+
+
+def add_file(desk: Desk, opened: Opened, name: str, content: bytes) -> None:
+    """Source code is graded in place of the student's. Any other file is added to be read."""
+    name = printable(name.replace("\\", "/").rpartition("/")[2], 255)
+    if not name or not content:
+        raise InputError("Choose a file that is not empty.")
+    if len(content) > MAX_KEPT:
+        raise InputError(f"{name} is larger than {MAX_KEPT >> 20} MB.")
+    wanted, hash = desk.outline.wanted, hash_of(content)
+    subject = ("repair", repaired_path(name, wanted) or name)
+
+    def is_mine(each: Recorded) -> bool:
+        return subject_of(each, wanted) == subject and each.marker == desk.marker
+
+    decision = Decision(action="repair", value=name, attachment=hash)
+    desk.save(addressed(desk, opened, decision, is_mine), files={hash: content})
+
+
+def candidates(desk: Desk, name: str) -> list[tuple[str, Person]]:
+    """Those on the roster who have no submission, each after an id, the nearest name first."""
+
+    def likeness(person: Person) -> float:
+        return SequenceMatcher(None, name_key(name), name_key(person.name)).ratio()
+
+    free = [each.person for each in desk.record.students.all() if each.ids and not each.senders]
+    free.sort(key=likeness, reverse=True)
+    return [(next(iter(person.ids.values())), person) for person in free]
 
 
 def undo(desk: Desk) -> Decision:
     """Take back the marker's last step, and return its first decision."""
-    step = desk.ledger.last_step(desk.marker)
-    if step is None:
+    step = desk.last_step()
+    line = desk.record.decisions.line(step, desk.outline.assignment) if step else None
+    if line is None or not line.decisions:
         raise InputError("There is nothing of yours to undo.")
-    desk.record([], undoes=step.id)
-    return step.decisions[0]
+    desk.save([], undoes=line.id)
+    return line.decisions[0]
 
 
-def grade_again(desk: Desk, origin: Origin, students: Collection[str]) -> None:
-    """Do not hold the desk's lock for this."""
-    sources = [stored_path(desk.folder, source) for source in origin.sources]
-    try:
-        if not sources:
-            raise InputError("This class did not come from a download.")
-        assignment = assignment_of(desk, origin)
-        if assignment_version(assignment) != desk.results.assignment_version:
-            raise InputError("The assignment has changed since the class was graded.")
-        options = RunOptions(SandboxType(origin.sandbox), only=frozenset(students))
-        grade(assignment, sources, desk.folder.root, Inputs(), options)
-    except (InputError, GraderFault) as error:
-        raise InputError(f"Saved, but not applied until `grader grade` is run. {error}") from error
-    desk.publish()
-
-
-def assignment_of(desk: Desk, origin: Origin) -> Assignment:
-    course = find_course(desk.course or stored_path(desk.folder, origin.course))
-    return course.assignment(desk.results.assignment)
-
-
-def _check(desk: Desk, decisions: Sequence[Decision]) -> None:
-    """Refuse a decision that would stop the next grading run."""
-    path = desk.folder.marker_file(desk.marker)
-    try:
-        rows = [as_adjustment(each, path, 0) for each in decisions if each.action in FOR_INTAKE]
-    except ValueError as error:
-        raise InputError(f"{error}.") from error
-    if not rows:
+def grade_again(desk: Desk, students: Collection[str]) -> None:
+    """Make the runs that these students' marks wait for. Do not hold the desk's lock for this."""
+    record = desk.record
+    pending: dict[str, PendingRun] = {}
+    for mark in filter(None, map(record.mark, students)):
+        if needs_run(mark):
+            add_pending(pending, mark)
+    if not pending:
         return
-    inputs, gone = surviving_inputs(desk.folder, Inputs())
-    if gone.paths:
-        return  # this is a copy of the folder: grading will check it where the files are
-    people = {student: Person(row.name, row.ids) for student, row in desk.rows.items()}
     try:
-        replace(inputs, decided=tuple(rows)).class_list(people)
-    except InputError as error:
-        raise InputError(str(error).removeprefix(f"{rows[0].where}: ")) from error
+        assignment = assignment_of(desk)
+        if assignment_version(assignment) != record.outline.version:
+            raise InputError("The assignment has changed since the class was graded.")
+        with (
+            building(assignment, SandboxType(record.outline.sandbox)) as built,
+            closing(Cache(desk.folder.cache)) as cache,
+        ):
+            list(make_runs(record, SubmissionRunner(built, cache), pending, None))
+    except (InputError, GraderFault) as error:
+        raise InputError(f"Saved, but not run until `grader grade` is. {error}") from error
+
+
+def assignment_of(desk: Desk) -> Assignment:
+    course = find_course(desk.course or desk.folder.path_from(desk.outline.course))
+    return course.assignment(desk.outline.assignment)
+
+
+def _made_again(earlier: Recorded, opened: Opened) -> Decision:
+    """The decision for the present work, or a removal if it can have no meaning there."""
+    decision, mark = earlier.decision, opened.mark
+    if decision.action == "accept":
+        return _WITHDRAW  # each of the present reasons must be looked at
+    if decision.action in ("attempt", "submitted"):
+        return decision.model_copy(update={"about": earlier.about}) if earlier.about else _WITHDRAW
+    if decision.action == "file":
+        is_there = any(decision.value in e.reading.sources for e in mark.submission.attempts)
+        return decision if is_there else _WITHDRAW
+    if decision.action == "group":
+        if not (mark.run and mark.run.losses):
+            return _WITHDRAW
+        about = Target(losses=mark.run.losses)
+        return decision.model_copy(update={"about": about, "value": mark.run.cluster})
+    if decision.action == "repair":
+        return decision
+    return decision.model_copy(update={"about": counted_attempt(opened)})

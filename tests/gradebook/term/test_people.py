@@ -19,7 +19,9 @@ def row(student, name="", **ids):
 def members(*folders, rosters=(), **keys):
     file = TermFile(assignments=[{"folder": "a", "weight": 1}], **keys)
     graded = [
-        GradedAssignment(f"a{n}", "", Path(f"a{n}"), None, {each.student: each for each in rows})
+        GradedAssignment(
+            f"a{n}", "", Path(f"a{n}"), None, {each.student: each for each in rows}, None
+        )
         for n, rows in enumerate(folders)
     ]
     found = enrol(Path("term.toml"), file, graded, [read_roster(path) for path in rosters])

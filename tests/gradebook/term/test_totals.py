@@ -1,4 +1,4 @@
-"""Late days, weights and dropped marks, on rows that the real policy and standing have made."""
+"""Late days, weights and dropped marks, on rows that the real policy and steps have made."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -10,19 +10,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.gradebook.policy import Deadline, Policy
-from grader.gradebook.standing import GradingInput, standing
-from grader.gradebook.term.first_release import recover_timing
+from grader.gradebook.decisions.assessment import Assessment
+from grader.gradebook.policy import Allowance, Deadline, Policy
+from grader.gradebook.steps import steps_to_the_mark, total
 from grader.gradebook.term.graded import GradedAssignment
-from grader.gradebook.term.late_days import spend
 from grader.gradebook.term.people import enrol
 from grader.gradebook.term.settings import TermFile
 from grader.gradebook.term.totals import add_up, best_to_keep, in_order
 from grader.gradebook.term.trends import fall, missed_lately
-from grader.intake.submission import Submission
-from grader.model.marks import Marks, PartResult
 from grader.results import Step, StudentRow
 
+NOTHING = Allowance()
 START = datetime(2025, 1, 7, 23, 59)
 
 
@@ -51,17 +49,25 @@ class Work:
             max_penalty_percent=self.cap,
         )
 
-    def row(self, **changes):
-        deadline = Deadline(self.policy, timedelta(hours=self.extension))
+    def row(self, allowance=NOTHING):
+        deadline = Deadline(self.policy, timedelta(hours=self.extension), allowance=allowance)
         time = self.policy.due + timedelta(hours=self.hours_late)
-        to_grade = GradingInput(
-            Submission("s", {}),
-            penalty=deadline.penalty(time),
+        penalty, parts = deadline.penalty(time), {"p": self.points}
+        added = [Step(label="Adjustment", points=self.added)] if self.added else []
+        steps = steps_to_the_mark(parts, 0, penalty, Assessment(added=added), 100)
+        return StudentRow(
+            student="s",
+            score=total(parts, steps),
+            max_score=100,
+            status="graded",
+            steps=steps,
             timing=deadline.timing(time),
-            added=(Step(label="Adjustment", points=self.added),) if self.added else (),
+            days_late=penalty.days_late if penalty else 0,
+            late_days_used=penalty.late_days_used if penalty else 0,
         )
-        marks = Marks((PartResult("p", "P", self.points, 100, ()),))
-        return StudentRow(**dict(standing(replace(to_grade, **changes), 100, marks)))
+
+    def row_with(self, student, allowance):
+        return self.row(allowance)
 
 
 def student(works, order=None, own=None, **keys):
@@ -71,7 +77,7 @@ def student(works, order=None, own=None, **keys):
     for n in order or range(len(works)):
         row, id = works[n].row(), f"a{n}"
         table, due = file.assignments[n], row.timing.class_due
-        graded.append(GradedAssignment(id, id, Path(id), table, {"s": row}, due))
+        graded.append(GradedAssignment(id, id, Path(id), table, {"s": row}, works[n].row_with, due))
     graded = in_order(graded)
     return add_up(file, graded, enrol(Path("term.toml"), file, graded, [])).students[0]
 
@@ -109,12 +115,6 @@ def test_one_student_may_have_more_days_an_extension_and_an_excuse():
     found = student(works, own={"late_days": 2, "extension": "1\xa0day", "excused": ["a0"]})
     assert percents(found) == [None, 80, 50]
     assert found.total == 65
-
-
-def test_no_late_day_is_spent_where_a_marker_has_set_the_mark():
-    row = Work(hours_late=30).row(score=Step(label="Mark set by a marker", points=70))
-    reckoning = spend(row, 3, timedelta())
-    assert (reckoning.score, reckoning.late_days_used) == (70, 0)
 
 
 def test_a_fall_is_told_from_one_bad_week_long_ago():
@@ -182,20 +182,3 @@ def test_the_marks_kept_are_the_best_of_all_choices(marks):
     count = len(marks) - 2
     best = max(map(mean, combinations(values, count)))
     assert mean(best_to_keep(values, weights, count)) == best
-
-
-def as_released(row):
-    steps = tuple(Step(label=step.label, points=step.points) for step in row.steps)
-    return row.model_copy(update={"steps": steps, "timing": None})
-
-
-@settings(max_examples=40)
-@given(WORKS, st.integers(0, 5), st.booleans())
-def test_a_released_row_gives_the_same_mark_or_says_that_it_cannot_be_sure(works, days, has_policy):
-    for work in works:
-        row = work.row()
-        recovered = recover_timing([as_released(row)], work.policy if has_policy else None)
-        expected, found = (spend(each, days, timedelta()) for each in (row, recovered.rows[0]))
-        assert found.late_days_used == expected.late_days_used
-        if has_policy or not (recovered.assumed_rate and found.partly_forgiven):
-            assert found.score == expected.score

@@ -1,0 +1,82 @@
+"""Finds exactly what a decision is about, when it does not say so itself.
+
+A row of a spreadsheet names only a submission. When it first applies, it is tied to the attempt,
+the reasons or the failure that its marker saw, and from then on it is like any other decision.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.gradebook.decisions.log import Action, Recorded, Target
+from grader.gradebook.mark import ClassFacts, Evidence, Mark, StudentFacts, mark_of
+from grader.gradebook.submission import is_chosen_by
+
+NEED_A_TARGET: tuple[Action, ...] = ("attempt", "submitted", "accept", "group")
+
+
+def find_target(
+    unbound: Recorded, named: Sequence[StudentFacts], course: ClassFacts, evidence: Evidence
+) -> Target | None:
+    """`named` are the students whom it is for. None if its target cannot be told yet."""
+    targets = list(filter(None, (_target(unbound, each, course, evidence) for each in named)))
+    if not targets:
+        return None
+    # The members of a team may have deadlines, and so reasons, of their own.
+    reasons = dict.fromkeys(key for target in targets for key in target.reasons)
+    return targets[0].model_copy(update={"reasons": tuple(reasons)})
+
+
+def _target(
+    unbound: Recorded, facts: StudentFacts, course: ClassFacts, evidence: Evidence
+) -> Target | None:
+    mark = mark_of(facts, course, evidence)
+    decision = unbound.decision
+    if decision.submission != mark.submission.code:
+        return None
+    if decision.action == "attempt":
+        for each in mark.submission.attempts:
+            if is_chosen_by(each.numbered, unbound):
+                return Target(attempt=each.numbered.name)
+        return None
+    if decision.action == "submitted":
+        return _attempt_with_the_time(unbound, facts, course, evidence)
+    if mark.score is None:
+        return None
+    if decision.action == "group":
+        if mark.run and mark.run.cluster == decision.value:
+            return Target(losses=mark.run.losses)
+        return None
+    return _accepted_reasons(decision.value, mark)
+
+
+def _attempt_with_the_time(
+    unbound: Recorded, facts: StudentFacts, course: ClassFacts, evidence: Evidence
+) -> Target:
+    """The attempt that counted when the time was given, whatever was chosen afterwards."""
+    earlier = [each for each in facts.decisions if not _is_later_choice(each, unbound)]
+    # With no policy there is no cut-off, which the time may be meant to lift.
+    mark = mark_of(replace(facts, decisions=earlier), replace(course, policy=None), evidence)
+    attempt = mark.submission.last_used.numbered
+    carried = attempt.attempt.carried
+    if carried and len(earlier) < len(facts.decisions):
+        return Target(attempt=f"#{carried.attempts}")
+    return Target(attempt=attempt.name)
+
+
+def _is_later_choice(each: Recorded, than: Recorded) -> bool:
+    if each.decision.action not in ("attempt", "file"):
+        return False
+    if each.row and each.marker == than.marker:
+        return each.row > than.row
+    return each.time > than.time
+
+
+def _accepted_reasons(code: str, mark: Mark) -> Target | None:
+    """Every reason that can be accepted, or those with this code."""
+    keys = []
+    for reason in (*mark.reasons, *mark.accepted):
+        if reason.key and code in ("", reason.code.value):
+            keys.append(reason.key)
+    if not keys and mark.submission.counted.numbered.attempt.carried:
+        return None  # its reasons will be known when the download is given
+    return Target(reasons=tuple(dict.fromkeys(keys)))

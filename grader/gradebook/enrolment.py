@@ -1,0 +1,261 @@
+"""Joins the senders, the roster and the teams into the students of the class.
+
+Whatever any member of a team handed in is an attempt of every member's. From there on a member is
+marked like any student.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from grader.gradebook.join import GIVEN, is_outsider, join
+from grader.gradebook.roster import Person
+from grader.gradebook.sheet import heading
+from grader.gradebook.students import ClassList, Directory, ReturnAddress, Sender, Student
+from grader.gradebook.teams.membership import Member, Membership
+from grader.intake.download import file_name
+from grader.intake.layouts import moodle_report_name
+from grader.intake.times import read_time
+
+_MOODLE_EXTENSION = re.compile(r"Extension granted until:(.*?)(?: - |$)")
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    students: list[Student]  # with those on the roster who did not submit
+    absent: list[Person]  # those on the roster to whom no submission could belong
+    idle_teams: list[str]
+
+
+def enrol(
+    senders: Sequence[Sender],
+    class_list: ClassList,
+    given_ids: Sequence[tuple[str, str]],
+    earlier: Sequence[Student],
+) -> Enrolment:
+    """`given_ids` are the markers' `id` decisions. A team's members keep their `earlier` ids."""
+    earlier = [student for student in earlier if student.senders]
+    given = _agreed_ids(given_ids, senders, earlier)
+    submitters = {s.id: _as_person(s, given.get(s.id)) for s in senders if not s.team}
+    known = {s.id: _as_person(s, given.get(s.id)) for s in senders if s.team}
+    known |= {student.id: student.person for student in earlier}
+    membership = Membership(
+        class_list.teams_file, class_list.team_members, class_list.roster, submitters, known
+    )
+    by_team = _senders_by_team(senders, submitters, membership)
+    pooled = {sender.id for theirs in by_team.values() for sender in theirs}
+    students = []
+    for sender in senders:
+        has_left = heading(sender.team) in map(heading, membership.teams) if sender.team else False
+        if sender.id not in pooled and not has_left:
+            person = _as_person(sender, given.get(sender.id))
+            address = _address(sender, is_shared=bool(sender.team))
+            student = Student(sender.id, person.name, person.ids, (sender.id,), sender.team)
+            students.append(replace(student, return_address=address))
+    taken = {id.casefold() for id in (*known, *(sender.id for sender in senders))}
+    participants = {person.ids.get("moodle") for person in class_list.roster.values()}
+    for team, theirs in by_team.items():
+        for member in membership.teams[team]:
+            id = member.earlier_id or member.download_id or _new_id(member.person, taken)
+            student = _as_member(id, member, theirs, given.get(id))
+            address = _members_address(member, membership.teams[team], theirs, participants)
+            students.append(replace(student, return_address=address))
+    students, absent = _join_to_roster(_with_teammates(students), class_list.roster)
+    idle = sorted(membership.teams.keys() - by_team.keys()) if class_list.teams_file else []
+    return Enrolment(sorted(students, key=lambda student: student.id), absent, idle)
+
+
+def lms_extension(student: Student) -> datetime | None:
+    """The date until which Moodle's worksheet says that the student has an extension."""
+    match = _MOODLE_EXTENSION.search(student.lms_status)
+    return _date(match[1]) if match else None
+
+
+def _agreed_ids(
+    decisions: Sequence[tuple[str, str]], senders: Sequence[Sender], earlier: Sequence[Student]
+) -> dict[str, str]:
+    """The id in the roster for each sender or member, unless markers disagree on it."""
+    if not decisions:
+        return {}
+    candidates = {student.id: student for student in earlier}
+    for sender in senders:
+        candidates[sender.id] = Student(sender.id, sender.name, sender.ids, (sender.id,))
+    directory = Directory(candidates.values())
+    values: dict[str, dict[str, str]] = defaultdict(dict)
+    for label, value in decisions:
+        with suppress(LookupError):  # the checks of the spreadsheet say so
+            for id in directory.find(label).students:
+                values[id][value.casefold()] = value
+    return {id: min(said.values()) for id, said in values.items() if len(said) == 1}
+
+
+def _as_person(sender: Sender, given: str | None) -> Person:
+    # Canvas's download has the name only as the start of the id.
+    if Person(sender.name or sender.id.rpartition("-")[0], sender.ids).is_test_student:
+        given = given or "none"
+    if given:
+        return Person(sender.name, {**sender.ids, GIVEN: given})
+    return Person(sender.name, sender.ids)
+
+
+def _senders_by_team(
+    senders: Sequence[Sender], submitters: Mapping[str, Person], membership: Membership
+) -> dict[str, list[Sender]]:
+    owners = {}
+    for sender in senders:
+        if sender.team:
+            owners[sender.id] = membership.team_of(sender.id)
+        else:
+            owners[sender.id] = membership.owner_of(sender.id, submitters[sender.id])
+    active = set(owners.values()) - {""}
+    by_team = defaultdict(list)
+    for sender in senders:
+        # A member of an active team who also handed in alone did so for the team.
+        team = owners[sender.id] or membership.team_of(sender.id)
+        if team in active:
+            by_team[team].append(sender)
+    return by_team
+
+
+def _as_member(id: str, member: Member, senders: Sequence[Sender], given: str | None) -> Student:
+    name = member.person.name
+    ids = {kind: value for kind, value in member.person.ids.items() if kind != GIVEN}
+    for sender in senders:
+        if sender.id == member.download_id:
+            name, ids = sender.name or name, {**ids, **sender.ids}
+    if given:
+        ids[GIVEN] = given
+    return Student(id, name, ids, tuple(sender.id for sender in senders), member.team)
+
+
+def _address(sender: Sender, is_shared: bool) -> ReturnAddress | None:
+    if sender.lms and sender.return_as:
+        return ReturnAddress(sender.lms, sender.return_as, is_shared)
+    return None
+
+
+def _members_address(
+    member: Member, team: Sequence[Member], senders: Sequence[Sender], participants: set[str | None]
+) -> ReturnAddress | None:
+    """Where a member's report may go, so that it cannot reach anyone outside the team."""
+    by_id = {sender.id: sender for sender in senders}
+    members_own = {each.download_id for each in team}
+    of_the_team = [s for s in senders if s.id not in members_own and not s.team]
+    for sender in of_the_team:
+        if sender.lms == "moodle":
+            # Some Moodles read the number in a file's name as a group's, and others as a
+            # participant's. It is safe only if it cannot be any participant's.
+            if None in participants or not participants or sender.ids["moodle"] in participants:
+                return None
+            return _address(sender, is_shared=True)
+    if own := by_id.get(member.download_id):
+        # Canvas attaches a file to every member of the sender's group.
+        return _address(own, is_shared=own.lms == "canvas")
+    for sender in senders:
+        is_named_for_team = heading(sender.id.rpartition("-")[0]) == heading(member.team)
+        if sender in of_the_team or (sender.lms == "canvas" and is_named_for_team):
+            return _address(sender, is_shared=True)
+    if (share := by_id.get(member.earlier_id)) and share.team:
+        return _address(share, is_shared=True)
+    number, name = member.person.ids.get("moodle"), member.person.name
+    if number and name and not any(sender.team for sender in senders):
+        return ReturnAddress("moodle", moodle_report_name(name, number))
+    return None
+
+
+def _new_id(person: Person, taken: set[str]) -> str:
+    labels = [person.ids[kind] for kind in ("username", "id", "email") if kind in person.ids]
+    stem = id = file_name(next(filter(None, (*labels, person.name, *person.ids.values()))))
+    number = 1
+    while id.casefold() in taken:
+        number += 1
+        id = f"{stem}-{number}"
+    taken.add(id.casefold())
+    return id
+
+
+def _with_teammates(students: Sequence[Student]) -> list[Student]:
+    members = defaultdict(list)
+    for student in students:
+        if student.team and not is_outsider(student.ids):
+            members[student.team].append(student.id)
+    finished = []
+    for student in students:
+        others = sorted(id for id in members.get(student.team, ()) if id != student.id)
+        in_class = not is_outsider(student.ids)
+        finished.append(replace(student, teammates=tuple(others), in_class=in_class))
+    return finished
+
+
+def _join_to_roster(
+    students: Sequence[Student], roster: Mapping[int, Person]
+) -> tuple[list[Student], list[Person]]:
+    if not roster:
+        return list(students), []
+    joined = join({student.id: student.person for student in students}, roster)
+    class_due = _commonest([person.due for person in roster.values()])
+    class_cutoff = _commonest([person.cutoff for person in roster.values()])
+    submitted = {id: roster[line].submitted for id, line in joined.lines.items()}
+
+    def with_row(student: Student, line: int) -> Student:
+        row = roster[line]
+        return replace(
+            student,
+            name=student.name or row.name,
+            ids={**row.ids, **student.ids},
+            roster_line=line,
+            due=_date(row.due) if row.due != class_due else None,
+            cutoff=_date(row.cutoff) if row.cutoff != class_cutoff else None,
+            lms_status=row.status,
+            has_lms_extension="extension" in row.status.lower(),
+            is_draft=row.is_draft,
+        )
+
+    finished = []
+    for student in students:
+        if student.id in joined.lines:
+            student = with_row(student, joined.lines[student.id])
+        unjoined = joined.unjoined.get(student.id, "")
+        times = _listed_times(student, submitted)
+        finished.append(replace(student, unjoined=unjoined, listed_times=times))
+    taken_ids = {student.id.casefold() for student in students}
+    taken_lines = set(joined.lines.values())
+    for line, person in roster.items():
+        if line not in taken_lines and not person.is_test_student:
+            finished.append(with_row(Student(_new_id(person, taken_ids)), line))
+    return finished, [roster[line] for line in joined.absent]
+
+
+def _listed_times(student: Student, submitted: Mapping[str, str]) -> dict[str, str]:
+    """A worksheet has a team's time in the row of the member who handed the work in."""
+    members = (student.id, *student.teammates)
+    of_the_team = [submitted[id] for id in members if submitted.get(id)]
+    latest = max(of_the_team, key=_sortable, default="")
+    times = {}
+    for sender in student.senders:
+        if time := submitted.get(sender, "") if sender in members else latest:
+            times[sender] = time
+    return times
+
+
+def _commonest(dates: Iterable[str]) -> str | None:
+    """The class's date: the earliest of those that most rows have. One row tells nothing."""
+    counts = Counter(dates)
+    if counts.total() < 2:
+        return None
+    return min(counts, key=lambda text: (-counts[text], _sortable(text)))
+
+
+def _sortable(text: str) -> float:
+    date = _date(text)
+    return date.timestamp() if date else 0.0
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        return read_time(text) if text else None
+    except ValueError:
+        return None

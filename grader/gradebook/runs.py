@@ -1,0 +1,66 @@
+"""What a mark needs of a run. The rest of a run, which only pages need, is in `reports/`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from grader.model.marks import Marks, PartResult
+from grader.model.reason import Reason, ReasonCode
+from grader.model.suite import digest
+from grader.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class RunScores:
+    parts: Mapping[str, float] = field(default_factory=dict)
+    out_of: float = 0.0
+    deduction: float = 0.0  # for the coding rules
+    reasons: tuple[Reason, ...] = ()
+    fault: str = ""  # why the grader gave no scores
+    failed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # cases, by part
+    losses: Mapping[str, str] = field(default_factory=dict)  # a hash of those and of their cost
+    diagnoses: tuple[str, ...] = ()
+    cluster: str = ""  # the same for runs that fail the same cases in the same way
+    is_unexplained: bool = False  # it fails on code that was written, by no known mistake
+    made_by: str = ""  # a hash of all but the version that shaped it: the grader, the hints, ...
+
+
+def run_key(version: str, void_cases: Collection[str], files: Mapping[str, str]) -> str:
+    """Names the run of these files, given by their hashes. Equal files share one run."""
+    return f"{version}/{digest(sorted(void_cases), files)[:32]}"
+
+
+def scores_of(marks: Marks) -> RunScores:
+    """The scores, with a fault if the grader failed on any case."""
+    failed, losses, fault = {}, {}, ""
+    for part in marks.parts:
+        for case in part.cases:
+            if case.verdict is Verdict.GRADER_ERROR:
+                fault = fault or case.message
+        if names := tuple(case.name for case in part.failures):
+            failed[part.id] = names
+            losses[part.id] = digest(sorted(names), round(part.max_score - part.score, 2))[:12]
+    return RunScores(
+        parts={part.id: part.score for part in marks.parts},
+        out_of=marks.max_score,
+        deduction=marks.deduction,
+        reasons=_reasons(marks),
+        fault=fault,
+        failed=failed,
+        losses=losses,
+    )
+
+
+def _reasons(marks: Marks) -> tuple[Reason, ...]:
+    """Each doubt once, with a key that changes when any verdict of a doubtful part does."""
+    parts_with: dict[str, list[PartResult]] = {}
+    if marks.import_failure and marks.import_failure.doubt:
+        parts_with[marks.import_failure.doubt] = list(marks.parts)
+    for part in marks.parts:
+        for doubt in dict.fromkeys(case.doubt for case in part.cases if case.doubt):
+            parts_with.setdefault(doubt, []).append(part)
+    reasons = []
+    for doubt, parts in parts_with.items():
+        verdicts = [(p.id, c.name, c.verdict, c.credit) for p in parts for c in p.cases]
+        key = f"run:{digest(doubt, verdicts)[:12]}"
+        reasons.append(Reason(ReasonCode.CASE_IN_DOUBT, doubt, key))
+    return tuple(reasons)

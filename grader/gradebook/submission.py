@@ -1,0 +1,279 @@
+"""From a student's attempts and the markers' choices to the work that counts."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Protocol
+
+from grader.gradebook.attempts import Attempt, NumberedAttempt, Reading, StoredFile
+from grader.gradebook.decisions.agreement import repaired_path
+from grader.gradebook.decisions.log import Decision, Recorded, typed_value
+from grader.gradebook.policy import Deadline, shown
+from grader.marking.handed_in.wanted_files import WantedFiles
+from grader.model.reason import Reason, ReasonCode
+
+
+class Reader(Protocol):
+    """Looks into stored files. An answer depends on its arguments alone."""
+
+    def reading(self, attempt: Attempt, chosen_file: str = "") -> Reading: ...
+
+    def source_text(self, name: str, content_hash: str) -> str:
+        """The hash of a source file's text, or nothing if it has none."""
+
+
+@dataclass(frozen=True)
+class ExaminedAttempt:
+    numbered: NumberedAttempt
+    reading: Reading
+    time: datetime | None  # with a marker's correction
+    is_cut_off: bool
+    why_not: str = ""  # why it is not the one that is graded
+
+    @property
+    def number(self) -> int:
+        return self.numbered.number
+
+    def reason(self, code: ReasonCode, text: str) -> Reason:
+        return Reason(code, text, f"{code.value}:{self.numbered.key}")
+
+
+@dataclass(frozen=True)
+class Submission:
+    code: str
+    attempts: tuple[ExaminedAttempt, ...]  # the earliest first
+    counted: ExaminedAttempt
+    last_used: ExaminedAttempt  # whose time counts: a document may have come after the code
+    is_chosen: bool  # by a marker, so that no cut-off applies
+    files: Mapping[str, str]  # the hash of each text to run
+    documents: tuple[StoredFile, ...]
+    missing_documents: tuple[str, ...]
+    notes: tuple[str, ...]  # for the student
+    reasons: tuple[Reason, ...]
+
+
+def choose_submission(
+    code: str,
+    attempts: Sequence[NumberedAttempt],
+    choices: Sequence[Recorded],
+    deadline: Deadline | None,
+    wanted: WantedFiles,
+    reader: Reader,
+) -> Submission:
+    """`choices` are those of the markers that count."""
+    chosen = {each.decision.action: each for each in choices}
+    chosen_file = chosen["file"].decision.value if "file" in chosen else ""
+    examined = [_examine(each, choices, chosen_file, deadline, reader) for each in attempts]
+    allowed, reasons = _allowed(examined, chosen.get("attempt"), chosen_file)
+    counted = _pick(allowed, wanted)
+    is_marked_out = "attempt" in chosen or "file" in chosen
+    sources = _document_sources(examined, counted, is_marked_out, wanted)
+    last_used = max([counted, *sources.values()], key=lambda each: each.number)
+    examined = [_with_fate(each, counted, sources, is_marked_out, wanted) for each in examined]
+    files, notes = dict(counted.reading.files), _notes_on_attempts(examined, counted, deadline)
+    for path, earlier in _left_behind(counted, examined).items():
+        files[path] = earlier.reading.files[path]
+        notes.append(f"{path} was taken from attempt {earlier.number}.")
+    documents: dict[str, StoredFile] = {}
+    for pattern, source in sources.items():
+        documents |= {file.path: file for file in source.reading.documents[pattern]}
+    repairs = [each.decision for each in choices if each.decision.action == "repair"]
+    repaired, added = _added_files(repairs, wanted, reader)
+    if not is_marked_out and wanted.file not in repaired:
+        reasons += _doubts(counted, examined)
+    if wanted.file not in repaired:
+        notes += counted.reading.notes
+        for reason in counted.reading.reasons:
+            reasons.append(reason if reason.key else counted.reason(reason.code, reason.text))
+    files |= repaired
+    missing = [pattern for pattern in wanted.documents if pattern not in sources and not added]
+    return Submission(
+        code=code,
+        attempts=tuple(examined),
+        counted=counted,
+        last_used=last_used,
+        is_chosen="attempt" in chosen,
+        files=files if wanted.file in files else {},
+        documents=(*documents.values(), *added),
+        missing_documents=tuple(missing),
+        notes=tuple(notes),
+        reasons=tuple(reasons),
+    )
+
+
+def is_chosen_by(attempt: NumberedAttempt, choice: Recorded) -> bool:
+    if choice.about:
+        return attempt.is_named_by(choice.about.attempt)
+    return attempt.number == typed_value("attempt", choice.decision.value)
+
+
+def _examine(
+    numbered: NumberedAttempt,
+    choices: Sequence[Recorded],
+    chosen_file: str,
+    deadline: Deadline | None,
+    reader: Reader,
+) -> ExaminedAttempt:
+    carried = numbered.attempt.carried
+    reading = carried.reading if carried else reader.reading(numbered.attempt)
+    if chosen_file in reading.sources and not (carried and carried.chosen_file == chosen_file):
+        reading = reader.reading(numbered.attempt, chosen_file)
+    time = numbered.time
+    for each in choices:
+        given = typed_value(each.decision.action, each.decision.value)
+        is_its_own = each.about is not None and numbered.is_named_by(each.about.attempt)
+        if each.decision.action == "submitted" and is_its_own and isinstance(given, datetime):
+            time = given
+    return ExaminedAttempt(numbered, reading, time, bool(deadline and deadline.is_cut_off(time)))
+
+
+def _allowed(
+    attempts: list[ExaminedAttempt], choice: Recorded | None, chosen_file: str
+) -> tuple[list[ExaminedAttempt], list[Reason]]:
+    """The attempts that the markers' choices leave, and why a choice cannot be followed."""
+    allowed, fault = attempts, ""
+    if choice:
+        allowed = [each for each in attempts if is_chosen_by(each.numbered, choice)]
+        fault = f"There is no attempt {choice.decision.value}: the attempts are numbered "
+        fault += f"{attempts[0].number} to {attempts[-1].number}."
+    if chosen_file and allowed:
+        paths = dict.fromkeys(path for each in allowed for path, _ in each.reading.fates)
+        allowed = [each for each in allowed if chosen_file in each.reading.sources]
+        held = ", ".join(list(paths)[:10]) or "nothing"
+        fault = f"There is no readable source file {chosen_file}, only: {held}."
+    if allowed:
+        return allowed, []
+    if attempts[-1].numbered.attempt.carried:
+        fault = "The folder does not hold that attempt or file. Give this student's download."
+    return attempts, [Reason(ReasonCode.DECISION_UNFIT, fault)]
+
+
+def _has_work(attempt: ExaminedAttempt, wanted: WantedFiles) -> bool:
+    return bool(attempt.reading.files if wanted.file else attempt.reading.documents)
+
+
+def _pick(attempts: Sequence[ExaminedAttempt], wanted: WantedFiles) -> ExaminedAttempt:
+    """The latest attempt that holds the work and is before the cut-off, or else the nearest."""
+    in_time = [each for each in attempts if not each.is_cut_off]
+    with_work = [each for each in attempts if _has_work(each, wanted)]
+    if both := [each for each in with_work if not each.is_cut_off]:
+        return both[-1]
+    if with_work:
+        return with_work[0]
+    return (in_time or attempts)[-1]
+
+
+def _document_sources(
+    attempts: Sequence[ExaminedAttempt],
+    counted: ExaminedAttempt,
+    is_marked_out: bool,
+    wanted: WantedFiles,
+) -> dict[str, ExaminedAttempt]:
+    """For each document, the attempt that it is taken from. It may not be that of the code."""
+    usable = [e for e in attempts if e is counted or not (e.is_cut_off or counted.is_cut_off)]
+    sources = {}
+    for pattern in wanted.documents:
+        holders = [each for each in usable if pattern in each.reading.documents]
+        if is_marked_out:
+            holders = [each for each in holders if each.number <= counted.number] or holders
+        if holders:
+            latest = [file.hash for file in holders[-1].reading.documents[pattern]]
+            # Sending the same document again does not make it later.
+            for each in reversed(holders):
+                if [file.hash for file in each.reading.documents[pattern]] == latest:
+                    sources[pattern] = each
+                    if each is counted:
+                        break
+    return sources
+
+
+def _with_fate(
+    each: ExaminedAttempt,
+    counted: ExaminedAttempt,
+    sources: Mapping[str, ExaminedAttempt],
+    is_marked_out: bool,
+    wanted: WantedFiles,
+) -> ExaminedAttempt:
+    if each is counted:
+        return each
+    if taken := [pattern for pattern, source in sources.items() if source is each]:
+        paths = [file.path for pattern in taken for file in each.reading.documents[pattern]]
+        why = f"only {', '.join(paths[:5])} was taken from it"
+    elif is_marked_out:
+        why = f"a marker chose attempt {counted.number}"
+    elif each.is_cut_off:
+        why = "it came after the cut-off"
+    elif not _has_work(each, wanted):
+        why = "it does not hold the assignment's file"
+    else:
+        why = f"attempt {counted.number} replaces it"
+    return replace(each, why_not=why)
+
+
+def _notes_on_attempts(
+    attempts: Sequence[ExaminedAttempt], counted: ExaminedAttempt, deadline: Deadline | None
+) -> list[str]:
+    if len(attempts) == 1:
+        return []
+    when = ""
+    if time := counted.time:
+        when = f", of {shown(deadline.policy.local(time) if deadline else time)},"
+    notes = [f"Attempt {counted.number} of {len(attempts)}{when} was graded."]
+    for each in attempts[counted.number :]:
+        notes.append(f"Attempt {each.number} was not graded: {each.why_not}.")
+    return notes
+
+
+def _left_behind(
+    counted: ExaminedAttempt, attempts: Sequence[ExaminedAttempt]
+) -> dict[str, ExaminedAttempt]:
+    """Files that are imported but were not handed in again, each with its latest attempt."""
+    found = {}
+    for earlier in attempts:
+        if earlier.number < counted.number and not earlier.numbered.is_replaced:
+            for path in earlier.reading.files.keys() - counted.reading.files.keys():
+                if re.split("[./]", path)[0] in counted.reading.imports:
+                    found[path] = earlier
+    return dict(sorted(found.items()))
+
+
+def _added_files(
+    repairs: Sequence[Decision], wanted: WantedFiles, reader: Reader
+) -> tuple[dict[str, str], list[StoredFile]]:
+    """What markers added: the texts to run by their paths, and the documents to read."""
+    texts, documents = {}, []
+    for repair in repairs:
+        path = repaired_path(repair.value, wanted)
+        if path and (text := reader.source_text(repair.value, repair.attachment)):
+            texts[path] = text
+        else:
+            documents.append(StoredFile(repair.value, repair.attachment))
+    return texts, documents
+
+
+def _doubts(counted: ExaminedAttempt, attempts: Sequence[ExaminedAttempt]) -> Iterator[Reason]:
+    """Why another attempt might be the one that the student meant."""
+    ours = counted.reading
+    for other in attempts:
+        theirs = other.reading
+        if other.is_cut_off or not ours.files or theirs.files == ours.files:
+            continue
+        is_replaced = other.numbered.is_replaced or counted.numbered.is_replaced
+        times = (counted.numbered.time, other.numbered.time)
+        is_unordered = not is_replaced and (None in times or times[0] == times[1])
+        if not theirs.files:
+            takes_its_place = counted.numbered.is_replaced and not theirs.documents
+            may_be_later = other.number > counted.number or is_unordered
+            if may_be_later and (theirs.may_hold_work or takes_its_place) and theirs.reasons:
+                text = f"Attempt {other.number} may be newer work. {theirs.reasons[0].text}"
+                yield counted.reason(ReasonCode.NEWER_WORK, text)
+        elif is_unordered:
+            yield counted.reason(
+                ReasonCode.ORDER_UNKNOWN,
+                f"Attempts {other.number} and {counted.number} differ, and the download does not "
+                f"say which is later. Attempt {counted.number} was run.",
+            )
+        elif ours.is_blank and not theirs.is_blank:
+            text = f"Attempt {counted.number} is the blank template, but {other.number} is not."
+            yield counted.reason(ReasonCode.BLANK_ATTEMPT, text)

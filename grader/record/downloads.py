@@ -1,0 +1,70 @@
+"""Adds the attempts of downloads to the record. No attempt that it holds is ever replaced."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from grader.gradebook.attempts import Attempt
+from grader.gradebook.students import RETURNING_SYSTEMS, Sender
+from grader.intake.attempt import DownloadedAttempt
+from grader.intake.download import Download, new_sender_ids
+from grader.marking.handed_in.contents import file_tree
+from grader.marking.handed_in.wanted_files import WantedFiles
+from grader.record.record import Record
+
+
+@dataclass
+class Downloaded:
+    """The ids, in the record, of what the downloads held."""
+
+    senders: set[str] = field(default_factory=set)
+    attempts: set[int] = field(default_factory=set)
+
+
+def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedFiles) -> Downloaded:
+    """One attempt's files are in memory at a time. Call `Record.enrol` afterwards."""
+    known = {sender.key: sender.id for sender in record.attempts.senders() if sender.key}
+    ids = known | new_sender_ids(downloads, known)
+    intake = (record.settings.intakes.get() or 0) + 1
+    downloaded, with_news = Downloaded(), set()
+    for download in downloads:
+        source = record.folder.path_to(download.path)
+        for key, theirs in download.attempts.items():
+            sender = ids[key]
+            record.attempts.save_sender(_as_sender(sender, theirs))
+            held = []
+            for each in theirs:
+                attempt = _as_attempt(each, sender, source, intake)
+                tree = file_tree(each.nodes, wanted.may_be_read)
+                held.append(record.attempts.add(attempt, tree, wanted))
+            if held != record.attempts.last_sighting(source, sender):
+                record.attempts.save_sighting(source, sender, held)
+                with_news.add(sender)
+            downloaded.senders.add(sender)
+            downloaded.attempts.update(held)
+    # Where no time says, what a source has now is later than what it had, even if it is not new.
+    for attempt in record.attempts.of(with_news):
+        if attempt.id in downloaded.attempts and attempt.seen != intake:
+            record.attempts.update(replace(attempt, seen=intake))
+    if with_news:
+        record.settings.intakes.set(intake)
+    return downloaded
+
+
+def _as_sender(id: str, attempts: Sequence[DownloadedAttempt]) -> Sender:
+    latest = attempts[-1]
+    ids = {kind: value for attempt in attempts for kind, value in attempt.ids.items()}
+    lms = next((name for name in RETURNING_SYSTEMS if name in ids), "")
+    return Sender(id, latest.key, latest.name, ids, lms, latest.return_as)
+
+
+def _as_attempt(found: DownloadedAttempt, sender: str, source: str, intake: int) -> Attempt:
+    return Attempt(
+        sender=sender,
+        source=source,
+        origin=found.origin,
+        time=found.time,
+        undated=found.undated,
+        late=found.late,
+        seen=intake,
+        upload=found.upload,
+    )

@@ -1,0 +1,148 @@
+"""An open record: its stores, and the marks that follow from them."""
+
+from collections.abc import Iterable, Mapping
+
+from grader.errors import InputError
+from grader.gradebook.decisions.binding import NEED_A_TARGET, find_target
+from grader.gradebook.decisions.log import Action
+from grader.gradebook.decisions.rubrics import current_rubrics
+from grader.gradebook.enrolment import Enrolment, enrol
+from grader.gradebook.mark import ClassFacts, Mark, StudentFacts, mark_of
+from grader.gradebook.outline import Outline
+from grader.gradebook.students import ClassList, Student
+from grader.record.attempts import AttemptStore, Blobs
+from grader.record.database import EVERYONE, Database
+from grader.record.decisions import DecisionLog
+from grader.record.deliveries import DeliveryStore
+from grader.record.folder import OutputFolder
+from grader.record.runs import RunStore, StoredEvidence
+from grader.record.settings import Settings
+from grader.record.students import StudentStore
+
+
+class Record:
+    """Threads may share one, and several processes may each have their own.
+
+    Whatever is asked about one student reads only that student's facts and their team's.
+    """
+
+    def __init__(self, folder: OutputFolder, database: Database) -> None:
+        self.folder, self.database = folder, database
+        self.transaction = database.transaction
+        self.settings = Settings(database)
+        self.blobs = Blobs(database)
+        self.attempts = AttemptStore(database, self.blobs)
+        self.students = StudentStore(database)
+        self.runs = RunStore(database)
+        self.decisions = DecisionLog(database, self.blobs)
+        self.deliveries = DeliveryStore(database)
+        self.notices: list[str] = []  # what the user must be told; the caller takes them out
+        self._course: tuple[object, ClassFacts] | None = None
+
+    def close(self) -> None:
+        self.database.close()
+
+    def take_notices(self) -> list[str]:
+        notices, self.notices = self.notices, []
+        return list(dict.fromkeys(notices))
+
+    @property
+    def outline(self) -> Outline:
+        return self.course().outline
+
+    def course(self) -> ClassFacts:
+        """The facts that bear on everyone. They are read again only when they have changed."""
+        with self.database.reading():
+            change = self.database.value("SELECT number FROM change WHERE student = ?", EVERYONE)
+            as_of = (change, self.database.rollbacks)
+            if self._course is None or self._course[0] != as_of:
+                self._course = (as_of, self._read_course())
+            return self._course[1]
+
+    def facts(self, student: Student) -> StudentFacts:
+        with self.database.reading():
+            own = self.decisions.about(student.id)
+            ids = {each.id for each in own}
+            teammates = {}
+            for teammate in student.teammates:
+                for each in self.decisions.about(teammate):
+                    if each.decision.team and each.id not in ids:
+                        teammates[each.id] = each
+            attempts = self.attempts.of(student.senders)
+            allowance = self.students.allowance(student.id)
+        return StudentFacts(student, attempts, own, list(teammates.values()), allowance)
+
+    def evidence(self, outline: Outline) -> StoredEvidence:
+        return StoredEvidence(self.database, self.blobs, self.attempts, self.runs, outline)
+
+    def mark(self, student_id: str) -> Mark | None:
+        """None for someone who has handed nothing in, or is not in the class."""
+        with self.database.reading():
+            student = self.students.get(student_id)
+            if student is None or not student.has_mark:
+                return None
+            facts, course = self.facts(student), self.course()
+        return mark_of(facts, course, self.evidence(course.outline))
+
+    def marks(self) -> Iterable[Mark]:
+        """Everyone's, one at a time, in the order of their ids."""
+        return filter(None, map(self.mark, self.students.with_marks()))
+
+    def texts(self, hashes: Mapping[str, str]) -> dict[str, str]:
+        """The files of a submission, by their paths."""
+        return {path: self.blobs.get(hash).decode() for path, hash in hashes.items()}
+
+    def last_change(self) -> int:
+        """The position from which `changes_since` has nothing yet."""
+        return int(self.database.value("SELECT max(number) FROM change") or 0)
+
+    def changes_since(self, position: int) -> tuple[set[str] | None, int]:
+        """Whose marks may have changed, and the position to ask from next. None is everyone."""
+        query = "SELECT number, student FROM change WHERE number > ? ORDER BY number"
+        rows = self.database.query(query, position)
+        changed = {student for _, student in rows}
+        position = rows[-1][0] if rows else position
+        if EVERYONE in changed:
+            return None, position
+        for student in filter(None, map(self.students.get, list(changed))):
+            changed.update(student.teammates)
+        return changed, position
+
+    def enrol(self, downloaded: set[int] | None = None) -> Enrolment:
+        """Work out who is in the class, after a change to the senders, the lists or an `id`.
+
+        `downloaded` are the attempts that came together with the present roster.
+        """
+        with self.transaction():
+            given = [
+                (e.decision.student, e.decision.value) for e in self.decisions.with_action("id")
+            ]
+            class_list = self.settings.class_list.get() or ClassList()
+            enrolment = enrol(self.attempts.senders(), class_list, given, self.students.all())
+            self.students.replace_all(enrolment.students)
+            self.students.link(enrolment.students, self.decisions.labels())
+            for student in enrolment.students:
+                self.attempts.take_listed_times(student, downloaded or set())
+        return enrolment
+
+    def bind_decisions(self, actions: Iterable[Action] = NEED_A_TARGET) -> None:
+        """Tie each decision that does not say what it is about to what it is about now."""
+        with self.transaction():
+            course = self.course()
+            evidence = self.evidence(course.outline)
+            for action in actions:
+                for unbound in self.decisions.with_action(action, unbound=True):
+                    named = self.students.named_by(unbound.decision.student)
+                    everyone = filter(None, map(self.students.get, named))
+                    facts = [self.facts(student) for student in everyone if student.has_mark]
+                    if target := find_target(unbound, facts, course, evidence):
+                        self.decisions.bind(unbound, target)
+
+    def _read_course(self) -> ClassFacts:
+        outline = self.settings.outline.get()
+        if outline is None:
+            raise InputError(f"{self.folder.root} has no marks yet. Run `grader grade` into it.")
+        decisions = self.decisions.about_the_class()
+        voids = tuple(each for each in decisions if each.decision.action == "void")
+        rubrics = current_rubrics(outline.manual, decisions)
+        return ClassFacts(outline, self.settings.policy.get(), rubrics, voids)
