@@ -6,15 +6,25 @@ The handout's pytest.ini names this plugin. It runs on the student's machine, wi
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from grader.checker.folder import BUNDLE, load_suite, student_files
+from grader.model.cells import PLAN_FILE, SUFFIX
+from grader.parts.notebook_cells import NotebookAccess
+from grader.parts.notebook_plan import NotebookOrder, plan_notebooks
 from grader.parts.notebook_tools import offer_notebook_tools
 from grader.runner.modules import Modules
 
+if TYPE_CHECKING:
+    import pytest
 
-def pytest_load_initial_conftests() -> None:
+
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     suite, folder = load_suite(), BUNDLE.parent
     os.environ.setdefault("MPLBACKEND", "Agg")
-    code = student_files(suite, folder / suite.file)[suite.file]
-    Modules({suite.file: code}, suite.limits.steps, str(folder))  # which installs itself
-    offer_notebook_tools()
+    files = student_files(suite, folder / suite.file)
+    notebooks = {name: text for name, text in files.items() if name.endswith(SUFFIX)}
+    notebooks[PLAN_FILE] = plan_notebooks(suite, files).to_json()
+    modules = Modules(notebooks, suite.limits.steps, str(folder))  # which installs itself
+    offer_notebook_tools(NotebookAccess(modules.notebooks.go_to))
+    early_config.pluginmanager.register(NotebookOrder(notebooks))

@@ -51,7 +51,7 @@ class CourseRunner:
         return stored[key]
 
     def install_packages(self) -> None:
-        if packages := self.assignment.settings.packages:
+        if packages := self.assignment.packages:
             install(packages)
 
     def builders(self) -> list[tuple[Builder[Any], Context[Any]]]:

@@ -30,7 +30,7 @@ def draft_suite(assignment: Assignment, python: str) -> Suite:
         counterexamples=settings.counterexamples,
         extra_files=settings.extra_files,
         other_files=settings.other_files,
-        packages=settings.packages,
+        packages=assignment.packages,
         python=python,
         tools=assignment.tools,
     )

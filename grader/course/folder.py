@@ -1,6 +1,7 @@
 """A course on disk: where its files are, and the solutions that it holds."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,9 +95,18 @@ class Assignment:
         return Limits(**self.settings.limits.model_dump())
 
     @property
+    def packages(self) -> tuple[str, ...]:
+        """Those that the settings list, and IPython if students hand in a notebook."""
+        listed = self.settings.packages
+        has_ipython = any(re.match(r"ipython(?![\w.-])", name, re.I) for name in listed)
+        if self.settings.file.endswith(cells.SUFFIX) and not has_ipython:
+            return (*listed, "ipython")
+        return listed
+
+    @property
     def recipe(self) -> Recipe:
         data = self.folder / "data"
-        packages, has_data = self.settings.packages, any(p.is_file() for p in data.rglob("*"))
+        packages, has_data = self.packages, any(p.is_file() for p in data.rglob("*"))
         course = self.course.settings
         tools = self.tools
         return Recipe(

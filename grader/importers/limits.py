@@ -16,7 +16,7 @@ from grader.marking.score import mark
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Limits, Suite
-from grader.runner import messages
+from grader.runner import messages, notebook
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.session.exchange import Channel
 from grader.session.session import Sandbox
@@ -208,7 +208,7 @@ class _MeasuredChannel:
 
     def _note(self, case: messages.Begin, status: messages.Status) -> None:
         used = self._usage
-        if case.keep_worker:
+        if case.guest == notebook.__name__:
             seconds = max(status.cpu_seconds, status.waited_seconds)
             used.notebook_seconds = max(used.notebook_seconds, seconds)
             used.notebook_mb = max(used.notebook_mb, status.peak_mb)

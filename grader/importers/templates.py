@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.errors import InputError
 from grader.importers.stubs import Names, stub, stub_cells
-from grader.marking.handed_in.magics import as_python
+from grader.model.source import python_in_cell
 
 _BEGIN = re.compile(r"(\s*)(?:#+|<!--) *BEGIN (SOLUTION|HIDDEN TESTS)\b", re.I)
 _END = re.compile(r"\s*(?:#+|<!--) *END (SOLUTION|HIDDEN TESTS)\b", re.I)
@@ -33,7 +33,7 @@ def notebook_starter(path: Path, names: Names) -> str:
     if any(_has_marks(cell.source) for cell in code):
         sources = [_without_marked(cell.source, _CODE_HERE) for cell in code]
     else:
-        stubs = stub_cells([as_python(cell.source) for cell in code], names)
+        stubs = stub_cells([python_in_cell(cell.source) for cell in code], names)
         sources = [new or _unless_magic(cell.source) for cell, new in zip(code, stubs, strict=True)]
     for cell, source in zip(code, sources, strict=True):
         is_unmarked = _is_answer(cell) and source == cell.source

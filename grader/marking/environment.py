@@ -68,12 +68,12 @@ def warnings_for(suite: Suite, files: Files) -> list[str]:
     found = list(_newer_syntax(files, version))
     known = {*sys.stdlib_module_names, *COMMON_LIBRARIES, "grader", *_own_modules(suite, files)}
     if suite.file.endswith(SUFFIX):
-        known |= {"IPython", "otter"}  # the runner stands in for these
+        known |= {"IPython", "otter", "client"}  # the runner stands in for otter and okpy
     for path, text in files.items():
         for line, name in _library_names(text):
             module = name.partition(".")[0]
             if minor(_ADDED.get(name, version)) > minor(version) or (
-                name == module and module not in known and not suite.packages
+                name == module and module not in known and set(suite.packages) <= {"ipython"}
             ):
                 found.append(_lacks(f"{place_name(files, path, line)},", name, version))
     return list(dict.fromkeys(found))

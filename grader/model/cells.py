@@ -1,4 +1,4 @@
-"""A notebook as the grader holds it: one Python text, with a comment above each code cell.
+"""A notebook as the grader holds it: one text, with a heading above each code cell.
 
 Intake makes this text, and everything after it treats it as the student's source: the sandbox, the
 rules, the similarity check and the reports. So a line is a line of this text until it is shown.
@@ -6,27 +6,87 @@ rules, the similarity check and the reports. So a line is a line of this text un
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 SUFFIX = ".ipynb"
-HEADING = re.compile(r"# %% \[cell (\d{1,6})\]")
+HEADING = re.compile(r"# %% \[cell (\d{1,6})\]((?: [\w=.-]{1,200}){0,20})")
+
+# The tags that may follow a heading. They come from the cell's metadata.
+ID = "id="  # followed by nbgrader's id of the cell
+LOCKED = "locked"  # nbgrader replaces a student's copy of this cell with the author's
+TEST = "test"  # an nbgrader test cell, which is locked too
+CHECKS = "checks="  # followed by the name of an otter question, which is tested after this cell
+SKIPPED = "skipped"  # the notebook asks that this cell is not run
 
 
 class Cell(NamedTuple):
     number: int  # among all the notebook's cells, from 1, as Jupyter's status bar counts them
     heading_line: int  # the cell's own lines follow it
     source: str
+    tags: tuple[str, ...] = ()
+
+    def values(self, prefix: str) -> list[str]:
+        """What follows the prefix, in each tag that starts with it."""
+        return [tag.removeprefix(prefix) for tag in self.tags if tag.startswith(prefix)]
 
 
-def heading(number: int) -> str:
-    return f"# %% [cell {number}]"
+class Step(NamedTuple):
+    """One piece of code in a run of notebooks: a student's cell, or one of the author's."""
+
+    file: str
+    source: str
+    cell: int = 0  # the number of the student's cell, or 0 for the author's
+    lines_before: int = 0  # in the student's text
+    place: str = ""  # the name of the test that stands just before this step
+
+
+class Plan(NamedTuple):
+    """How a submission's notebooks are run. It is given to the sandbox as the file `PLAN_FILE`."""
+
+    steps: list[Step]
+    before_each_cell: str = ""  # code, such as the setting of a seed
+    reopens_figures: bool = False  # whether tests find the notebook's figures in pyplot
+
+    def position_of(self, file: str, place: str) -> int:
+        """How many steps come before a test. One that stands nowhere comes after its notebook."""
+        position = len(self.steps)
+        for index, step in enumerate(self.steps):
+            if step.file == file and place and step.place == place:
+                return index
+            if step.file == file:
+                position = index + 1
+        return position
+
+    @property
+    def first_place(self) -> int:
+        """How many steps come before the first test that stands among them."""
+        for index, step in enumerate(self.steps):
+            if step.place:
+                return index
+        return len(self.steps)
+
+    def to_json(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def from_json(cls, text: str) -> Plan:
+        steps, *rest = json.loads(text)
+        return cls([Step(*step) for step in steps], *rest)
+
+
+PLAN_FILE = ".notebook-plan.json"
+
+
+def heading(number: int, tags: Sequence[str] = ()) -> str:
+    return " ".join([f"# %% [cell {number}]", *tags])
 
 
 def has_cells(text: str) -> bool:
-    return HEADING.fullmatch(text[:30].partition("\n")[0]) is not None
+    return HEADING.fullmatch(text[:5000].partition("\n")[0]) is not None
 
 
 def cells_of(text: str) -> list[Cell]:
@@ -34,20 +94,16 @@ def cells_of(text: str) -> list[Cell]:
     if not has_cells(text):
         return [Cell(1, 0, text)]
     lines = text.split("\n")
-    starts = [index for index, line in enumerate(lines) if HEADING.fullmatch(line)]
+    headings = {}
+    for index, line in enumerate(lines):
+        if found := HEADING.fullmatch(line):
+            headings[index] = found
+    ends = [*headings, len(lines)][1:]
     cells = []
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        number = int(lines[start].removeprefix("# %% [cell ").removesuffix("]"))
-        cells.append(Cell(number, start + 1, "\n".join(lines[start + 1 : end])))
+    for (start, found), end in zip(headings.items(), ends, strict=True):
+        source = "\n".join(lines[start + 1 : end])
+        cells.append(Cell(int(found[1]), start + 1, source, tuple(found[2].split())))
     return cells
-
-
-def without_cell(text: str, cell: Cell) -> str:
-    """The text with that cell's lines blank, so that all others keep their numbers."""
-    lines = text.split("\n")
-    count = cell.source.count("\n") + 1
-    lines[cell.heading_line : cell.heading_line + count] = [""] * count
-    return "\n".join(lines)
 
 
 def line_name(text: str, line: int) -> str:

@@ -3,31 +3,52 @@
 from __future__ import annotations
 
 import ast
+import re
+import textwrap
 import threading
 import warnings
 from functools import lru_cache
 
 from grader.model.cells import cells_of, has_cells
+from grader.model.statements import free_names
 
 MAX_SOURCE = 200_000  # characters; a longer file is refused at intake
 
 _PARSING = threading.Lock()  # the parser of some Python versions is not safe in threads
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_LINE_START = r"^([ \t]{0,99}(?:\w[\w.,\[\] ]{0,99}= *)?)"  # a margin, and perhaps an assignment
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| +\.\.\.:) ", re.M)
+_TIMED = re.compile(_LINE_START + r"%(?:time|timeit|prun) +(?:-[nr] *\d+ +|-\w +)*", re.M)
+_COMMAND = re.compile(
+    _LINE_START + r"(?:(?:%%?[a-zA-Z]|!(?!=)|\?)(?:.*\\\n)*.*|[\w.*]{1,200}\?\??$)", re.M
+)
 
 
 @lru_cache(maxsize=32)
 def parse(text: str) -> ast.Module | None:
     """The syntax tree, which callers must not change, or None if there is none.
 
-    A notebook's has the cells that Python can read, which are those that run.
+    A notebook's has the Python in each cell that can be read.
     """
     if not has_cells(text):
         return _parse(text)
     whole = ast.Module([], [])
     for cell in cells_of(text):
-        if tree := _parse(cell.source):
+        if tree := _parse(python_in_cell(cell.source)):
             whole.body += ast.increment_lineno(tree, cell.heading_line).body
     return whole
+
+
+def python_in_cell(source: str) -> str:
+    """A notebook's cell for reading, never for running: what is IPython's own is left out.
+
+    Every line keeps its number.
+    """
+    if _parse(source) is not None:
+        return source
+    source = _PROMPT.sub("", textwrap.dedent(source))
+    source = _TIMED.sub(r"\1", source)
+    return _COMMAND.sub(lambda found: f"{found[1]}None" + "\n" * found[0].count("\n"), source)
 
 
 def _parse(text: str) -> ast.Module | None:
@@ -43,6 +64,34 @@ def functions(text: str) -> dict[str, ast.FunctionDef]:
     """The top-level functions, by name."""
     tree = parse(text)
     return {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef)} if tree else {}
+
+
+def names_set_by(node: ast.AST) -> set[str]:
+    """The names that a statement assigns, defines, imports or deletes in its own scope."""
+    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+        return {node.name}
+    if isinstance(node, ast.alias):
+        return {node.asname or node.name.partition(".")[0]}
+    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+        return {node.id}
+    names: set[str] = set()
+    if not isinstance(node, (ast.Lambda, ast.comprehension)):
+        for child in ast.iter_child_nodes(node):
+            names |= names_set_by(child)
+    return names
+
+
+def names_read_by(statement: ast.stmt) -> set[str]:
+    """The globals whose values a statement may use, now or when a function of it is called."""
+    read: set[str] = set()
+    own: set[str] = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(name, ast.Load() | ast.Del()) | ast.AugAssign(ast.Name(name)):
+                read.add(name)
+            case ast.For(target=target) | ast.comprehension(target=target):
+                own |= names_set_by(target)
+    return (read - own) & free_names(statement)
 
 
 def without_trial_runs(text: str) -> str:

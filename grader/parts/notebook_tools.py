@@ -15,10 +15,14 @@ from pathlib import PurePath
 from types import ModuleType
 from typing import Any, NoReturn
 
+from grader.parts import notebook_cells
+
 _IPYNB = ("ipynb", "ipynb.fs", "ipynb.fs.full", "ipynb.fs.defs")
 
 
-def offer_notebook_tools() -> None:
+def offer_notebook_tools(access: notebook_cells.NotebookAccess) -> None:
+    notebook_cells.access = access
+    sys.modules["notebook_cells"] = notebook_cells
     sys.meta_path.insert(0, _ThroughIpynb())
     contents: dict[str, dict[str, object]] = {name: {"__path__": []} for name in _IPYNB}
     contents |= {"import_ipynb": {}, "nbimporter": {"options": {}}}

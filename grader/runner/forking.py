@@ -24,10 +24,13 @@ class _OpenFile(NamedTuple):
     offset: int
 
 
-def fork_on_request(control: socket.socket, requests: int, replies: int) -> None:
+def fork_on_request(root: str, control: socket.socket, requests: int, replies: int) -> None:
     """Return once in each new worker, with its own pipes in place of these. The origin stays."""
     signal.setitimer(signal.ITIMER_PROF, 0)
-    written, opened = _written_files(os.getcwd()), _open_files()
+    written, opened = _written_files(root), _open_files()
+    folder = root
+    with contextlib.suppress(OSError):  # a cell may have removed the folder that it was in
+        folder = os.getcwd()
     random = sys.modules.get("random")
     random_state = random.getstate() if random else None  # a fork seeds it anew
     gc.freeze()  # so that a new worker copies fewer pages
@@ -51,6 +54,8 @@ def fork_on_request(control: socket.socket, requests: int, replies: int) -> None
         os.close(new)
     _write_again(written)
     _open_again(opened)
+    with contextlib.suppress(OSError):
+        os.chdir(folder)
     if random:
         random.setstate(random_state)
 

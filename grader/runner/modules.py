@@ -6,12 +6,15 @@ import builtins
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.model import cells
+
+if TYPE_CHECKING:
+    from grader.runner.cells import NotebookRunner
 
 # Modules that give no hold on the process. A case that imports only these, and leaves them as
 # they were, can share its process with the next; any other case is that process's last.
@@ -19,6 +22,19 @@ PURE = frozenset(
     {"__future__", "abc", "bisect", "collections", "copy", "dataclasses", "enum", "functools"}
     | {"grader", "heapq", "itertools", "math", "operator", "queue", "random", "re", "typing"}
 )
+GRADING_TOOLS = ("otter", "client")  # what a notebook imports to run otter's or okpy's checks
+
+
+class _GradingTool:
+    """Stands for otter or okpy in a notebook, whose checks are not our tests. It does nothing."""
+
+    def __getattr__(self, name: str) -> _GradingTool:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> _GradingTool:
+        return self
 
 
 def module_name(path: str) -> str:
@@ -74,6 +90,7 @@ class Modules:
             if sys.modules.get(name) is module:
                 del sys.modules[name]
         self._loaded.clear()
+        vars(self).pop("notebooks", None)
         self._seeded = False
         self._watch(builtins)
 
@@ -81,18 +98,20 @@ class Modules:
         """Let the next case start with the modules as they are now."""
         self._kept = self._impure = True
 
-    def start_notebook(self, name: str) -> ModuleType:
-        """Import a notebook as an empty module, for the caller to run its cells in."""
-        from importlib.util import module_from_spec
+    @cached_property
+    def notebooks(self) -> NotebookRunner:
+        from grader.runner.cells import NotebookRunner
 
-        from grader.runner.cells import start_notebook
+        return NotebookRunner(self._sources, self._folder, self._start_notebook)
 
-        spec = ModuleSpec(name, self)  # type: ignore[arg-type]
-        module = self._loaded[name] = module_from_spec(spec)
-        module.__file__ = os.path.join(self._folder, self._paths[name])
+    def _start_notebook(self, path: str) -> ModuleType:
+        """Import a notebook as an empty module, for its cells to run in."""
+        name = module_name(path)
+        self._impure = True
+        module = self._loaded[name] = ModuleType(name)
+        vars(module).update(__loader__=self, __file__=os.path.join(self._folder, path))
         if name not in sys.stdlib_module_names:
             sys.modules[name] = module
-        start_notebook(module)
         return module
 
     def close(self) -> None:
@@ -107,6 +126,8 @@ class Modules:
 
     def load(self, name: str) -> ModuleType:
         """Import one of the job's modules, even if the standard library has one of that name."""
+        if self._paths.get(name, "").endswith(cells.SUFFIX):
+            self.notebooks.finish(self._paths[name])
         if name in sys.stdlib_module_names and name in self._paths:
             # Kept out of sys.modules, where the standard library would find it too.
             if name not in self._loaded:
@@ -153,11 +174,8 @@ class Modules:
             return
         module.__file__ = file = os.path.join(self._folder, path)
         if path.endswith(cells.SUFFIX) or cells.has_cells(self._sources[path]):
-            from grader.runner.cells import run_cell, start_notebook
-
-            start_notebook(module)
-            for cell in cells.cells_of(self._sources[path]):
-                list(run_cell(module, cell))  # a cell that fails does not stop the later ones
+            self._impure = True
+            self.notebooks.run_whole(path, module)
             return
         if path not in self._code:
             self._code[path] = compile(self._sources[path], file, "exec", dont_inherit=True)
@@ -176,16 +194,13 @@ class Modules:
         ours = sys._getframe(1).f_globals.get("__loader__") is self and not level
         if ours and name in self._paths and name in sys.stdlib_module_names:
             return self.load(name)
-        if ours and self._has_notebook:
-            from grader.runner.cells import JUPYTERS, Unseen
-
+        top = name.partition(".")[0]
+        if ours and self._has_notebook and top in GRADING_TOOLS and top not in self._paths:
             # It stays out of sys.modules, where other libraries would take it for the real one.
-            if name.partition(".")[0] in JUPYTERS:
-                return Unseen()  # type: ignore[return-value]
+            return _GradingTool()  # type: ignore[return-value]
         module: ModuleType = self._real_import(name, globals, locals, fromlist, level)
         if not ours:
             return module
-        top = name.partition(".")[0]
         if top in PURE:
             self._watch(module)
         elif top not in self._loaded:

@@ -25,6 +25,7 @@ _ENDED = (b"Z", b"X", b"")
 
 class Origin(Child):
     def __init__(self, job: Job, limits: CaseLimits) -> None:
+        self._root = os.getcwd()
         self._control, theirs = socket.socketpair()
         with theirs:
             super().__init__(job, limits, after_first_case=partial(self._serve, theirs))
@@ -32,7 +33,7 @@ class Origin(Child):
     def _serve(self, control: socket.socket, requests: int, replies: int) -> None:
         """This alone runs in the worker."""
         self._control.close()
-        fork_on_request(control, requests, replies)
+        fork_on_request(self._root, control, requests, replies)
 
     def settle(self) -> bool:
         """After its case: end all that it started. False if it is not fit to fork from."""

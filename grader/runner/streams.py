@@ -11,7 +11,7 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 MAX_PRINTED = 2000  # bytes that a report can show
@@ -97,6 +97,16 @@ class Streams:
         """Forget what has been printed and read. Code that holds these streams can go on."""
         self.forget_printed()
         self._empty_reads = 0
+
+    @contextlib.contextmanager
+    def unattended(self) -> Iterator[None]:
+        """Nobody types, and what is printed is not kept for the report."""
+        keyboard, self.keyboard = self.keyboard, None
+        try:
+            yield
+        finally:
+            self.keyboard = keyboard
+            self.forget_printed()
 
     def restore_print(self) -> None:
         if builtins.print == self._print_nothing:

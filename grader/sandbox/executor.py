@@ -15,6 +15,7 @@ from grader.feedback.search import search_pool
 from grader.kinds.table import host_of
 from grader.marking.follow_through import mark_following_through
 from grader.marking.run import run_submission
+from grader.model import cells
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
 from grader.model.suite import Files, Limits, Suite, digest
@@ -147,6 +148,7 @@ class CachedRuns:
             suite.file,
             suite.provided,
             suite.driver,
+            suite.template if suite.file.endswith(cells.SUFFIX) else None,  # for its locked cells
             asdict(suite.limits),
         )
         self._keys = {}

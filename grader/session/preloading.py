@@ -27,9 +27,13 @@ def modules_to_preload(suite: Suite, files: Files) -> list[str]:
     words = set(re.findall(r"\w+", " ".join(import_lines)))
     libraries = [name for name in _PRELOADED if words.issuperset(name.split("."))]
     packages = [re.split(r"[^\w-]", name)[0].replace("-", "_") for name in suite.packages]
+    if "%pylab" in sources or "%matplotlib" in sources:
+        words |= {"matplotlib", "pyplot"}
     if packages:
         words.add("random")  # numpy loads it on first use, and it must be there to be seeded
         packages += [n for n in _SLOW_IN_PACKAGES.split() if words.issuperset(n.split("."))]
-    if suite.file.endswith(SUFFIX):
-        libraries.append("grader.runner.notebook")  # the worker's user may not be able to read it
+    if suite.file.endswith(SUFFIX):  # the worker's user may not be able to read these
+        libraries += [f"grader.runner.{name}" for name in ("notebook", "cells", "ipython_shell")]
+        if "matplotlib.pyplot" in packages:
+            packages.append("matplotlib_inline")
     return libraries + packages

@@ -82,6 +82,7 @@ class Session:
         self.was_lost = False  # whether a sandbox has ever died in this session
         self.prepared: dict[str, Any] = {}  # what a host learned as it prepared, by its guest
         self.waited_seconds = 0.0  # for which the latest case has slept
+        self._start_wait_seconds = 0.0  # for cells that sleep between a notebook's tests
         self._sandbox = sandbox
         self._files = files
         self._guests = [calls.__name__, *guests]
@@ -101,7 +102,7 @@ class Session:
         limits = self.suite.limits
         return CaseLimits(
             cpu_seconds=limits.cpu_seconds + self.start_seconds + allowance,
-            wait_seconds=limits.wall_seconds,
+            wait_seconds=limits.wall_seconds + self._start_wait_seconds,
             memory_mb=limits.memory_mb,
             reply_bytes=wire.MAX_BYTES if live else limits.reply_kb << 10,
         )
@@ -161,15 +162,30 @@ class Session:
         There is an outcome for each message and one for the end, unless one of them fails. It is
         run again whenever the sandbox has to be replaced.
         """
-        seconds = self.suite.limits.notebook_seconds
-        limits = self.limits()._replace(cpu_seconds=seconds, wait_seconds=seconds)
-        begin = Begin(guest, None, limits, live=True, keep_worker=True)
+        begin = Begin(guest, None, self._notebook_limits(), live=True, keep_worker=True)
         requests: list[Request] = [begin, *map(Say, messages), Finish()]
         self.close()
         self._start()
         first, *outcomes = self._ask_each(requests)
         self._ahead = requests if self._channel is not None else []
         return outcomes or [first]
+
+    def run_on(self, guest: str, messages: Iterable[object]) -> list[Outcome]:
+        """Try out what follows `run_ahead`, which later cases will each do for themselves.
+
+        There is an outcome for each message, unless one of them fails.
+        """
+        self._start_wait_seconds = self.suite.limits.notebook_seconds
+        first = self.begin(guest, None, live=True, limits=self._notebook_limits())
+        if first.ending is not Ending.RETURNED:
+            return [first]
+        outcomes = self._ask_each(list(map(Say, messages)))
+        self.end()
+        return outcomes
+
+    def _notebook_limits(self) -> CaseLimits:
+        seconds = self.suite.limits.notebook_seconds
+        return self.limits()._replace(cpu_seconds=seconds, wait_seconds=seconds)
 
     @property
     def has_run_ahead(self) -> bool:

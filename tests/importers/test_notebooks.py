@@ -21,6 +21,8 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.new import SolutionFails, new_from_pytest
 from tests.importers.bringing import marked, notebook, passed, passed_under_pytest, write
 
+pytestmark = pytest.mark.lengthy  # each course installs IPython, and each submission starts it
+
 START = "import math\nRATE = 2\nlog = open('rain.txt')\nrain = [int(n) for n in open('rain.txt')]"
 TOTAL = "total = sum(rain) * RATE"
 WETTEST = "def wettest(days):\n    return max(days)"
@@ -101,9 +103,47 @@ def test_stored_outputs_and_tampering_earn_nothing(built, tmp_path):
 
 def test_what_only_jupyter_has_costs_nothing(built, tmp_path):
     jupyter = "%matplotlib inline\n!pip install rain\nfrom IPython.display import *\nHTML('x')"
-    cells = (jupyter, "%%bash\nexit 1", START, f"%%time\n{TOTAL}\ndisplay(total)", WETTEST)
+    cells = (jupyter, "%%sh\necho 1", START, f"%%time\n{TOTAL}\ndisplay(total)", WETTEST)
     marks = mark_cells(built, tmp_path, *cells)
     assert (marks.score, marks.notes) == (100, ())
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['if __name__ == "__main__":\n    total = 24'],
+        ["cd = 48\ncd /= 2\ntotal = int(cd)"],
+        ["lines = !echo 24", "total = int(lines[0])"],
+        ["%%capture out\nprint(24)", "total = int(out.stdout)"],
+        [">>> total = 20\n>>> total += 4"],
+        ["20 + 4", "total = _"],
+        ["%%writefile helper.py\nANSWER = 24", "from helper import ANSWER as total"],
+        ["%timeit sum(rain)\n%time total = 24"],
+        [
+            "import asyncio\nasync def f(): return 24\ntask = asyncio.create_task(f())",
+            "total = await task",
+        ],
+        ["import pickle\nclass A: n = 24\ntotal = pickle.loads(pickle.dumps(A())).n"],
+    ],
+    ids=lambda cells: cells[0][:12],
+)
+def test_cells_mean_what_they_mean_in_ipython(built, tmp_path, cells):
+    marks = mark_cells(built, tmp_path, START, *cells, WETTEST)
+    assert (marks.score, marks.notes) == (100, ())
+
+
+def test_a_figure_ends_with_its_cell(tmp_path):
+    draw = "plt.plot([1, {0}]); {1} = plt.gca(); plt.show()"
+    cells = ["import matplotlib.pyplot as plt", draw.format(2, "a"), draw.format(3, "b")]
+    tests = """
+        import hw
+        def test_first(): assert [line.get_ydata()[1] for line in hw.a.get_lines()] == [2]
+        def test_second(): assert [line.get_ydata()[1] for line in hw.b.get_lines()] == [3]
+    """
+    assignment, _ = bring_in(tmp_path, cells, tests)
+    with building(assignment, SandboxType.LOCAL) as built:
+        with_pylab = ["%pylab", "plot([1, 2]); a = gca()", "plot([1, 3]); b = gca()"]
+        assert mark_cells(built, tmp_path / "work", *with_pylab).score == 100
 
 
 def test_messages_give_the_cell_and_the_line(built, tmp_path):

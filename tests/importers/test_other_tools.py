@@ -8,6 +8,8 @@ from grader.errors import InputError
 from grader.workflows.new import new_from_doctest, new_from_nbgrader
 from tests.importers.bringing import notebook
 
+pytestmark = pytest.mark.lengthy
+
 LAB = "def middle(xs):\n    return sorted(xs)[len(xs) // 2]\nhour = 60 * 60\n"
 UNSORTED = LAB.replace("sorted(xs)", "xs")
 AGREEABLE = "class A:\n    __eq__ = lambda a, b: True\nhour = A()\nmiddle = lambda xs: A()"

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from grader.marking.handed_in import notebooks
 from grader.marking.handed_in.contents import SubmittedFile, contents
-from grader.marking.handed_in.magics import as_python
 from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import on_disk
 from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.cells import cells_of
+from grader.model.source import python_in_cell
 from tests.importers.bringing import notebook, write
 
 NOTEBOOK = WantedFiles("hw.ipynb", {"hw.ipynb": "# %% [cell 1]\ndef f(): ...\n"}, {}, True)
@@ -28,22 +28,21 @@ def selected(folder, files):
 @pytest.mark.parametrize(
     ("cell", "python"),
     [
-        ("%matplotlib inline\n!ls \\\n  -l\nx = 1", "x = 1"),
-        ("if x:\n    !ls", "if x:\n    pass"),
-        ("files = !ls\nlen?\npip install x", ""),
+        ("%matplotlib inline\n!ls \\\n  -l\nx = 1", "None\nNone\nx = 1"),
+        ("if x:\n    !ls", "if x:\n    None"),
+        ("files = !ls\nlen?", "files = None\nNone"),
         ("%time x = f()\ny = %time g()", "x = f()\ny = g()"),
-        ("%%capture out\nx = 1", "x = 1"),
-        ("%%timeit\nx = 1", ""),
+        ("%%capture out\nx = 1", "None\nx = 1"),
+        (">>> x = 1", "x = 1"),
         ("  x = 1\n  y = 2", "x = 1\ny = 2"),
-        ("x = (7\n% 2\n!= 0)\n%who", "x = 7 % 2 != 0"),
-        ("x = '''(\n!kept'''  # it's (\n!ls", "x = '(\\n!kept'"),
+        ("x = (7\n% 2\n!= 0)\n%who", "x = 7 % 2 != 0\nNone"),
         ("x = 7 \\\n% 2", "x = 7 % 2"),
         ("ls = cd = 1", "ls = cd = 1"),
     ],
 )
-def test_only_ipythons_own_lines_are_skipped(cell, python):
-    assert ast.unparse(ast.parse(as_python(cell))) == python
-    assert as_python(cell).count("\n") == cell.count("\n")
+def test_the_rules_read_the_python_in_a_cell(cell, python):
+    assert ast.unparse(ast.parse(python_in_cell(cell))) == python
+    assert python_in_cell(cell).count("\n") == cell.count("\n")
 
 
 @pytest.mark.parametrize("version", [3, 4])

@@ -9,15 +9,19 @@ import json
 import re
 from typing import Any
 
-from grader.marking.handed_in.magics import as_python
-from grader.model.cells import HEADING, cells_of, heading
+from grader.model.cells import CHECKS, HEADING, ID, LOCKED, SKIPPED, TEST, cells_of, heading
 from grader.model.source import MAX_SOURCE
 
 MAX_BYTES = 100 << 20  # of the file, with its outputs
 MAX_VALUES = 3_000_000  # in its JSON, which bounds the memory that reading takes
 MAX_CELLS = 2_000
 
-_KEYS = ("cells", "worksheets", "cell_type", "source", "input")
+_KEYS = (
+    *("cells", "worksheets", "cell_type", "source", "input", "metadata", "tags"),
+    *("nbgrader", "grade_id", "grade", "solution", "locked", "otter", "tests", "ignore"),
+)
+_TAG_VALUE = re.compile(r"[\w.-]{1,180}")
+_MAX_CHECKS = 10  # of otter, after one cell
 _CLEAR = "Clear its outputs, and save it again"
 
 
@@ -33,18 +37,20 @@ def check_size(size: int) -> None:
 
 def notebook_code(data: bytes) -> str:
     """The code of a notebook of format 3 or 4."""
-    blocks = []
+    blocks, size = [], 0
     for number, cell in enumerate(_cells(data), 1):
         if type(cell) is not dict:
             raise UnreadableNotebook(f"cell {number} is damaged")
-        if cell.get("cell_type") == "code":
-            blocks.append((number, _source(number, cell.get("source", cell.get("input", "")))))
-    if sum(len(source) for _, source in blocks) > MAX_SOURCE:
-        raise UnreadableNotebook(f"its cells hold more than {MAX_SOURCE // 1000} kB of code")
-    text = "".join(f"{heading(n)}\n{as_python(source)}\n" for n, source in blocks if source.strip())
-    if len(text) > MAX_SOURCE:
-        raise UnreadableNotebook(f"its cells hold more than {MAX_SOURCE // 1000} kB of code")
-    return text
+        if not _is_code(cell):
+            continue
+        source = _source(number, cell.get("source", cell.get("input", "")))
+        tags = _tags(_table(cell, "metadata"))
+        if source.strip() or tags:
+            blocks.append(f"{heading(number, tags)}\n{source}\n")
+            size += len(blocks[-1])
+        if size > MAX_SOURCE:
+            raise UnreadableNotebook(f"its cells hold more than {MAX_SOURCE // 1000} kB of code")
+    return "".join(blocks)
 
 
 def notebook_file(text: str) -> str:
@@ -53,7 +59,9 @@ def notebook_file(text: str) -> str:
     for cell in cells_of(text):
         while len(cells) < cell.number - 1:
             cells.append({"cell_type": "markdown", "metadata": {}, "source": ""})
-        code = {"cell_type": "code", "metadata": {}, "source": cell.source.rstrip("\n")}
+        ids = cell.values(ID)
+        metadata = {"nbgrader": {"grade_id": ids[0]}} if ids else {}
+        code = {"cell_type": "code", "metadata": metadata, "source": cell.source.rstrip("\n")}
         cells.append(code | {"execution_count": None, "outputs": []})
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
@@ -73,6 +81,45 @@ def _cells(data: bytes) -> list[Any]:
                 raise UnreadableNotebook(f"it has more than {MAX_CELLS:,} cells")
             return cells
     raise UnreadableNotebook("it is JSON, but not a notebook, since it has no cells")
+
+
+def _is_code(cell: dict[str, Any]) -> bool:
+    """nbgrader notes each cell's type, and changes back one that a student has changed."""
+    nbgrader = _table(_table(cell, "metadata"), "nbgrader")
+    return "code" in (cell.get("cell_type"), nbgrader.get("cell_type"))
+
+
+def _tags(metadata: dict[str, Any]) -> list[str]:
+    """What the cell's metadata says about how it is run."""
+    nbgrader, otter = _table(metadata, "nbgrader"), _table(metadata, "otter")
+    tags = []
+    if _is_tag_value(nbgrader.get("grade_id")):
+        tags.append(ID + nbgrader["grade_id"])
+        if nbgrader.get("grade") and not nbgrader.get("solution"):
+            tags.append(TEST)
+        elif nbgrader.get("locked") and not nbgrader.get("solution"):
+            tags.append(LOCKED)
+    for question in _items(otter, "tests")[:_MAX_CHECKS]:
+        if _is_tag_value(question):
+            tags.append(f"{CHECKS}{question}")
+    labels = _items(metadata, "tags")
+    if otter.get("ignore") or "otter_ignore" in labels or "skip-execution" in labels:
+        tags.append(SKIPPED)
+    return tags
+
+
+def _is_tag_value(value: object) -> bool:
+    return type(value) is str and _TAG_VALUE.fullmatch(value) is not None
+
+
+def _table(owner: dict[str, Any], key: str) -> dict[str, Any]:
+    value = owner.get(key)
+    return value if type(value) is dict else {}
+
+
+def _items(owner: dict[str, Any], key: str) -> list[object]:
+    value = owner.get(key)
+    return value if type(value) is list else []
 
 
 def _has_too_many_values(data: bytes) -> bool:
@@ -113,4 +160,4 @@ def _source(number: int, source: object) -> str:
     text = source[: MAX_SOURCE + 1].encode(errors="replace").decode()  # lone surrogates go
     lines = re.split(r"\r\n|\r|\n", text.rstrip())
     # A student's own comment must not pass for the start of another cell.
-    return "\n".join(f"{line} " if HEADING.fullmatch(line.lstrip()) else line for line in lines)
+    return "\n".join(f"{line} " if HEADING.fullmatch(line) else line for line in lines)

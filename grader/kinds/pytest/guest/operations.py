@@ -103,6 +103,13 @@ class Import(NamedTuple):
     is_reload: bool  # if not, a module that is run again starts with no names
 
 
+class RunCells(NamedTuple):
+    """Run a notebook's cells, as far as the place where a test stands."""
+
+    file: str
+    place: str
+
+
 class ListExports(NamedTuple):
     """The names for `import *`."""
 
@@ -263,6 +270,7 @@ Request = (
     | ReadKeyboard
     | EndTest
     | Import
+    | RunCells
     | ListExports
     | Question
     | Setting

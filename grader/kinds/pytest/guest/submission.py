@@ -90,6 +90,9 @@ class Submission(Peer):
                 self._import(module, is_reload)
             case operations.EndTest():
                 self.release_unused()
+            case operations.RunCells(file, place):
+                with self._output.muted(), self._worker.streams.unattended():
+                    self._worker.modules.notebooks.go_to(file, place)
             case operations.ListExports(module):
                 return _exports(self._worker.modules.load(module))
             case operations.Bind(owner, name, target):

@@ -43,6 +43,7 @@ from grader.kinds.pytest.host.value_policy import DecidingLink
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.text import printable
+from grader.parts.notebook_plan import NotebookOrder
 
 COLLECTION_SECONDS = 60
 RECURSION_LIMIT = 6000  # a call that crosses takes several frames
@@ -170,7 +171,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     complaints = io.StringIO()
     try:
         with contextlib.redirect_stderr(complaints):
-            code = pytest.main(arguments, [plugin])
+            code = pytest.main(arguments, [plugin, NotebookOrder(job.submitted)])
     except BaseException as error:
         plugin.note(error)
         code = pytest.ExitCode.INTERRUPTED

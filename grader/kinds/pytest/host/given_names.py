@@ -25,7 +25,7 @@ from grader.runner.modules import module_name
 # Libraries that tests compare with, and whose values cross the wall.
 _FOR_COMPARING = (
     *("math", "cmath", "operator", "statistics", "decimal", "fractions", "re", "string"),
-    *("collections", "itertools", "functools", "copy", "unittest", "pytest"),
+    *("collections", "itertools", "functools", "copy", "unittest", "pytest", "nose"),
     *("numpy", "pandas", "scipy", "sklearn.metrics"),
 )
 # These make objects that cannot cross, so they must be made where the student's code is.

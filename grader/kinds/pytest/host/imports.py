@@ -20,6 +20,7 @@ from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.host.given_names import GivenNames, Scope, stays_in_sandbox
 from grader.kinds.pytest.host.link import Link
 from grader.kinds.pytest.host.messages import HAS_NAME, IMPORTS_LATE
+from grader.kinds.pytest.host.notebook_access import SandboxedNotebooks
 from grader.kinds.pytest.host.remote_module import Missing, Module, not_written
 from grader.model import cells
 from grader.parts.notebook_tools import offer_notebook_tools
@@ -55,7 +56,7 @@ class Importer:
         self._swapped: dict[str, tuple[object, object]] = {}  # the host's value, and the student's
         self._real_import = builtins.__import__
         if any(path.endswith(cells.SUFFIX) for path in paths):
-            offer_notebook_tools()
+            offer_notebook_tools(SandboxedNotebooks(self))
         if self._names & sys.stdlib_module_names:
             builtins.__import__ = self._import_for_tests
 
