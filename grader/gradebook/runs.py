@@ -53,7 +53,10 @@ def scores_of(marks: Marks) -> RunScores:
 def _reasons(marks: Marks) -> tuple[Reason, ...]:
     """Each doubt once, with a key that changes when any verdict of a doubtful part does."""
     parts_with: dict[str, list[PartResult]] = {}
+    cases = [case for part in marks.parts for case in part.cases]
+    codes = {case.doubt: case.doubt_code for case in cases if case.doubt}
     if marks.import_failure and marks.import_failure.doubt:
+        codes[marks.import_failure.doubt] = marks.import_failure.doubt_code
         parts_with[marks.import_failure.doubt] = list(marks.parts)
     for part in marks.parts:
         for doubt in dict.fromkeys(case.doubt for case in part.cases if case.doubt):
@@ -62,5 +65,5 @@ def _reasons(marks: Marks) -> tuple[Reason, ...]:
     for doubt, parts in parts_with.items():
         verdicts = [(p.id, c.name, c.verdict, c.credit) for p in parts for c in p.cases]
         key = f"run:{digest(doubt, verdicts)[:12]}"
-        reasons.append(Reason(ReasonCode.CASE_IN_DOUBT, doubt, key))
+        reasons.append(Reason(codes[doubt] or ReasonCode.CASE_IN_DOUBT, doubt, key))
     return tuple(reasons)

@@ -15,6 +15,7 @@ from grader.marking.rules import check_rules, deduction
 from grader.model.ending import Ending
 from grader.model.marks import GroupResult, Marks, PartResult
 from grader.model.outcome import Outcome, Run
+from grader.model.reason import ReasonCode
 from grader.model.source import parse
 from grader.model.suite import Files, Part, Suite
 from grader.model.verdict import CaseResult, Verdict
@@ -36,9 +37,11 @@ def mark(suite: Suite, files: Files, run: Run, void: Collection[str] = ()) -> Ma
         result = mark_part(suite, part, run.parts.get(part.id, {}), void)
         cases = [_with_review_reason(suite, files, case) for case in result.cases]
         if doubt := _doubt_of_preparation(run, part):
-            cases = [c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases]
+            cases = _doubting_failures(cases, ReasonCode.PREPARATION_IN_DOUBT, doubt)
         if rules_unchecked:
-            cases = [replace(case, doubt=_RULES_UNCHECKED) for case in cases]
+            cases = [
+                case.with_doubt(ReasonCode.RULES_UNCHECKED, _RULES_UNCHECKED) for case in cases
+            ]
         parts.append(replace(result, cases=tuple(cases)))
     violations = check_rules(suite, files)
     marks = Marks(tuple(parts), violations, deduction(suite.rules, violations), notes=_notes(run))
@@ -74,10 +77,18 @@ def _is_unprepared(run: Run, part: Part) -> bool:
     return part.id in run.prepared and run.prepared[part.id].ending is not Ending.RETURNED
 
 
+def _doubting_failures(
+    cases: Sequence[CaseResult], code: ReasonCode, text: str
+) -> list[CaseResult]:
+    return [
+        case if case.verdict is Verdict.PASSED else case.with_doubt(code, text) for case in cases
+    ]
+
+
 def _with_review_reason(suite: Suite, files: Files, case: CaseResult) -> CaseResult:
     if case.verdict is not Verdict.EXCEPTION or case.doubt:
         return case
-    return replace(case, doubt=review_reason(suite, files, case))
+    return case.with_doubt(ReasonCode.ENVIRONMENT_DIFFERS, review_reason(suite, files, case))
 
 
 def mark_part(
@@ -92,7 +103,7 @@ def mark_part(
     cases = tuple(case for case in judged if f"{part.id}/{case.name}" not in void)
     if _only_slow(suite, cases, outcomes):
         doubt = f"{part.id} ran out of time, but all its answers were right. It may be only slow."
-        cases = tuple(c if c.verdict is Verdict.PASSED else replace(c, doubt=doubt) for c in cases)
+        cases = tuple(_doubting_failures(cases, ReasonCode.ONLY_SLOW, doubt))
     if _skipping_may_cost(part, cases):
         doubt = f"Some cases of {part.id} were skipped after it ran out of time, and might pass."
         cases = tuple(_with_doubt_if_skipped(case, doubt) for case in cases)
@@ -148,7 +159,7 @@ def _skipping_may_cost(part: Part, cases: Sequence[CaseResult]) -> bool:
 def _with_doubt_if_skipped(case: CaseResult, doubt: str) -> CaseResult:
     if case.verdict is not Verdict.NOT_RUN or case.doubt:
         return case
-    return replace(case, doubt=doubt)
+    return case.with_doubt(ReasonCode.CASES_SKIPPED, doubt)
 
 
 def _only_slow(suite: Suite, cases: Sequence[CaseResult], outcomes: Mapping[str, Outcome]) -> bool:

@@ -27,7 +27,19 @@ class ReasonCode(str, Enum):
     LATE_DOCUMENT = "late_document"
     AFTER_CUTOFF = "after_cutoff"
     # About a run
-    CASE_IN_DOUBT = "case_in_doubt"
+    CASE_IN_DOUBT = "case_in_doubt"  # for a cause that has no code of its own
+    ONLY_SLOW = "only_slow"
+    JUDGE_FAILED = "judge_failed"
+    OWN_OBJECT = "own_object"
+    ENVIRONMENT_DIFFERS = "environment_differs"
+    PREPARATION_IN_DOUBT = "preparation_in_doubt"
+    RULES_UNCHECKED = "rules_unchecked"
+    SCORE_OUT_OF_RANGE = "score_out_of_range"
+    OUTPUT_NOT_UTF8 = "output_not_utf8"
+    OUTPUT_VARIES = "output_varies"
+    ENDING_IN_DOUBT = "ending_in_doubt"
+    CASES_SKIPPED = "cases_skipped"
+    SANDBOX_LOST = "sandbox_lost"
     # A marker cannot accept these: something has to be done.
     NOT_MARKED = "not_marked"
     DECISION_LAPSED = "decision_lapsed"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from grader.model.outcome import Frame
+from grader.model.reason import ReasonCode
 
 # Pieces of text, each after its style: output, typed, error, differs or note.
 Terminal = tuple[tuple[str, str], ...]
@@ -43,3 +44,8 @@ class CaseResult:
     session: Terminal = ()  # for a program that failed a shown case: what a terminal would show
     expected_session: Terminal = ()  # the same for the reference
     credit: float | None = None  # the share of its worth that it earned, if not all or nothing
+    doubt_code: ReasonCode | None = None
+
+    def with_doubt(self, code: ReasonCode, text: str) -> CaseResult:
+        """The result with this reason for review, unless `text` is empty."""
+        return replace(self, doubt=text, doubt_code=code) if text else self

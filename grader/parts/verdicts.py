@@ -10,6 +10,7 @@ from grader.authoring import Case, WrongAnswer, WrongMethod
 from grader.model.difference import first_difference
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.reason import ReasonCode
 from grader.model.staff import staff_module
 from grader.model.suite import Limits, Part, Suite
 from grader.model.text import printable
@@ -49,9 +50,15 @@ _ENDINGS = {
     Ending.NOT_RUN: (Verdict.NOT_RUN, ""),
 }
 _REASONS_FOR_REVIEW = {
-    Ending.SANDBOX_LOST: "The sandbox died on both tries, which the machine may have caused.",
-    Ending.JUDGE_FAILED: "The judge could not follow a conversation.",
-    Ending.VALUE_WITHHELD: "A test could not safely leave a comparison to one of its own objects.",
+    Ending.SANDBOX_LOST: (
+        ReasonCode.SANDBOX_LOST,
+        "The sandbox died on both tries, which the machine may have caused.",
+    ),
+    Ending.JUDGE_FAILED: (ReasonCode.JUDGE_FAILED, "The judge could not follow a conversation."),
+    Ending.VALUE_WITHHELD: (
+        ReasonCode.OWN_OBJECT,
+        "A test could not safely leave a comparison to one of its own objects.",
+    ),
 }
 
 _SHORT = reprlib.Repr()
@@ -71,8 +78,10 @@ def explain(name: str, shown: bool, outcome: Outcome, limits: Limits) -> CaseRes
     sign = message.partition(":")[0] if outcome.ending is Ending.RAISED else ""
     if verdict is Verdict.WRONG_ANSWER:
         sign = message
-    doubt = _REASONS_FOR_REVIEW.get(outcome.ending, "")
-    return CaseResult(name, shown, verdict, message, outcome.frames, outcome.printed, sign, doubt)
+    result = CaseResult(name, shown, verdict, message, outcome.frames, outcome.printed, sign)
+    if outcome.ending in _REASONS_FOR_REVIEW:
+        return result.with_doubt(*_REASONS_FOR_REVIEW[outcome.ending])
+    return result
 
 
 def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -> CaseResult:
@@ -97,7 +106,8 @@ def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
         except Exception:
             verdict, message = Verdict.GRADER_ERROR, f"The judge failed: {error!r}"
     message = printable(message, 1000)
-    return CaseResult(case.name, shown, verdict, message, (), outcome.printed, sign, doubt)
+    result = CaseResult(case.name, shown, verdict, message, (), outcome.printed, sign)
+    return result.with_doubt(ReasonCode.JUDGE_FAILED, doubt)
 
 
 def _judge_equal(case: Case, output: object) -> None:

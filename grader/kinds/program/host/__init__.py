@@ -14,6 +14,7 @@ from grader.kinds.program.host.details import Details
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.pool import Wording
+from grader.model.reason import ReasonCode
 from grader.model.suite import Files, Part, Suite
 from grader.model.text import printable
 from grader.model.verdict import CaseResult
@@ -65,7 +66,7 @@ class ProgramHost(Host):
     def judge_preparation(self, suite: Suite, outcome: Outcome) -> CaseResult:
         result = replace(super().judge_preparation(suite, outcome), name="build")
         if outcome.ending is Ending.RAISED and isinstance(outcome.value, str):
-            return replace(result, doubt=outcome.value)
+            return result.with_doubt(ReasonCode.ENVIRONMENT_DIFFERS, outcome.value)
         return result
 
     def run_in_process(

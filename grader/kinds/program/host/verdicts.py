@@ -14,6 +14,7 @@ from grader.kinds.program.host.display import Pieces
 from grader.languages import PROGRAM_LANGUAGES
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.reason import ReasonCode
 from grader.model.staff import staff_module
 from grader.model.suite import Part, Suite, digest
 from grader.model.verdict import CaseResult, Verdict
@@ -37,7 +38,8 @@ def judge(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -
     if not failures or len(failures) == len(results):
         return results[0]
     message = f"{failures[0].message} {_VARIES} {_WHY_IT_VARIES}"
-    return replace(failures[0], message=message, doubt=f"{_VARIES} {_WHY_IT_VARIES}")
+    doubt = f"{_VARIES} {_WHY_IT_VARIES}"
+    return replace(failures[0], message=message).with_doubt(ReasonCode.OUTPUT_VARIES, doubt)
 
 
 def runs_of(outcome: Outcome) -> list[Outcome]:
@@ -54,9 +56,11 @@ def _judge_run(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
     if result.verdict is Verdict.PASSED:
         return result
     if "\ufffd" in output["stdout"] and "\ufffd" not in case.expected["stdout"]:
-        result = replace(result, doubt=result.doubt or _NOT_UTF8)
+        result = (
+            result if result.doubt else result.with_doubt(ReasonCode.OUTPUT_NOT_UTF8, _NOT_UTF8)
+        )
     if doubt := output.get("doubt") or _doubt_of_ending(suite, part, case, outcome, result):
-        result = replace(result, doubt=result.doubt or doubt)
+        result = result if result.doubt else result.with_doubt(ReasonCode.ENDING_IN_DOUBT, doubt)
     if cause := _cause(case, output, details, result):
         result = replace(result, message=f"{cause} {result.message}")
     if not shown:

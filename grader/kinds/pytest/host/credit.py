@@ -8,6 +8,7 @@ from grader.authoring import Case
 from grader.kinds.pytest.host.messages import Score
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.reason import ReasonCode
 from grader.model.suite import Limits
 from grader.model.verdict import CaseResult, Verdict
 from grader.parts.verdicts import explain
@@ -41,4 +42,4 @@ def judge_score(
     else:
         verdict = Verdict.WRONG_ANSWER
         result = CaseResult(case.name, shown, verdict, message, (), outcome.printed, message)
-    return replace(result, credit=credit, doubt=doubt or result.doubt)
+    return replace(result, credit=credit).with_doubt(ReasonCode.SCORE_OUT_OF_RANGE, doubt)
