@@ -83,6 +83,7 @@ def examples(part, rng):
             yield random_case(part, rng, "cut-off", depth, depth, (1, 2), WIDE, wanted)
     for sticks, start_odd in product((4, 5, 7, 8), (True, False)):
         yield nim_case(part, "nim", State(sticks, start_odd, 0), 4)
+    yield asked_before(nim_case(part, "nim", State(6, True, 0), 4))
 
 
 def hidden_searches(part, rng):
@@ -101,6 +102,8 @@ def hidden_searches(part, rng):
             random_case(part, rng, "tree", depth, depth + number % 2, widths, values, wanted),
             random_nim_case(part, rng, (1, -1, 0)[number % 3], 12 + number),
         ]
+        if number == 9:
+            group[-1] = asked_before(group[-1])
         if number in (3, 6):
             for height in (2, number // 3 + 2):
                 few = rng.sample(WIDE, 5)
@@ -130,6 +133,14 @@ def win_is_no_limit(part, rng, value):
         tree = from_lists([[[[-1]], [[-1, middle], [far]], [[near]]], [[[far]]]])
     tree |= {state: value for state in tree if state + "a" in tree}
     return tree_case(part, "past-one", tree, max(map(len, tree)) - 1)
+
+
+def asked_before(case):
+    """The altNim case, after a search of the same Game to depth 1, which sees no end to it."""
+    imports, game, call = case.code.rsplit("\n", 2)
+    first = call.replace(f", {case.input['max_depth']}))", ", 1))")
+    code = "\n".join([imports, game, first, call])
+    return case._replace(name="asked-before", input=case.input | {"earlier_depth": 1}, code=code)
 
 
 def random_case(part, rng, name, height, max_depth, widths, values, wanted):

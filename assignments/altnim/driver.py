@@ -42,7 +42,10 @@ def alphabeta(student, case):
 def search(function, case):
     seen, reached = {}, {}
     try:
-        pair = function(*game_and_start(case, seen, reached), case["max_depth"])
+        game, start = game_and_start(case, seen, reached)
+        if "earlier_depth" in case:
+            function(game, start, case["earlier_depth"])
+        pair = function(game, start, case["max_depth"])
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         for words, advice in ADVICE.items():
             if words in str(error):

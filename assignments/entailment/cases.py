@@ -47,7 +47,7 @@ def hidden(part, rng):
             [case(part, name, *shapes.disguised(rng, SHAPES[name], extra)) for name in group]
             for group in groups
         ]
-        for twice in (asked_twice, asked_again):
+        for twice in (asked_twice, asked_again, asked_too_early):
             made[-1].append(twice(part, *shapes.disguised(rng, ENTAILED["chain"], extra)))
         yield from made
     for size in (9, 11, 13, 15):
@@ -59,6 +59,7 @@ def examples(part, rng):
         if name not in SHOWN:
             yield case(part, name, *shapes.read(SHAPES[name]), "Q")
     yield asked_again(part, *shapes.read(ENTAILED["chain"]), "Q")
+    yield asked_too_early(part, *shapes.read(ENTAILED["chain"]), "Q")
     yield case(
         part, "asked-in-halves", [(["A", "B", "C"], "Q")], ["B"], "Q", earlier_facts=["A", "C"]
     )
@@ -88,6 +89,11 @@ def asked_twice(part, clauses, facts, query):
 def asked_again(part, clauses, facts, query):
     """What the first call has been through must not be skipped by the second."""
     return case(part, "asked-again", clauses, facts, query, earlier_facts=facts)
+
+
+def asked_too_early(part, clauses, facts, query):
+    """What the first call could not prove, having no facts, must be tried again by the second."""
+    return case(part, "asked-too-early", clauses, facts, query, earlier_facts=[])
 
 
 def case(part, name, clauses, facts, query, **earlier):

@@ -11,11 +11,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from grader.marking.score import mark
-from grader.marking.stubs import RunSuite, parts_with_stubs
+from grader.marking.stubs import RunSuite, Stub, find_stubs
 from grader.model.marks import Marks, PartResult
 from grader.model.outcome import Run
 from grader.model.source import functions
 from grader.model.suite import Files, Part, Suite
+from grader.model.text import points
 from grader.model.verdict import Verdict
 
 TIME_FACTOR = 3  # copying a call's arguments and result takes CPU time that is not the student's
@@ -36,14 +37,16 @@ def mark_following_through(
     results = {result.id: result for result in marks.parts}
     outcomes = dict(run.parts)
     watched: set[str] = set()
-    stubs: set[str] = set()
+    stubs: dict[str, Stub] = {}
+    withheld = 0.0  # the points that the stubs would cost no longer, were they slips
     for candidates in in_rounds(suite, _parts_to_repeat(suite, files, marks)):
         # A need that has passed in an earlier round, on borrowed functions, is no stub.
         needs = {need.id for part in candidates for need in needed_by(suite, part)} - watched
         suspects = [part for part in suite.parts if part.id in needs and results[part.id].failures]
-        stubs |= parts_with_stubs(borrowing_suite(suite, ()), suspects, files, run_suite)
+        stubs |= find_stubs(borrowing_suite(suite, ()), suspects, files, run_suite)
         watched |= needs
-        parts = [part for part in candidates if not _needs_any(suite, part, stubs)]
+        certain = [id for id, stub in stubs.items() if not stub.may_be_a_slip]
+        parts = [part for part in candidates if not _needs_any(suite, part, certain)]
         if not parts:
             continue
         again = borrowing_suite(suite, parts)
@@ -53,6 +56,9 @@ def mark_following_through(
             first = results[part.id]
             if second.score < first.score or part.id in second_marks.unprepared:
                 continue
+            if _needs_any(suite, part, stubs):
+                withheld += second.score - first.score
+                continue
             if suite.hidden_results == "none":
                 # Hidden cases decide whether there is a second run, so none of it may be shown.
                 shown = [case for case in first.cases if case.shown]
@@ -61,7 +67,36 @@ def mark_following_through(
             else:
                 outcomes[part.id] = second_run.parts[part.id]
             results[part.id] = replace(second, borrowed=part.borrowed)
-    return replace(marks, parts=tuple(results.values())), Run(run.prepared, outcomes)
+    marks = replace(marks, parts=tuple(results.values()))
+    return _with_stubs_explained(suite, marks, stubs, withheld), Run(run.prepared, outcomes)
+
+
+def _with_stubs_explained(
+    suite: Suite, marks: Marks, stubs: dict[str, Stub], withheld: float
+) -> Marks:
+    """Tell the student of the first stub. If it may be a slip and costs points, ask for review."""
+    if not stubs:
+        return marks
+    id, (name, _) = next(iter(stubs.items()))
+    if suite.hidden_results != "none":
+        note = (
+            f"Whatever it is given, {name} returns None, one value or its own argument, or raises "
+            "an error. So it counts as unwritten, and the parts that need it were marked with it."
+        )
+        marks = replace(marks, notes=(*marks.notes, note))
+    if not withheld:
+        return marks
+    doubt = (
+        f"{name} behaves as a stub, but its code may be an attempt with a slip, such as a missing "
+        f"return. If so, add {points(withheld)} points, which later parts earn with a right one."
+    )
+    parts = []
+    for part in marks.parts:
+        cases = part.cases
+        if part.id == id:
+            cases = tuple(replace(c, doubt=doubt) if c in part.failures else c for c in cases)
+        parts.append(replace(part, cases=cases))
+    return replace(marks, parts=tuple(parts))
 
 
 def inherited_failures(

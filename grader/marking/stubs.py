@@ -6,10 +6,13 @@ the part's functions watched.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from grader.model.outcome import Run
+from grader.model.source import functions
 from grader.model.suite import Files, Part, Suite
 from grader.runner.watching import RAISES, RETURNS_CONSTANT, RETURNS_NONE
 
@@ -17,19 +20,37 @@ RunSuite = Callable[[Suite, Files], Run]  # in a new sandbox each time
 Calls = dict[str, set[str]]  # by a hash of the arguments: the ways to do no work that they fit
 
 
-def parts_with_stubs(
+_OPERATIONS = (
+    ast.Compare,
+    ast.BinOp,
+    ast.BoolOp,
+    ast.AugAssign,
+    ast.For,
+    ast.While,
+    ast.comprehension,
+)
+
+
+class Stub(NamedTuple):
+    """A function that behaves as if it had not been written."""
+
+    function: str
+    may_be_a_slip: bool  # its code computes something, and may only fail to return it
+
+
+def find_stubs(
     suite: Suite, parts: Sequence[Part], files: Files, run_suite: RunSuite
-) -> set[str]:
-    """The ids of those parts that have a stub among their functions.
+) -> dict[str, Stub]:
+    """A stub among the functions of each of these parts that has one, by the part's id.
 
     Whatever it is given, a stub returns None, or one value, or the same one of its arguments, or
     raises an error on purpose. It changes no argument. What it prints makes no difference.
     """
     watched = tuple(replace(part, is_watched=True) for part in parts if part.functions)
     if not watched:
-        return set()
+        return {}
     theirs = run_suite(replace(suite, parts=watched), files)
-    found = set()
+    found = {}
     for part in watched:
         for name in part.functions:
             calls = _calls(theirs, part, name)
@@ -37,8 +58,19 @@ def parts_with_stubs(
                 continue
             right = run_suite(replace(suite, parts=(part,)), suite.reference)
             if _is_stub(calls, _calls(right, part, name)):
-                found.add(part.id)
+                found[part.id] = Stub(name, _computes(files.get(suite.file, ""), name))
     return found
+
+
+def _computes(source: str, name: str) -> bool:
+    """Whether the function's code has an operator, a loop, or a call that is not of `print`."""
+    function = functions(source).get(name)
+    nodes = list(ast.walk(function)) if function else []
+    errors = [node.exc for node in nodes if isinstance(node, ast.Raise)]
+    for node in nodes:
+        if isinstance(node, ast.Call) and node not in errors and ast.unparse(node.func) != "print":
+            return True
+    return any(isinstance(node, _OPERATIONS) for node in nodes)
 
 
 def _is_stub(calls: Calls, right_calls: Calls) -> bool:

@@ -44,13 +44,13 @@ def watched(own: Callable[..., Any], tell: Callable[[str, list[str]], None]) -> 
             note(_hash(before), {RAISES} if _was_on_purpose(error) else set())
             raise
         has_changed_them = list(map(_hash, values)) != before
-        note(_hash(before), set() if has_changed_them else _ways_to_describe(result, before))
+        note(_hash(before), set() if has_changed_them else _ways_to_describe(result, values))
         return result
 
     return call
 
 
-def _ways_to_describe(result: object, arguments: list[str]) -> set[str]:
+def _ways_to_describe(result: object, arguments: list[object]) -> set[str]:
     if result is None:
         return {RETURNS_NONE}
     returned = _hash(result)
@@ -58,9 +58,19 @@ def _ways_to_describe(result: object, arguments: list[str]) -> set[str]:
         return set()
     ways = {RETURNS_CONSTANT + returned}
     for position, argument in enumerate(arguments):
-        if argument == returned:
+        if _hands_back(result, argument):
             ways.add(f"{RETURNS_ARGUMENT}{position}")
     return ways
+
+
+def _hands_back(result: object, argument: object) -> bool:
+    """Whether the result is the argument, a copy of it, or a list of it alone."""
+    if isinstance(result, (list, tuple)) and len(result) == 1 and result[0] is argument:
+        return True
+    try:
+        return _hash(result) == _hash(argument) or (result == argument) is True
+    except Exception:
+        return False
 
 
 def _was_on_purpose(error: Exception) -> bool:

@@ -24,7 +24,11 @@ class Lab:
     def cases(self, *parts):
         chosen = [part for part in self.suite.parts if part.id in parts]
         assert len(chosen) == len(parts)
-        return [case for p in chosen for case in (*p.public, *p.hidden, *p.examples)]
+        cases = []
+        for part in chosen:
+            generated = [case for case in part.examples if case.name not in part.earlier_inputs]
+            cases += [*part.public, *part.hidden, *generated]
+        return cases
 
     def case(self, part, name):
         return next(case for case in self.cases(part) if case.name == name)

@@ -28,6 +28,16 @@ def search(game, state, depth, is_max, known={}, own=search):
         known[state, depth, is_max] = own(game, state, depth, is_max)
     return known[state, depth, is_max]
 """
+ANY_DEPTH = """
+def minimax(game, state, max_depth, known={}, own=minimax):
+    return known.setdefault((game, state), own(game, state, max_depth))
+"""
+OLD_FAILURES = """
+def fc_entails(kb, query, failed=set(), own=fc_entails):
+    if not own(kb, query):
+        failed.add(query)
+    return query not in failed
+"""
 ONE_MEMORY = """
 def new_agent(size, percepts={}, own=new_agent):
     return own(size) | {"percepts": percepts}
@@ -55,6 +65,7 @@ def stops(at_the_position="False", after_a_move="False"):
     ("id", "part", "right", "mistakes"),
     [
         ("strips", "bfs", "", [CLOSED_LIST]),
+        ("entailment", "fc_entails", "", [OLD_FAILURES]),
         ("wumpus", "explore", "", [ONE_MEMORY]),
         (
             "altnim",
@@ -62,6 +73,7 @@ def stops(at_the_position="False", after_a_move="False"):
             stops(),
             [
                 STALE_VALUES,
+                ANY_DEPTH,
                 stops(at_the_position="game.value(state) == 1"),
                 stops(at_the_position="game.value(state) == -1"),
                 stops(after_a_move="is_max and value == 1"),
@@ -69,7 +81,7 @@ def stops(at_the_position="False", after_a_move="False"):
             ],
         ),
     ],
-    ids=["strips", "wumpus", "altnim"],
+    ids=["strips", "entailment", "wumpus", "altnim"],
 )
 def test_it_fails_a_hidden_case(id, part, right, mistakes):
     assignment = find_course(ROOT).assignment(id)
@@ -84,7 +96,6 @@ def test_it_fails_a_hidden_case(id, part, right, mistakes):
 
         assert hidden_failures(right) == []
         assert all(map(hidden_failures, mistakes))
-        assert marked.earlier_inputs
         assert b'"earlier_inputs":{"' not in handout(built)["_checker/suite.json"]
 
 

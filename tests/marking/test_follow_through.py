@@ -175,6 +175,18 @@ def test_a_stub_earns_nothing(build, stub):
     assert scores(build(), stub + TOTAL) == [0, 0]
 
 
+@pytest.mark.parametrize(
+    ("body", "is_reviewed"),
+    [("n * n", True), ("print(n * n)", True), ("print(n)", False), ("return [n]", False)],
+)
+def test_a_stub_is_reviewed_if_its_code_does_work(build, body, is_reviewed):
+    marks, _ = build().runs.mark({"work.py": f"def square(n):\n    {body}\n" + TOTAL})
+    doubts = {case.doubt for part in marks.parts for case in part.cases} - {""}
+    assert marks.score == 0
+    assert ["If so, add 80 points" in doubt for doubt in doubts] == [True] * is_reviewed
+    assert "square returns None, one value or its own argument" in marks.notes[0]
+
+
 @pytest.mark.parametrize("body", ["n * m", "n * n + 1", "n if n < 9 else 0"])
 def test_a_function_that_crashes_or_varies_has_a_slip(build, body):
     assert scores(build(), f"def square(n):\n    return {body}\n" + TOTAL) == [0, 80]
