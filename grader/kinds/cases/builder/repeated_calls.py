@@ -28,7 +28,8 @@ def with_repeated_calls(part: Part) -> Part:
     for case in list(last_of_family.values())[-MAX_EXAMPLES:]:
         similar = _similar(case, part.examples)
         code = _joined([similar.code, case.code, case.code])
-        examples.append(case._replace(name=f"{case.name}-again", code=code))
+        name = f"{case.name}+again"  # the generators' names cannot hold a +
+        examples.append(case._replace(name=name, code=code))
         earlier[examples[-1].name] = [similar.input, case.input]
     return replace(part, examples=(*part.examples, *examples), earlier_inputs=earlier)
 
