@@ -7,6 +7,11 @@ from grader.languages.language import Commands, Doubt, Fault, Language, SystemPa
 
 _GCC = SystemPackages("build-essential", "gcc")
 _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
+_OTHER_SYSTEMS = (  # names from Visual Studio, MinGW and Turbo C
+    r"(f?scanf|sscanf|[sf]?printf|gets|fopen|str(cpy|ncpy|cat|tok)|memcpy)_s|__int(32|64)|_tmain"
+    r"|_?(getche?|kbhit|itoa|strrev|strlwr|strupr|stricmp|strcmpi)|_countof|clrscr|Sleep"
+)
+_MAIN = re.compile(r"(?:^|[;}])[ \t]*(?:(?:int|void)\s+)?main\s*\(", re.M)
 _VOID_MAIN = re.compile(r"(?:^|[;}])[ \t]*void\s+main\s*\(", re.M)
 
 
@@ -21,11 +26,16 @@ class CLanguage(Language):
     }
     standards: tuple[str, ...] = ("-std=gnu17", "-std=gnu2x", "-std=gnu89")
     standard_option = r"--?std\b|-ansi\b"
+    lenient_options = "-std=gnu2x -include stdbool.h"
     reads_unset_memory = True
     doubts = (
         Doubt(
-            r"\b(conio|windows|dos|intrin|tchar|stdafx|pch|bits/stdc\+\+)\.h\W+(No such|file not)",
-            "The code includes a header of another system's compiler, which grading lacks.",
+            r"fatal error: .*(No such file or directory|file not found)",
+            "The code includes a header that grading lacks, or has under another spelling.",
+        ),
+        Doubt(
+            rf"(error|undefined reference).*\b({_OTHER_SYSTEMS})\b",
+            "The code uses a name that only another system's compiler has.",
         ),
         Doubt(
             r"main. must return .int",
@@ -59,6 +69,17 @@ class CLanguage(Language):
         for name in _UNDEFINED.findall(said):
             faults.append(Fault(f"Linker error: {name} is used, but is not defined anywhere."))
         return faults
+
+    def sources_left_out(self, said: str, main: str, files: Mapping[str, str]) -> list[str]:
+        if not _UNDEFINED.search(said) and "Undefined symbols" not in said:
+            return []
+        others = []
+        for path, text in files.items():
+            is_included = any(f'"{path}"' in source for source in files.values())
+            is_program = path == main or _MAIN.search(text)
+            if path.endswith(self.suffixes) and not is_program and not is_included:
+                others.append(path)
+        return others
 
     def sets_exit_status(self, source: str) -> bool:
         return not _VOID_MAIN.search(source)

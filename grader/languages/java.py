@@ -1,7 +1,7 @@
 """Java, built with javac."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from grader.languages.language import Commands, Doubt, Fault, Language, Place, SystemPackages
@@ -12,6 +12,10 @@ _FRAME = re.compile(r"^\tat [\w.$/]*?([\w$<>]+)\(([\w$-]+\.java):(\d{1,6})\)$", 
 _UNKNOWN_SYMBOL = re.compile(r"cannot find symbol\n.*\n.*\n +symbol: +(.+)")
 _MISNAMED = re.compile(
     r"^(\S[^:\n]*):\d+: error: .* should be declared in a file named ([\w$]+\.java)", re.M
+)
+_NEWER_METHODS = (  # those added since Java 11 that students are most likely to meet
+    "(get|add|remove|put)(First|Last)|(first|last)Entry|reversed|toList|mapMulti|gather|formatted"
+    "|indent|clamp|ceilDiv|powExact|repeat|splitWithDelimiters|ofVirtual|threadId"
 )
 _RELEASE = re.compile(r"--release[ =](\d+)")
 
@@ -32,8 +36,14 @@ class Java(Language):
             "This JDK is older than the release that the build command names.",
         ),
         Doubt(
-            r"preview feature|not supported in -source",
-            "The code needs a newer Java than grading has.",
+            r"preview feature|not supported in -source|^import module "
+            r"|expected\n\s*(static )?void main\(|Main method (not found|is not static)"
+            rf"|symbol: +(method ({_NEWER_METHODS})\(|(variable|class) (IO|Sequenced\w+)$)",
+            "The code may need a newer Java than grading has.",
+        ),
+        Doubt(
+            r"package \w+\.[\w.]+ does not exist\n\s*import ",
+            "The code imports a library that grading lacks.",
         ),
         Doubt(
             r"should be declared in a file named|Could not find or load main class",
@@ -76,6 +86,18 @@ class Java(Language):
 
     def build_faults(self, said: str) -> list[Fault]:
         return super().build_faults(_UNKNOWN_SYMBOL.sub(r"cannot find symbol: \1", said))
+
+    def sources_left_out(self, said: str, main: str, files: Mapping[str, str]) -> list[str]:
+        """javac finds a class's file by itself, unless it is in a package and not in its folder."""
+        if "cannot find symbol" not in said and not self.names_asked_for(said):
+            return []
+        used = [main]
+        for path in used:
+            words = set(re.findall(r"[\w$]+", files[path]))
+            for other in files:
+                if other not in used and PurePosixPath(other).stem in words:
+                    used.append(other)
+        return used[1:]
 
     def uncaught_exception(self, errors: str) -> Fault | None:
         exception = _EXCEPTION.search(errors)

@@ -55,6 +55,9 @@ class Language:
     standard_option = ""
     """A pattern for the options that show a command to have chosen its version already."""
 
+    lenient_options = ""
+    """Options under which the compiler accepts what newer ones, or other systems' ones, do."""
+
     least_memory_mb = 256
     """The lowest limit that `new` writes."""
 
@@ -88,6 +91,10 @@ class Language:
             faults.append(Fault(f"Compiler error: {message}", [Place(path, int(line), "<file>")]))
         return faults
 
+    def sources_left_out(self, said: str, main: str, files: Mapping[str, str]) -> list[str]:
+        """The student's other files that a failed build may have needed to be told of."""
+        return []
+
     def uncaught_exception(self, errors: str) -> Fault | None:
         """The exception that ended a program, from its error output."""
         return None
@@ -99,6 +106,6 @@ class Language:
     def doubt_about(self, said: str) -> str:
         """The reason for review that an error gives, or nothing."""
         for doubt in self.doubts:
-            if re.search(doubt.pattern, said):
+            if re.search(doubt.pattern, said, re.M):
                 return doubt.reason
         return ""

@@ -16,6 +16,9 @@ from grader.runner.scratch import Scratch
 from grader.runner.startup import prepare
 from grader.runner.worker import Worker
 
+TICK = 0.05
+IDLE_SECONDS = 0.002  # of CPU time in a tick; a thread that computes has 0.005 before we can look
+
 
 class Solo:
     """Speaks the supervisor's protocol. A spent process says so, and the host starts another."""
@@ -32,7 +35,8 @@ class Solo:
         self._wait_limit = 0.0
         self._keep_files = self._keep_worker = False
         self._cpu_limit = self._cpu_start = 0.0
-        self._waiting_since: float | None = None
+        self._slept: float | None = None  # seconds; None while the host has the turn
+        self._watching = threading.RLock()
         self._live = False
 
     def serve(self) -> None:
@@ -59,15 +63,20 @@ class Solo:
         if isinstance(request, (Begin, Renew)):
             self._cpu_limit = request.limits.cpu_seconds
             self._wait_limit = request.limits.wait_seconds
-        self._waiting_since = time.monotonic()
-        # A loop in C never lets the watching thread run, but this timer needs no lock.
-        seconds = 2 * (self._wait_limit + self._cpu_limit)
-        faulthandler.dump_traceback_later(seconds, exit=True, file=self._null)
+        with self._watching:
+            self._slept = 0.0
+            self._put_off_exit()
         return line
 
+    def _put_off_exit(self) -> None:
+        """A loop in C never lets the watching thread run, but this timer needs no lock."""
+        seconds = 2 * (self._wait_limit + self._cpu_limit)
+        faulthandler.dump_traceback_later(seconds, exit=True, file=self._null)
+
     def _send(self, line: bytes) -> None:
-        self._waiting_since = None
-        faulthandler.cancel_dump_traceback_later()
+        with self._watching:
+            self._slept = None
+            faulthandler.cancel_dump_traceback_later()
         if self._keep_files:
             self._scratch.keep_leftovers()
         used = line[:1] == wire.SPENT or self._keep_worker or bool(self._scratch.leftovers())
@@ -82,12 +91,19 @@ class Solo:
         self._cpu_start, self._cpu_limit = time.process_time(), seconds
 
     def _watch(self, thread: int) -> None:
+        """Sleep is counted in ticks that used no CPU time, so load does not add to it."""
         while True:
-            time.sleep(0.05)
-            if (since := self._waiting_since) is None or time.monotonic() - since < 0.05:
-                continue
+            before = time.process_time()
+            time.sleep(TICK)
+            with self._watching:
+                if self._slept is None:
+                    continue
+                self._put_off_exit()
+                if time.process_time() - before < IDLE_SECONDS:
+                    self._slept += TICK
+                has_overslept = self._slept > self._wait_limit + self._cpu_limit
             busy = time.process_time() - self._cpu_start > self._cpu_limit
-            if busy or time.monotonic() - since > self._wait_limit + self._cpu_limit:
+            if busy or has_overslept:
                 frames = self._worker.frames_at(sys._current_frames()[thread])
                 self._live = False
                 self._worker.stop(Ending.CPU_LIMIT if busy else Ending.WAIT_LIMIT, frames)

@@ -55,7 +55,33 @@ def test_c_may_have_void_main_and_a_stack_as_large_as_the_memory_limit(build):
     assert result(built, in_c(large)) == (100, "")
     assert result(built, in_c("depth(-1)")) == (0, "")
     assert result(built, in_c(after='printf("Press a key"); getchar(); getchar()')) == (0, WAITS)
-    assert "another system's compiler" in result(built, "#include <conio.h>\n" + in_c())[1]
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_c_for_another_compiler_goes_to_a_person_and_a_plain_error_does_not(build):
+    built = build(in_c(), C_KEYS, CASES, "p.c")
+    assert "a header that grading lacks" in result(built, "#include <conio.h>\n" + in_c())[1]
+    assert "another system's compiler" in result(built, in_c().replace("scanf", "scanf_s"))[1]
+    assert "newer standard" in result(built, in_c("bool done = true"))[1]
+    assert result(built, in_c("done = 1")) == (0, "")
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_c_may_be_split_into_more_files(build):
+    built = build(in_c(), C_KEYS, CASES, "p.c")
+    files = {"p.c": "int same(int);\n" + in_c("n = same(n)"), "old.c": in_c()}
+    files["same.c"] = "int same(int n) { return n; }"
+    assert built.runner.mark(built.suite, files).score == 100
+
+
+@pytest.mark.lengthy
+@needs_gcc
+def test_waiting_for_a_key_in_a_loop_is_seen_with_no_public_case(build):
+    built = build(in_c(), C_KEYS, {"io/b.in": "4\n"}, "p.c")
+    assert result(built, in_c(after="while (getchar() != 'q')")) == (0, WAITS)
+    assert result(built, in_c("while (getchar() != 'q')")) == (0, "")
 
 
 # What is left on the stack is mostly addresses, of which the system changes some bits on each run.

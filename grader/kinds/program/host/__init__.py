@@ -41,7 +41,10 @@ class ProgramHost(Host):
             outcome = budget.refusal(independent=True) or run_case(session, details, case)
             budget.charge(outcome)
             outcome = with_other_runs(session, details, part, case, outcome)
-            if shown and case.expected is None:  # this is the reference, as the suite is built
+            is_reference = shown and case.expected is None  # as the suite is built
+            # With no public case, only this can show that a program waits for a key at its end.
+            stands_in = not part.public and case is part.hidden[0]
+            if is_reference or stands_in:
                 outcome = with_replay(session, details, case, outcome)
             elif shown and replays < MAX_REPLAYS and not verdicts.looks_right(part, case, outcome):
                 outcome = with_replay(session, details, case, outcome)

@@ -8,7 +8,12 @@ from grader.authoring import Case
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Request, Step
 from grader.kinds.program.host import display, java
-from grader.kinds.program.host.commands import case_request, needs_a_shell, worker_limits
+from grader.kinds.program.host.commands import (
+    case_request,
+    needs_a_shell,
+    with_words_replaced,
+    worker_limits,
+)
 from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput
 from grader.kinds.program.host.endings import outcome_of
 from grader.model.ending import Ending
@@ -36,7 +41,7 @@ def fitted(session: Session, details: Details) -> Details:
         provided = {Path(path).name for path in session.suite.provided}
         classes = [c for c in program.classes if c.name == wanted or c.source not in provided]
         replacements[wanted] = java.classes_to_start(wanted, classes, program.main_file)[:1]
-    return details._replace(run=java.with_words_replaced(details.run, replacements))
+    return details._replace(run=with_words_replaced(details.run, replacements))
 
 
 def with_other_runs(
@@ -79,7 +84,7 @@ def run_case(session: Session, details: Details, case: Case) -> Outcome:
 
 
 def with_replay(session: Session, details: Details, case: Case, outcome: Outcome) -> Outcome:
-    """Add what a terminal would show. That is for the report alone, and changes no verdict."""
+    """Add what a terminal would show. That is for a report or a review, and changes no verdict."""
     given = ProgramInput.of(case)
     if (
         details.conversation

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.kinds.program.guest.requests import Request, Step
 from grader.kinds.program.host.details import Details, ProgramInput
@@ -32,6 +32,16 @@ def argv_of(command: str, arguments: Sequence[str] = ()) -> list[str]:
     if os.name == "nt":
         return ["cmd", "/c", command, *arguments]
     return ["/bin/sh", "-c", command + (' "$@"' if arguments else ""), "sh", *arguments]
+
+
+def with_words_replaced(command: str, replacements: Mapping[str, Sequence[str]]) -> str:
+    """The command with other files or classes in place of some that it names."""
+
+    def replacement(word: re.Match[str]) -> str:
+        words = replacements.get(word[0].removeprefix("./"))
+        return shlex.join(words) if words else word[0]
+
+    return re.sub(r"[^\s;&|<>()]+", replacement, command)
 
 
 def case_request(step: Step, details: Details, given: ProgramInput, limits: Limits) -> Request:

@@ -18,6 +18,8 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _WHOLE_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_ROUNDED = re.compile(r"[-+]?[0-9]{1,10}\.[0-9]{2}")
+_FINE_TOLERANCE = 1e-5  # an author who allows this much or more has chosen to
 
 
 class Difference(NamedTuple):
@@ -73,6 +75,8 @@ def _same(wanted: str, found: str, details: Details) -> bool:
     if _INTEGER.fullmatch(wanted):  # a count that is off by one is wrong, however large it is
         return not _INTEGER.fullmatch(found) and _are_equal(wanted, found)
     tolerance, value = details.tolerance, float(wanted)
+    if tolerance < _FINE_TOLERANCE and _ROUNDED.fullmatch(wanted) and _ROUNDED.fullmatch(found):
+        return _are_equal(wanted, found)  # a cent is wrong, however large the sum is
     is_close = math.isclose(value, float(found), rel_tol=tolerance, abs_tol=tolerance)
     return is_close and math.isfinite(value)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from grader.errors import InputError
@@ -10,7 +12,12 @@ from grader.kinds.program import guest
 from grader.kinds.program.guest.class_files import JavaClass
 from grader.kinds.program.guest.requests import Answer, Step
 from grader.kinds.program.host import endings, java
-from grader.kinds.program.host.commands import argv_of, build_request, worker_limits
+from grader.kinds.program.host.commands import (
+    argv_of,
+    build_request,
+    with_words_replaced,
+    worker_limits,
+)
 from grader.kinds.program.host.details import BuiltProgram, program_language
 from grader.languages import JAVA, Language
 from grader.model.ending import Ending
@@ -18,11 +25,13 @@ from grader.model.outcome import Outcome
 from grader.model.suite import Files
 from grader.model.text import printable
 from grader.parts.host import Preparation
-from grader.session.session import Session
+from grader.session.session import MachineBusy, Session
 
 MAX_SHOWN = 1500  # characters of the compiler's output
 
 _NO_SPACE = "The build ran out of room, which the limit `scratch_mb` sets."
+_NOT_BUILT = "The program may need a file that was handed in, and that the build leaves out."
+_OTHER_COMPILER = "The code compiles only under a newer standard, or with another system's headers."
 _OWN_PACKAGE = "The code is in a package, from which it cannot use the provided classes."
 
 
@@ -40,10 +49,8 @@ def prepare(session: Session, files: Files, command: str) -> Preparation:
     session.prepared[guest.__name__] = program
     if suite.tools:
         _require_tools(session)
-    if command and program.language is JAVA:
-        return _prepare_java(session, files, command, program)
     if command:
-        return Preparation(_build(session, command, program).outcome, files)
+        return _build_in_two_tries(session, files, command, program)
     if suite.file.endswith(".py"):
         request = build_request(Step.CHECK_SYNTAX, (), suite.limits)
         return Preparation(session.begin(guest.__name__, request), files)
@@ -61,27 +68,54 @@ def _require_tools(session: Session) -> None:
         )
 
 
-def _prepare_java(
-    session: Session, files: Files, command: str, program: BuiltProgram
+def _build_in_two_tries(
+    session: Session, handed_in: Files, command: str, program: BuiltProgram
 ) -> Preparation:
-    """If javac asks for other names or more files, it is given them, and has one more try."""
-    suite, handed_in = session.suite, files
+    """If the compiler asks for other names or more of the student's files, it is given them."""
+    suite = session.suite
     build = _build(session, command, program)
-    names = java.new_names(build.said, files, suite.provided)
-    files = {names.get(path, path): text for path, text in files.items()}
+    names = java.new_names(build.said, handed_in, suite.provided)
+    files = {names.get(path, path): text for path, text in handed_in.items()}
     program = program._replace(main_file=names.get(suite.file, suite.file), new_names=names)
-    used = java.files_used_by(program.main_file, files)
-    if names or ("cannot find symbol" in build.said and len(used) > 1):
-        replacements = {old: [new] for old, new in names.items()} | {suite.file: used}
+    others = program.language.sources_left_out(build.said, program.main_file, files)
+    named = {word.removeprefix("./") for word in command.split()}
+    left_out = [path for path in others if not any(fnmatchcase(path, word) for word in named)]
+    replacements = {old: [new] for old, new in names.items()}
+    replacements[suite.file] = [program.main_file, *left_out]
+    second_command = with_words_replaced(command, replacements)
+    if names or (left_out and second_command != command):
         session.use_files(files)
-        retried = _build(session, java.with_words_replaced(command, replacements), program)
-        # It fails with no line if the old name is where we cannot change it, as in a Makefile.
-        if retried.outcome.frames or retried.outcome.ending is not Ending.RAISED:
-            build = retried
-    if build.outcome.ending is Ending.RAISED and java.is_in_a_package_of_its_own(handed_in, suite):
-        return Preparation(build.outcome._replace(value=_OWN_PACKAGE), files)
+        second = _build(session, second_command, program)
+        # It fails with no line if an old name is where we cannot change it, as in a Makefile.
+        if second.outcome.frames or second.outcome.ending is not Ending.RAISED or not names:
+            build, command = second, second_command
+    elif left_out and program.language is not JAVA:  # whose compiler looks for files by itself
+        build = _Build(build.outcome._replace(value=_NOT_BUILT))
+    outcome = build.outcome
+    if outcome.ending is Ending.RAISED and not outcome.value:
+        if program.language is JAVA and java.is_in_a_package_of_its_own(handed_in, suite):
+            outcome = outcome._replace(value=_OWN_PACKAGE)
+        elif outcome.frames and _builds_leniently(session, command, program.language):
+            outcome = outcome._replace(value=_OTHER_COMPILER)
     session.prepared[guest.__name__] = program._replace(classes=build.classes)
-    return Preparation(build.outcome, files, _note_on_names(names))
+    return Preparation(outcome, files, _note_on_names(names))
+
+
+def _builds_leniently(session: Session, command: str, language: Language) -> bool:
+    """Whether code that the build has refused passes under the language's lenient options."""
+    options = language.lenient_options.split()
+    # Where the author forbids more than the language does, a refusal is meant.
+    is_strict = re.search(r"-Werror|-pedantic-errors|-ansi\b", command)
+    if not options or is_strict or not any(word in language.tools for word in command.split()):
+        return False
+    unpinned = re.sub(r"\s-std=\S+", "", command)
+    lenient = with_words_replaced(unpinned, {tool: [tool, *options] for tool in language.tools})
+    request = build_request(Step.RUN, argv_of(lenient), session.suite.limits)
+    reply = session.begin(guest.__name__, request, limits=worker_limits(request))
+    answer = Answer.checked(reply.value)
+    if answer is not None and answer.exceeded == "load":
+        raise MachineBusy
+    return answer is not None and answer.status == 0
 
 
 def _note_on_names(names: Mapping[str, str]) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from grader.kinds.program.guest.class_files import JavaClass
@@ -37,30 +37,6 @@ def new_names(said: str, files: Files, provided: Files) -> dict[str, str]:
             if file not in provided and target not in (*files, *provided, *names.values()):
                 names[file] = target
     return names
-
-
-def files_used_by(main: str, files: Files) -> list[str]:
-    """The main file, and those whose classes it may use.
-
-    javac finds these by itself, unless they are in a package and not in its folder.
-    """
-    used = [main]
-    for path in used:
-        words = set(re.findall(r"[\w$]+", files[path]))
-        for other in files:
-            if other not in used and other.endswith(".java") and PurePosixPath(other).stem in words:
-                used.append(other)
-    return used
-
-
-def with_words_replaced(command: str, replacements: Mapping[str, Sequence[str]]) -> str:
-    """The command with other files or classes in place of some that it names."""
-
-    def replacement(word: re.Match[str]) -> str:
-        words = replacements.get(word[0].removeprefix("./"))
-        return shlex.join(words) if words else word[0]
-
-    return re.sub(r"[^\s;&|<>()]+", replacement, command)
 
 
 def class_started_by(command: str) -> str:
