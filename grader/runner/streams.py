@@ -63,14 +63,17 @@ class Streams:
         self._give_up = give_up
         self._printed = bytearray()
         self._empty_reads = 0
-        descriptors.attach()
+        builtins.input = self._input
+        self._open()
+
+    def _open(self) -> None:
+        self._descriptors.attach()
         self._stdin = _text(io.BufferedReader(_Keyboard(self._read)))
         self._stdout = _text(_Screen("stdout", 1, self._write))
         self._stderr = _text(_Screen("stderr", 2, self._write), errors="backslashreplace")
         for name in ("stdin", "stdout", "stderr"):
             setattr(sys, name, getattr(self, f"_{name}"))
             setattr(sys, f"__{name}__", getattr(self, f"_{name}"))
-        builtins.input = self._input
 
     def flush(self) -> None:
         """Collect what still waits in a stream of the student's own, or in a descriptor."""
@@ -94,9 +97,10 @@ class Streams:
         self.restore_print()
 
     def start_again(self) -> None:
-        """Forget what has been printed and read. Code that holds these streams can go on."""
+        """Give the next test new streams, as pytest does. The old ones still work."""
         self.forget_printed()
         self._empty_reads = 0
+        self._open()
 
     @contextlib.contextmanager
     def unattended(self) -> Iterator[None]:

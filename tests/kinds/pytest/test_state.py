@@ -202,3 +202,29 @@ def test_a_text_or_a_tuple_that_is_returned_as_it_came_is_the_same_object(build)
     work = "kept = lambda value: value\ncopied = lambda value: (*value,)\n"
     built = build({"work.py": work}, {"test_work.py": tests})
     assert verdicts(built, work + "copied = kept") == ["passed", "wrong_answer"]
+
+
+def test_streams_and_warnings_are_put_back_between_tests_as_pytest_does(build):
+    work = """
+import io, sys, warnings
+warnings.filterwarnings("ignore")
+def old(): warnings.warn("old")
+def letter(): return sys.stdin.read(1)
+def silence(): sys.stdout = io.StringIO()
+def greet(): print("hello")
+"""
+    tests = """
+        import io, pytest, work
+        def test_warns():
+            with pytest.warns(UserWarning): work.old()
+        @pytest.mark.parametrize("typed", ["ab", "cd"])
+        def test_reads(typed, monkeypatch):
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+            assert work.letter() == typed[0]
+        def test_silences(): work.silence()
+        def test_prints(capsys):
+            work.greet()
+            assert capsys.readouterr().out == "hello\\n"
+    """
+    built = build({"work.py": work}, {"test_work.py": tests})
+    assert verdicts(built, work + "\n") == ["passed"] * 5

@@ -95,7 +95,7 @@ class ReadKeyboard(NamedTuple):
 
 
 class EndTest(NamedTuple):
-    """Let go of the test's objects that the submission has not kept."""
+    """A test, or collection, is over: free its objects, and listen for warnings again."""
 
 
 class Import(NamedTuple):

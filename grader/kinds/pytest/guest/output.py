@@ -19,6 +19,11 @@ class Output(logging.Handler):
         super().__init__()
         self._events: list[list[Any]] = []
         self._room = MAX_BYTES
+        self.listen()
+
+    def listen(self) -> None:
+        """Take the warnings and the log back from code that has silenced them, as pytest does."""
+        warnings.resetwarnings()
         warnings.simplefilter("always")
         warnings.showwarning = self._warn
         logging.root.addHandler(self)

@@ -90,6 +90,7 @@ class Submission(Peer):
                 self._import(module, is_reload)
             case operations.EndTest():
                 self.release_unused()
+                self._output.listen()
             case operations.RunCells(file, place):
                 with self._output.muted(), self._worker.streams.unattended():
                     self._worker.modules.notebooks.go_to(file, place)

@@ -112,6 +112,7 @@ class Plugin:
     def pytest_collection_finish(self) -> None:
         self._importer.collecting = False
         self._shared = set(self._link.used)
+        self._link.end_test()
         for module in list(sys.modules.values()):
             names = getattr(module, "__dict__", {})
             if self._link.access.is_test_file(names.get("__file__")):
