@@ -201,3 +201,23 @@ def test_the_authors_options_for_pytest_are_kept(graded, file):
     warns = "import warnings\ndef double(n): return warnings.warn('old') or 2 * n"
     found = graded(files, "tests", "work.py", {"s1": DOUBLE, "s2": warns})
     assert [found[id][:2] for id in found] == [(100, "graded"), (0, "graded")]
+
+
+@pytest.mark.lengthy
+def test_a_submission_may_make_the_tests_file_its_standard_output(build):
+    tests = """
+        import io, work
+        def test_it():
+            work.shout(file := io.StringIO())
+            assert file.getvalue() == "x\\n"
+    """
+    built = build({"work.py": "def shout(f): print('x', file=f)"}, {"test_work.py": tests})
+    tee = "class Tee:\n    def __init__(s, f): s.f = f\n"
+    tee += "    def write(s, text): s.f.write(text)\n    def flush(s): s.f.flush()\n"
+    for body in (
+        "with contextlib.redirect_stdout(f): print('x')",
+        "with contextlib.redirect_stderr(Tee(f)): print('x', file=sys.stderr, flush=True)",
+        "sys.stdout = f; print('x')",
+    ):
+        source = f"import contextlib, sys\n{tee}def shout(f):\n    {body}"
+        assert built.runner.mark(built.suite, {"work.py": source}).score == 100, body

@@ -12,7 +12,8 @@ import operator
 import os
 import sys
 import types
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -47,7 +48,7 @@ class Submission(Peer):
         given = {path.partition("/")[0] for path in worker.given_files()}
         super().__init__(1, Mirror(os.getcwd(), given))
         self._worker, self._connection = worker, SandboxEnd(worker.exchange, steps)
-        self._is_examining = False
+        self._may_ask = True
         self._output = Output()
         self._imported: set[str] = set()
         self._settings = Settings(self.mirror.root)
@@ -57,11 +58,13 @@ class Submission(Peer):
         worker.streams.keyboard = self._read_keyboard
 
     def exchange(self, packet: Packet) -> Packet:
-        return self._connection.exchange(packet)
+        with self._not_asking():
+            return self._connection.exchange(packet)
 
     def write(self, message: Message) -> Packet:
         """What has been printed, warned and logged goes before the message's own fields."""
-        self._worker.streams.flush()
+        with self._not_asking():
+            self._worker.streams.flush()
         return self.to_packet(type(message).__name__, (self._output.take(), *message))
 
     def read(self, packet: Packet) -> Message:
@@ -117,9 +120,10 @@ class Submission(Peer):
         return None
 
     def ask(self, request: Request) -> Any:
-        if self._is_examining:
-            raise RuntimeError("The test must not notice an operator being tried out.")
-        return super().ask(request)
+        with self.lock:
+            if not self._may_ask:
+                raise RuntimeError("The test cannot be reached from here.")
+            return super().ask(request)
 
     def answer_for(self, error: BaseException) -> Raise:
         failure = self._worker.failure_of(error)
@@ -152,14 +156,20 @@ class Submission(Peer):
             function = staticmethod(function)
         return function, None
 
+    @contextmanager
+    def _not_asking(self) -> Iterator[None]:
+        """For our own work that can run the student's code, or flush a stream of the test's."""
+        with self.lock:
+            before, self._may_ask = self._may_ask, False
+            try:
+                yield
+            finally:
+                self._may_ask = before
+
     def _examine(self, request: operations.Examine) -> tuple[Any, ...]:
-        self._is_examining = True
-        try:
+        with self._not_asking(), self._output.muted():
             examination = Examination(self._worker, request.name, request.operands)
-            with self._output.muted():
-                return tuple(examination.findings(request.is_thorough))
-        finally:
-            self._is_examining = False
+            return tuple(examination.findings(request.is_thorough))
 
     def _import(self, name: str, is_reload: bool) -> None:
         module = self._worker.modules.load(name)
