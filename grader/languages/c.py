@@ -11,6 +11,7 @@ _OTHER_SYSTEMS = (  # names from Visual Studio, MinGW and Turbo C
     r"(f?scanf|sscanf|[sf]?printf|gets|fopen|str(cpy|ncpy|cat|tok)|memcpy)_s|__int(32|64)|_tmain"
     r"|_?(getche?|kbhit|itoa|strrev|strlwr|strupr|stricmp|strcmpi)|_countof|clrscr|Sleep"
 )
+_POSIX_NAMES = r"getline|index|random|[yj][01n]"
 _MAIN = re.compile(r"(?:^|[;}])[ \t]*(?:(?:int|void)\s+)?main\s*\(", re.M)
 _VOID_MAIN = re.compile(r"(?:^|[;}])[ \t]*void\s+main\s*\(", re.M)
 
@@ -36,6 +37,10 @@ class CLanguage(Language):
         Doubt(
             rf"(error|undefined reference).*\b({_OTHER_SYSTEMS})\b",
             "The code uses a name that only another system's compiler has.",
+        ),
+        Doubt(
+            rf"conflicting types for .({_POSIX_NAMES})\b|\b({_POSIX_NAMES}). redeclared as",
+            "The code has a name of its own that only Linux's standard headers also use.",
         ),
         Doubt(
             r"main. must return .int",

@@ -50,6 +50,10 @@ class Java(Language):
             "The main class has another name or package than the assignment's commands need.",
         ),
         Doubt(
+            r"java\.lang\.System\.console\(\)\" is null",
+            "The program reads with System.console(), which needs a terminal.",
+        ),
+        Doubt(
             r"unable to create (new )?native thread",
             "The program starts more threads than the limit `processes` allows.",
         ),

@@ -23,6 +23,7 @@ def unknown(symbol):
             "library",
         ),
         ("error: release version 21 not supported", "older than the release"),
+        ('because the return value of "java.lang.System.console()" is null', "a terminal"),
         (unknown("method lenght()"), None),
         ("A.java:3: error: package system does not exist\n  system.out.println();", None),
     ],

@@ -64,6 +64,7 @@ def test_c_for_another_compiler_goes_to_a_person_and_a_plain_error_does_not(buil
     assert "a header that grading lacks" in result(built, "#include <conio.h>\n" + in_c())[1]
     assert "another system's compiler" in result(built, in_c().replace("scanf", "scanf_s"))[1]
     assert "newer standard" in result(built, in_c("bool done = true"))[1]
+    assert "Linux's standard headers" in result(built, in_c() + "int getline(char *s) {}")[1]
     assert result(built, in_c("done = 1")) == (0, "")
 
 
