@@ -33,7 +33,7 @@ def new(
     from_pytest: Annotated[
         Path | None,
         typer.Option(
-            metavar="TESTS", help="A pytest or unittest file, a folder, or nbgrader's notebook."
+            metavar="TESTS", help="A pytest or unittest file or folder, or nbgrader's source."
         ),
     ] = None,
     from_doctest: Annotated[
@@ -86,7 +86,6 @@ def new(
     from grader.workflows.new import (
         SolutionFails,
         new_from_doctest,
-        new_from_nbgrader,
         new_from_pytest,
         new_starter,
     )
@@ -105,16 +104,12 @@ def new(
         return
     if build or run or compare or ignore_prompts:
         raise InputError("--build, --run, --compare and --ignore-prompts go with --from-io DIR.")
-    is_alone = bool(from_pytest) != bool(solution)
-    is_nbgrader = from_pytest is not None and from_pytest.suffix == ".ipynb"
-    holds_solution = from_doctest or is_nbgrader
-    if not holds_solution and (is_alone or ((package or template or provided) and not solution)):
+    if not (from_pytest or from_doctest) and (solution or package or template or provided):
         raise InputError("Give --from-pytest TESTS and --solution FILE together.")
     found = find_course(course)
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     if tests := from_doctest or from_pytest:
-        from_tests = new_from_nbgrader if is_nbgrader else new_from_pytest
-        bring_in = new_from_doctest if from_doctest else from_tests
+        bring_in = new_from_doctest if from_doctest else new_from_pytest
         try:
             imported = bring_in(
                 found,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from grader.course.folder import read_source
 from grader.errors import InputError
+from grader.importers.libraries import is_library
 from grader.model import cells
 from grader.model.source import MAX_SOURCE, parse
 
@@ -62,7 +63,10 @@ def _tree(text: str) -> ast.Module:
 def importable_name(path: Path) -> str:
     """`lab_02` for lab-02.ipynb, in tests that `new` writes."""
     name = re.sub(r"\W+", "_", path.stem, flags=re.ASCII)
-    return name if name.isidentifier() and not keyword.iskeyword(name) else f"hw_{name}"
+    is_taken = path.suffix == cells.SUFFIX and is_library(name)  # such as numpy.ipynb
+    if is_taken or keyword.iskeyword(name) or not name.isidentifier():
+        return f"hw_{name}"
+    return name
 
 
 def is_clutter(relative: Path) -> bool:
@@ -194,3 +198,34 @@ def with_local_imports(
         if name.endswith(".py"):
             python_text(path, strict)
     return found
+
+
+def without_other_tests(found: FilePaths, wanted: FilePaths) -> FilePaths:
+    """`found` may hold a whole folder of tests, because one helper in it is imported or given.
+
+    Of such a folder, this keeps only the `wanted` files, and what the kept files import by name.
+    """
+    folders = {Path(name).parent for name, path in found.items() if ok_table_in(path)}
+    folders |= {Path(name).parent for name in found if is_test(Path(name).parent)}
+    kept = {
+        n: p for n, p in found.items() if n in wanted or Path(n).parent not in folders - {Path()}
+    }
+    size = -1
+    while size < len(kept):
+        size, imported = len(kept), dotted_imports(kept | wanted)
+        for name, path in found.items():
+            module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            if any(f"{each}.".startswith(f"{module}.") for each in imported):
+                kept[name] = path
+    return kept
+
+
+def ok_table_in(file: Path) -> ast.Dict | None:
+    """The value of `test`, if the file holds tests in the format of okpy and otter."""
+    tree = parse(python_text(file, strict=False)) if file.suffix == ".py" else None
+    for node in tree.body if tree else ():
+        match node:
+            case ast.Assign([ast.Name("test")], ast.Dict(keys) as table):
+                if any(getattr(key, "value", None) == "suites" for key in keys):
+                    return table
+    return None

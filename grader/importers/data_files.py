@@ -1,6 +1,6 @@
 """Finds the data files that a solution or its tests read, by the texts in their source.
 
-`from_pytest.py` calls this on the author's machine. Sources are parsed, and never run.
+`assignment_draft.py` calls this on the author's machine. Sources are parsed, and never run.
 """
 
 import ast

@@ -20,10 +20,6 @@ class Docstring(NamedTuple):
     name: str  # such as Stack.push
     line: int
     examples: list[doctest.Example]
-    # Only tests in the OK format say these.
-    file: Path | None = None
-    points: float | None = None
-    is_public: bool = False
 
     def session(self) -> str:
         """The examples as they would be typed, without the prose between them."""

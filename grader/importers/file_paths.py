@@ -1,6 +1,6 @@
 """Works out, from what the tests import, which path each of an author's files has in an assignment.
 
-`from_pytest.py` calls this on the author's machine. With `from shop.cart import Cart`, the file
+`assignment_draft.py` calls this for `new`. With `from shop.cart import Cart`, the file
 src/shop/cart.py is shop/cart.py; with `from src.shop.cart import Cart` it keeps its whole path.
 """
 
@@ -74,8 +74,6 @@ def find_solution(given: Sequence[Path], tests: FilePaths, tests_folder: Path) -
         _add(solution, path, name or path.stem)
     if not solution.written:
         raise InputError(f"{given[0]} holds no Python file.")
-    if sum(name.endswith(SUFFIX) for name in solution.written) > 1:
-        raise InputError("An assignment has one notebook. Make an assignment of each.")
     _add_imported(solution)
     return solution
 
@@ -118,9 +116,10 @@ def find_template(solution: Solution, given: Sequence[Path]) -> FilePaths:
                 raise InputError(f"{file} is the solution itself, so it cannot be the template.")
         roots = [file.resolve().parents[name.count("/")] for name, file in matched.items()]
         taken = {module_name(name) for name in solution.files if "/" not in name}
-        found |= author_sources.with_local_imports(
+        imported = author_sources.with_local_imports(
             matched, list(dict.fromkeys(roots)), taken, strict=False
         )
+        found |= author_sources.without_other_tests(imported, matched)
     return {name: file for name, file in found.items() if name not in solution.provided}
 
 
@@ -169,9 +168,8 @@ def _add(solution: Solution, path: Path, name: str) -> None:
 def _add_imported(solution: Solution) -> None:
     """What the solution imports from beside it, and the rest of its packages, are provided."""
     taken = [module_name(name) for name in solution.files if "/" not in name]
-    for name, path in author_sources.with_local_imports(
-        solution.files, solution.roots, taken
-    ).items():
+    found = author_sources.with_local_imports(solution.files, solution.roots, taken)
+    for name, path in author_sources.without_other_tests(found, solution.files).items():
         if name not in solution.written:
             solution.provided.setdefault(name, path)
 

@@ -12,12 +12,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from textwrap import indent
 
 from grader.errors import InputError
-from grader.files import read_text
-from grader.importers import author_sources, docstrings, ok_tests
+from grader.files import read_text, write_atomically
+from grader.importers import author_sources, docstrings
+from grader.importers.conversion import AuthorFiles, Conversion
 from grader.importers.docstrings import Docstring
+from grader.importers.written_tests import identifier, literal
 from grader.model.source import MAX_SOURCE, parse
 
 _CHECK = '''
@@ -61,16 +62,12 @@ class Doctests:
     @property
     def test_file(self) -> str:
         subject = self.module.rpartition(".")[2] or self.path.stem.removeprefix("test_")
-        return f"test_{_identifier(subject)}.py"
-
-    @property
-    def is_ok_format(self) -> bool:
-        return any(each.file for each in self.docstrings)
+        return f"test_{identifier(subject)}.py"
 
     def test_names(self) -> dict[str, Docstring]:
         names: dict[str, Docstring] = {}
         for docstring in self.docstrings:
-            name = f"test_{_identifier(docstring.name)}"
+            name = f"test_{identifier(docstring.name)}"
             names[f"{name}_{len(names)}" if name in names else name] = docstring
         return names
 
@@ -95,10 +92,48 @@ class Doctests:
         return {line.split()[1].partition(".")[0] for line in self.imports()}
 
 
-def read_doctests(path: Path, solutions: Sequence[Path]) -> Doctests:
-    if ok_tests.holds_ok_tests(path):
-        found = _from_ok_tests(path, solutions)
-    elif path.suffix == ".py":
+def recognises(path: Path) -> bool:
+    return path.is_file() and re.search(r"^\s*>>> ", _bounded_text(path), re.M) is not None
+
+
+def convert(given: AuthorFiles, work: Path) -> Conversion:
+    """With no solution, the module that holds the examples is the solution."""
+    found = _read_doctests(given.tests, given.solutions)
+    solutions = given.solutions or [given.tests]
+    students = [*solutions, *given.templates]
+    hidden = hidden_files_beside(found, given.templates or solutions, students)
+    named = {path.resolve() for path in given.provided}
+    hidden = {path for path in hidden if path.resolve() not in named}
+    provided = [*given.provided, *sorted(set(files_beside(found, students)) - hidden)]
+    with_tests = {path.name: path.read_bytes() for path in hidden}
+    for name, content in with_tests.items():
+        write_atomically(work / name, content)
+    write_atomically(tests := work / found.test_file, pytest_source(found))
+    failures = {}
+    for test, docstring in found.test_names().items():
+        failures[test] = f"{found.path}, line {docstring.line}: the solution fails {docstring.name}"
+    return Conversion(
+        replace(given, tests=tests, solutions=solutions, provided=provided),
+        more_tests=lambda template: {
+            **with_tests,
+            found.test_file: pytest_source(found, public_tests(found, template)),
+        },
+        failures=failures,
+        notes=[
+            f"Each docstring is a test in {found.test_file}, in the assignment's tests, and is "
+            "public if the starter has all its examples. Edit them there: students' docstrings "
+            "are ignored."
+        ],
+    )
+
+
+def _read_doctests(path: Path, solutions: Sequence[Path]) -> Doctests:
+    if path.is_dir() or path.suffix == ".ipynb":
+        raise InputError(
+            f"{path} has no test in the format of okpy, otter or nbgrader. "
+            "For doctests, give the module or the text file that holds them."
+        )
+    if path.suffix == ".py":
         found = _from_module(path, solutions[0] if solutions else path)
     elif not solutions:
         raise InputError(f"Give --solution too: the file that the examples in {path} import.")
@@ -110,15 +145,6 @@ def read_doctests(path: Path, solutions: Sequence[Path]) -> Doctests:
             f"{path} has no example to run. An example is a line that starts with >>>."
         )
     return found
-
-
-def _from_ok_tests(path: Path, solutions: Sequence[Path]) -> Doctests:
-    tests = ok_tests.read_ok_tests(path)
-    if not solutions and path.suffix != ".ipynb":
-        raise InputError(f"Give --solution too: the file or notebook that {path} tests.")
-    solution = solutions[0] if solutions else path
-    # What the examples open or import lies where the tool was run.
-    return Doctests(solution, tests, module=author_sources.importable_name(solution))
 
 
 def _bounded_text(path: Path) -> str:
@@ -210,7 +236,7 @@ def public_tests(found: Doctests, template: Mapping[str, str]) -> set[str]:
     public = set()
     for name, docstring in found.test_names().items():
         examples = {(each.source, each.want) for each in docstring.examples}
-        if docstring.is_public or any(examples <= shown for shown in given):
+        if any(examples <= shown for shown in given):
             public.add(name)
     return public
 
@@ -218,14 +244,14 @@ def public_tests(found: Doctests, template: Mapping[str, str]) -> set[str]:
 def pytest_source(found: Doctests, public: Collection[str] = ()) -> str:
     name = re.sub(r"[^\w. -]", "_", found.path.name)
     lines = [f'"""Tests made from the examples for {name}."""', "", "import doctest", ""]
-    if public or found.is_ok_format:
+    if public:
         lines += ["import pytest", ""]
     if found.module:
         lines += [f"import {found.module} as submission", ""]
     lines.append(f"FLAGS = {found.flags}")
     if found.setup:
         setup = "".join(f">>> {statement}\n" for statement in found.setup)
-        lines.append(f"SETUP = {_literal(setup, '')}")
+        lines.append(f"SETUP = {literal(setup, '')}")
     if imports := found.imports():
         lines += ["", "", "def imported_by_the_examples():"]
         lines += ['    """Never called: it tells `grader new` what the examples need."""']
@@ -239,48 +265,5 @@ def pytest_source(found: Doctests, public: Collection[str] = ()) -> str:
         lines += ["", ""]
         if test in public:
             lines.append("@pytest.mark.public")
-        if docstring.points is not None:
-            lines.append(f"@pytest.mark.points({docstring.points!r})")
-        lines += [f"def {test}():", f"    check({_literal(docstring.session(), '    ')})"]
+        lines += [f"def {test}():", f"    check({literal(docstring.session(), '    ')})"]
     return "\n".join(lines) + "\n"
-
-
-def account(found: Doctests, id: str) -> str:
-    """What `new` tells the author."""
-    if found.is_ok_format:
-        return (
-            f"The cases are now tests in assignments/{id}/tests/{found.test_file}. Edit them "
-            "there. Quizzes, and messages for success and failure, are left out."
-        )
-    return (
-        f"Each docstring is a test in assignments/{id}/tests/{found.test_file}, and is public if "
-        "the starter has all its examples. Edit them there: students' docstrings are ignored."
-    )
-
-
-def about_original(message: str, found: Doctests) -> str:
-    """The message, with the place of each docstring in place of that of its test."""
-    tests = found.test_names()
-
-    def original_place(match: re.Match[str]) -> str:
-        if match[1] not in tests:
-            return match[0]
-        docstring = tests[match[1]]
-        place = docstring.file or f"{found.path}, line {docstring.line}"
-        return f"{place}: the solution fails {docstring.name}."
-
-    pattern = rf"^.*{found.test_file}, line \d+: the reference fails (\w+)\."
-    return re.sub(pattern, original_place, message, flags=re.M)
-
-
-def _identifier(name: str) -> str:
-    return re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_") or "examples"
-
-
-def _literal(text: str, margin: str) -> str:
-    """A string for the text, on lines of its own, which is as readable as the text allows."""
-    rows = text.removesuffix("\n").split("\n")
-    if '"""' in text or not all(row.isprintable() for row in rows):
-        return repr(text)
-    prefix = "r" if "\\" in text else ""
-    return f'{prefix}"""\n{indent(text, margin)}{margin}"""'

@@ -1,6 +1,6 @@
 """Finds the pip packages that a solution and its tests need.
 
-`from_pytest.py` calls this on the author's machine. A module's name is never taken for a package's
+`assignment_draft.py` calls this for `new`. A module's name is never taken for a package's
 unless this machine, the course's own requirements or the table below says so: anyone may publish
 a package under a name that is free.
 """
@@ -19,6 +19,7 @@ import tomllib
 NEVER_INSTALLED = frozenset(
     {*sys.stdlib_module_names, "pytest", "_pytest", "pytest_timeout", "grader", "gradescope_utils"}
     | {"ipynb", "import_ipynb", "importnb", "nbimporter", "testbook", "IPython", "otter"}
+    | {"notebook_cells"}
 )
 _SAME_NAME = (
     "altair faker flask freezegun geopandas hypothesis jinja2 lxml matplotlib mock networkx nltk "
@@ -35,6 +36,7 @@ _WELL_KNOWN = {name: name for name in _SAME_NAME.split()} | {
     "dateutil": "python-dateutil",
     "pytest_mock": "pytest-mock",
     "pytest_asyncio": "pytest-asyncio",
+    "nose": "pynose",  # nose itself no longer runs
     "pytz": "pytz",
     "mpl_toolkits": "matplotlib",
     "pylab": "matplotlib",

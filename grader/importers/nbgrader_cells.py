@@ -1,124 +1,143 @@
-"""Turns the test cells of an nbgrader notebook into a pytest file, with one test for each.
+"""Turns the test cells of an nbgrader notebook into tests, which `notebook_cells` runs.
 
-`grader new --from-pytest NOTEBOOK` calls this on the author's machine. The assertions then run on
-the host, like any other tests, and the copies in a student's notebook count for nothing.
+`from_nbgrader.py` calls this on the author's machine. Sources are parsed, and never run.
 """
 
 import ast
-import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from textwrap import dedent
+from typing import NamedTuple
 
 from grader.errors import InputError
-from grader.files import read_text
-from grader.importers import author_sources
-from grader.model import cells
-from grader.model.source import parse
+from grader.importers.written_tests import WrittenTest, identifier, literal
+from grader.model.source import names_read_by, names_set_by, parse, python_in_cell
+from grader.model.statements import first_line
 
-_HIDDEN = re.compile(
-    r"^[ \t]*#+ *BEGIN HIDDEN TESTS\b.*?(END HIDDEN TESTS\b|\Z)", re.I | re.M | re.S
-)
-
-
-@dataclass(frozen=True)
-class NotebookTests:
-    file: str
-    source: str
-    cell_numbers: dict[str, int]  # by the name of the test
-    by_hand: list[str]  # the cells that a person marks
-
-    def about_original(self, message: str, notebook: Path) -> str:
-        """The message, with each test's cell in place of its line."""
-        for name, number in self.cell_numbers.items():
-            pattern = rf"^.*{self.file}, line \d+(?=: the reference fails {name}\.)"
-            place = f"{notebook}, cell {number}".replace("\\", r"\\")
-            message = re.sub(pattern, place, message, flags=re.M)
-        return message
+# The lines of IPython's that change no verdict.
+_HARMLESS_MAGIC = re.compile(r"^%(%time|matplotlib\b.*|(re)?load_ext .*|autoreload\b.*) *$", re.M)
+_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
-def read_test_cells(notebook: Path) -> NotebookTests:
-    module = author_sources.importable_name(notebook)
-    code = {
-        cell.number: cell.source for cell in cells.cells_of(author_sources.python_text(notebook))
-    }
-    imports: list[str] = []
-    functions, numbers, by_hand = [], {}, []
-    for number, cell in enumerate(json.loads(read_text(notebook)).get("cells", ()), 1):
-        about = _nbgrader_table(cell)
-        id = re.sub(r"\W", "_", str(about.get("grade_id", number)), flags=re.ASCII)
-        if about.get("task") or (about.get("grade") and about.get("solution")):
-            by_hand.append(id)
-        elif about.get("grade") and number in code:
-            where = f"{notebook}, cell {number}"
-            for name, source, marks in _tests(f"test_{id}", code[number], about.get("points", 0)):
-                name += f"_{number}" if name in numbers else ""
-                functions.append(_function(name, source, marks, where))
-                numbers[name] = number
-            imports += _imports(code[number])
-    if not functions:
+class SourceCell(NamedTuple):
+    """A cell of the author's notebook, once nbgrader has written out its AUTOTEST lines."""
+
+    number: int  # in the author's file; 0 for a cell of the course's header or footer
+    id: str
+    code: str  # empty unless it is a code cell
+    shown: str  # what is left of that without the hidden tests
+    points: float
+    is_test: bool
+    is_marked_by_hand: bool
+
+
+@dataclass
+class _Names:
+    """Whose each name is, at some place in the notebook."""
+
+    of_notebook: set[str] = field(default_factory=set)  # set or read by the solution's cells
+    of_tests: set[str] = field(default_factory=set)  # last set by a test cell
+    of_hidden_tests: set[str] = field(default_factory=set)
+    replaced: set[str] = field(default_factory=set)  # tests' names that a cell has since set
+
+
+def tests_of(cells: Sequence[SourceCell], source: Path) -> Iterator[WrittenTest]:
+    names = _Names()
+    taken: set[str] = set()
+    for cell in cells:
+        if not cell.is_test:
+            names.of_notebook |= _names_in_use(cell.code)
+    for cell in cells:
+        if not cell.is_test:
+            assigned = _assigned(_statements(python_in_cell(cell.code)))
+            names.replaced |= assigned & names.of_tests
+            names.of_tests -= assigned
+            names.of_hidden_tests -= assigned
+            continue
+        name = identifier(cell.id)
+        if name in taken:
+            name += f"_{len(taken)}"
+        taken |= {name, f"{name}_public"}
+        origin = f"{source}, cell {cell.number}"
+        test = WrittenTest(name, origin, "", "", cell.points, is_public=True, place=cell.id)
+        yield from _tests_of_cell(test, cell, names)
+
+
+def _tests_of_cell(test: WrittenTest, cell: SourceCell, names: _Names) -> Iterator[WrittenTest]:
+    """A cell earns its points whole. The lines above its hidden ones are also a public test."""
+    code, shown = (_HARMLESS_MAGIC.sub("", dedent(text)) for text in (cell.code, cell.shown))
+    if (tree := parse(code)) is None:
         raise InputError(
-            f"{notebook} has no cell that nbgrader marks as a test. "
-            "For otter's tests, give --from-doctest."
+            f"{test.origin}: Python cannot read this test. Move any line that starts with % or ! "
+            "to a read-only cell above it."
         )
-    head = [
-        f'"""The test cells of {module}.ipynb."""\n',
-        f"import pytest\n\nimport {module} as submission\nfrom {module} import *",
-        *dict.fromkeys(imports),
-    ]
-    source = "\n\n\n".join(["\n".join(head), *functions]) + "\n"
-    return NotebookTests(f"test_{module}.py", source, numbers, by_hand)
+    if code.strip() == shown.strip():
+        yield _with_code(test, code, names)
+        return
+    lines = code.split("\n")
+    cut = _first_hidden_line(tree, lines, shown.split("\n"))
+    above, below = "\n".join(lines[:cut]), "\n".join(lines[cut:])
+    nodes = (node for statement in _statements(above) for node in ast.walk(statement))
+    if any(isinstance(node, (ast.Assert, ast.Call)) for node in nodes):
+        public = _with_code(replace(test, name=f"{test.name}_public", points=0), above, names)
+        yield public
+        test, code = replace(test, needs=[public.name]), below
+    yield _with_code(replace(test, is_public=False), code, names)
 
 
-def _nbgrader_table(cell: object) -> dict[str, Any]:
-    match cell:
-        case {"metadata": {"nbgrader": dict(table)}}:
-            return table
-    return {}
+def _first_hidden_line(tree: ast.Module, lines: list[str], shown: list[str]) -> int:
+    """Its index, or that of the start of the statement that it is in."""
+    cut = 0
+    while cut < min(len(lines), len(shown)) and lines[cut] == shown[cut]:
+        cut += 1
+    for statement in tree.body:
+        if first_line(statement) <= cut < (statement.end_lineno or 0):
+            return first_line(statement) - 1
+    return cut
 
 
-def _tests(name: str, source: str, points: object) -> list[tuple[str, str, list[str]]]:
-    """A cell with hidden lines earns its points whole, and the rest is shown for no points."""
-    shown, worth = _HIDDEN.sub("", source), f"points({points!r})"
-    if shown == source:
-        return [(name, source, ["public", worth])]
-    if any(isinstance(node, (ast.Assert, ast.Call)) for node in ast.walk(_tree(shown))):
-        return [(f"{name}_public", shown, ["public", "points(0)"]), (name, source, [worth])]
-    return [(name, source, [worth])]
+def _with_code(test: WrittenTest, code: str, names: _Names) -> WrittenTest:
+    statements = _statements(code)
+    assigned = _assigned(statements)
+    own: set[str] = set()
+    for statement in statements:
+        if (names_read_by(statement) - own) & names.of_hidden_tests:
+            test = replace(test, is_public=False)  # it cannot run without a hidden test
+        own |= names_set_by(statement)
+    arguments = [literal(code.strip("\n"), "    ")]
+    not_imported = _assigned([each for each in statements if not isinstance(each, _IMPORTS)])
+    if in_notebook := sorted(not_imported & names.of_notebook):
+        arguments.append(f"in_notebook={in_notebook!r}")
+    if names.replaced:
+        arguments.append(f"forget={sorted(names.replaced)!r}")
+    call = f"notebook.run({', '.join(arguments)})"
+    body = f"    {call}"
+    if test.points and statements and isinstance(statements[-1], ast.Expr):
+        body = f"    value = {call}\n"
+        body += f'    record_property("partial_credit", share_of(value, {test.points!r}))'
+    names.replaced = set()
+    names.of_tests |= assigned
+    if test.is_public:
+        names.of_hidden_tests -= assigned
+    else:
+        names.of_hidden_tests |= assigned - names.of_notebook
+    return replace(test, body=body, code=code)
 
 
-def _tree(source: str) -> ast.Module:
-    return parse(source) or ast.Module([], [])
+def _names_in_use(code: str) -> set[str]:
+    """The globals that a cell sets or reads."""
+    found: set[str] = set()
+    for statement in _statements(python_in_cell(code)):
+        found |= names_set_by(statement) | names_read_by(statement)
+    return found
 
 
-def _imports(source: str) -> list[str]:
-    """A later cell may rely on them."""
-    return [ast.unparse(node) for node in _tree(source).body if _is_import(node)]
+def _assigned(statements: Sequence[ast.stmt]) -> set[str]:
+    return set().union(*map(names_set_by, statements))
 
 
-def _is_import(node: ast.stmt) -> bool:
-    return isinstance(node, (ast.Import, ast.ImportFrom))
-
-
-def _function(name: str, source: str, marks: list[str], where: str) -> str:
-    if (tree := parse(source)) is None:
-        raise InputError(f"{where}: Python cannot read this.")
-    (function,) = ast.parse(f"def {name}(): pass").body
-    assert isinstance(function, ast.FunctionDef)
-    tree = _InTheNotebook(tree).visit(tree)
-    function.body = [node for node in tree.body if not _is_import(node)] or function.body
-    return "".join(f"@pytest.mark.{mark}\n" for mark in marks) + ast.unparse(function)
-
-
-class _InTheNotebook(ast.NodeTransformer):
-    """A cell may delete one of the student's functions, to see whether another calls it."""
-
-    def __init__(self, tree: ast.Module) -> None:
-        names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-        self._deleted = {node.id for node in names if isinstance(node.ctx, ast.Del)}
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        if node.id not in self._deleted:
-            return node
-        return ast.Attribute(ast.Name("submission"), node.id, node.ctx)
+def _statements(code: str) -> list[ast.stmt]:
+    tree = parse(code)
+    return tree.body if tree else []

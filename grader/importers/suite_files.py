@@ -1,6 +1,6 @@
 """Finds all that a suite of tests needs beside it: conftest.py, its own modules and its data.
 
-`from_pytest.py` calls this on the author's machine. Sources are parsed, and never run.
+`assignment_draft.py` calls this on the author's machine. Sources are parsed, and never run.
 """
 
 from pathlib import Path

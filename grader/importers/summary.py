@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader.importers.from_pytest import TOTAL_POINTS, Draft, states_points
+from grader.importers.assignment_draft import TOTAL_POINTS, Draft, states_points
 from grader.importers.limits import Fit
 from grader.model.text import points
 

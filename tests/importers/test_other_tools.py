@@ -5,7 +5,7 @@ import json
 import pytest
 
 from grader.errors import InputError
-from grader.workflows.new import new_from_doctest, new_from_nbgrader
+from grader.workflows.new import new_from_doctest, new_from_pytest
 from tests.importers.bringing import notebook
 
 pytestmark = pytest.mark.lengthy
@@ -79,7 +79,9 @@ def test_okpy_marks_a_question_as_a_whole(bring_in):
         (f"test = {question({'points': 3}, points=1)}", "its cases are worth 3"),
         ("test = {'suites': 3}", "q.py: in test q, suites"),
         ("\ntest = {'suites': open('x')}", "q.py, line 2: `test` must hold only plain"),
-        ("OK_FORMAT = False", "q.py has otter's test functions"),
+        (f"test = {question({'weight': 2})}", "cases.0.weight: the grader does not know"),
+        (f"test = {question(suite={'setup': '>>> 1'}, bonus=1)}", "q, bonus: the grader does not"),
+        ("OK_FORMAT = False\n@test_case(points=x)\ndef f(): pass", "line 2: this must be a plain"),
         ("x = 1", "has no test in the format"),
         ("test = " + repr(question({"code": ">>> hour\n1"})), "q.py: the solution fails q_1"),
     ],
@@ -128,12 +130,12 @@ def test_nbgraders_cells_are_tests_whatever_the_students_copies_say(bring_in, tm
         nbgrader(CUBES.replace("sum(cubes(n))", "(n * (n + 1) // 2) ** 2"), VALUES, CALLS_CUBES),
         nbgrader(CUBES.replace("[i**3 for i in range(1, n + 1)]", "[1, 8]"), "pass", "pass"),
     ]
-    suite, scores = bring_in(new_from_nbgrader, right, "ps.ipynb", submissions=work)
+    suite, scores = bring_in(new_from_pytest, right, "ps.ipynb", submissions=work)
     assert scores == [3, 1, 2]
     assert public_names(suite) == ["test_c_1_public", "test_c_2"]
     assert "68921" not in (tmp_path / "course/student_template/lab/ps.ipynb").read_text()
 
 
 def test_a_failing_test_cell_is_named(bring_in):
-    with pytest.raises(InputError, match=r"ps\.ipynb, cell 3: the reference fails test_c_2"):
-        bring_in(new_from_nbgrader, nbgrader(CUBES, VALUES, "assert total(1) > 5"), "ps.ipynb")
+    with pytest.raises(InputError, match=r"ps\.ipynb, cell 3: the solution fails c_2"):
+        bring_in(new_from_pytest, nbgrader(CUBES, VALUES, "assert total(1) > 5"), "ps.ipynb")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from grader.languages import NOTEBOOK, PYTHON, goes_with, language_of, suffix_of
 from grader.marking.handed_in.contents import SubmittedFile
 from grader.marking.handed_in.documents import find_documents
+from grader.marking.handed_in.notebook_sets import find_notebooks
 from grader.marking.handed_in.packages import find_copies
 from grader.marking.handed_in.tree import CLUTTER
 from grader.marking.handed_in.wanted_files import WantedFiles
@@ -55,6 +56,8 @@ def select(
     """`chosen` is a marker's choice of file, which leaves nothing to doubt."""
     if wanted.package:
         code = _find_package(found, wanted, chosen)
+    elif len(wanted.notebooks) > 1:
+        code = _find_notebooks(found, wanted)
     elif wanted.file:
         code = _find_file(found, wanted, chosen)
     else:
@@ -138,6 +141,23 @@ def _find_file(
         code.rivals = f"Different files could be {wanted.file}: {paths}. The first was run."
     if main.path != wanted.file:
         code.renamed = f"{main.path} was graded as {wanted.file}."
+    return code
+
+
+def _find_notebooks(found: Sequence[SubmittedFile], wanted: WantedFiles) -> _Code:
+    """For an assignment of several. One that is missing fails only its own tests."""
+    code = _Code(unopened=[file for file in found if file.refused or file.unreadable])
+    for name, copies in find_notebooks(found, wanted).items():
+        code.used[name] = copies[0]
+        if any(copy.text != copies[0].text for copy in copies):
+            paths = _listed([copy.path for copy in copies])
+            code.rivals = f"Different files could be {name}: {paths}. The first was run."
+    if absent := [name for name in wanted.notebooks if name not in code.used]:
+        code.missing = f"Expected {_listed(absent)}{' too' if code.used else ''}."
+    if code.used:
+        code.main = next(iter(code.used.values()))
+        notebooks = [file for file in found if language_of(file.name) is NOTEBOOK]
+        code.used |= _extras(found, code.main, notebooks, wanted)
     return code
 
 

@@ -73,6 +73,11 @@ class WantedFiles:
         return language_of(self.file) is NOTEBOOK
 
     @property
+    def notebooks(self) -> list[str]:
+        """Those that students fill in."""
+        return [path for path in self.template if language_of(path) is NOTEBOOK]
+
+    @property
     def _definition(self) -> re.Pattern[str]:
         return _NOTEBOOK_DEFINITION if self.is_notebook else _DEFINITION
 

@@ -1,0 +1,32 @@
+"""Lists the outside formats of tests for Python, and finds which of them a path holds.
+
+Each format is a module that offers what `Format` describes.
+"""
+
+from pathlib import Path
+from typing import Protocol
+
+from grader.errors import InputError
+from grader.importers import from_doctest, from_nbgrader, from_okpy, from_otter, from_pytest
+from grader.importers.conversion import AuthorFiles, Conversion
+
+
+class Format(Protocol):
+    def recognises(self, path: Path) -> bool:
+        """Whether the file or folder holds tests of this format. None of it is run."""
+
+    def convert(self, given: AuthorFiles, work: Path) -> Conversion:
+        """Make pytest files of the tests. `work` is an empty folder for whatever is written."""
+
+
+# The first that recognises a path reads it, so the more particular come first.
+FORMATS: tuple[Format, ...] = (from_nbgrader, from_okpy, from_otter, from_pytest, from_doctest)
+
+
+def format_of(path: Path) -> Format | None:
+    if not path.exists():
+        raise InputError(f"{path}: No such file or directory.")
+    for each in FORMATS:
+        if each.recognises(path):
+            return each
+    return None
