@@ -19,7 +19,8 @@ def lines_for_staff(part: PartResult) -> list[PointsLine]:
     cases = {case.name: case for case in part.cases}
     lines = []
     for group in part.groups:
-        names = [_described(cases[name]) for name in group.cases if name in cases]
+        members = [cases[name] for name in group.cases if name in cases]
+        names = [_described(case) for case in sorted(members, key=lambda case: not case.shown)]
         lines.append(PointsLine(_tied(names), group.worth, group.earned))
     return lines
 

@@ -22,6 +22,7 @@ from grader.gradebook.export_formats.moodle import filled_rows
 from grader.gradebook.export_formats.table import FORMATS
 from grader.gradebook.lms import open_gradebook
 from grader.gradebook.mark import Mark
+from grader.gradebook.students import ReturnAddress
 from grader.record.class_files import read_class_files, students_awaiting
 from grader.record.deliveries import Delivery
 from grader.record.folder import OutputFolder
@@ -135,21 +136,25 @@ def _pack_reports(
     record: Record, lms: ExportFormat, rows: Sequence[StudentRow], opened: bool
 ) -> _PackedReports:
     packed, hashes, by_hand = io.BytesIO(), {}, []
-    exported, teams_served = {row.student for row in rows}, set()
+    exported = {row.student for row in rows}
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for mark in filter(None, (record.mark(row.student) for row in rows)):
-            student, address = mark.student, mark.student.return_address
-            report = _own_report(record, mark, opened)
-            if address and address.lms != lms.name:
+            student = mark.student
+            if student.id in hashes:
+                continue  # their team's report is packed
+            report, readers = _own_report(record, mark, opened), [student.id]
+            address = student.return_address
+            if address and (address.lms != lms.name or (address.is_shared and student.teammates)):
                 address = None
-            if address and address.is_shared and student.teammates:
-                shared = _team_report(record, mark, exported, opened)
-                report, address = (shared, address) if shared else (report, None)
-                if shared and student.team in teams_served:
-                    hashes[student.id] = hash_of(report)
-                    continue
-                teams_served.add(student.team)
-            hashes[student.id] = hash_of(report)
+            is_whole_team = bool(student.teammates) and exported.issuperset(student.teammates)
+            if (
+                not address
+                and is_whole_team
+                and (shared := _team_report(record, mark, lms, opened))
+            ):
+                address, report = shared
+                readers += student.teammates
+            hashes |= dict.fromkeys(readers, hash_of(report))
             if address:
                 name, report = address.path, lms.report_preface + report
             else:
@@ -168,13 +173,16 @@ def _own_report(record: Record, mark: Mark, opened: bool) -> bytes:
     return report_of(record, mark, opened).encode()
 
 
-def _team_report(record: Record, mark: Mark, exported: set[str], opened: bool) -> bytes | None:
+def _team_report(
+    record: Record, mark: Mark, lms: ExportFormat, opened: bool
+) -> tuple[ReturnAddress, bytes] | None:
     """One report for the whole team, unless any member's holds something of their own."""
-    if not exported.issuperset(mark.student.teammates):
-        return None
     members = [mark, *filter(None, map(record.mark, mark.student.teammates))]
-    reports = {report_of(record, member, opened, for_team=True) for member in members}
-    return reports.pop().encode() if len(reports) == 1 else None
+    for address in (member.student.return_address for member in members):
+        if address and address.is_shared and address.lms == lms.name:
+            reports = {report_of(record, member, opened, for_team=True) for member in members}
+            return (address, reports.pop().encode()) if len(reports) == 1 else None
+    return None
 
 
 def _rows_filled_before(record: Record, lms: ExportFormat, names: ColumnsFile) -> list[str]:

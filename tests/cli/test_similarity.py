@@ -51,3 +51,12 @@ def test_code_is_highlighted_in_the_language_of_its_file(grader, course, tmp_pat
     grader("similarity", "c", "class", "--out", "marks", cwd=course)
     page = (course / "marks/similarity.html").read_text("utf-8")
     assert '<span class="comment">// a note</span>' in page
+
+
+def test_four_identical_files_in_a_class_of_thirty_are_one_cluster(grader, course, tmp_path):
+    files = {f"student-{n:02}.py": RIGHT + FROM_THE_SLIDES for n in range(30)}
+    files |= {f"student-{n:02}.py": RIGHT + UNUSUAL for n in (3, 9, 14, 27)}
+    source = write(tmp_path / "class", files)
+    done = grader("similarity", "sums", source, "--out", tmp_path / "marks", "--course", course)
+    assert "A cluster of 4: student-03, student-09, student-14, student-27\n" in done.stdout
+    assert done.stdout.count("A cluster") == 1

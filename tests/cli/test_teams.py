@@ -148,3 +148,18 @@ def test_similarity_pairs_a_group_with_others_and_not_with_itself(grader, course
     options = ("--groups", "groups.csv", "--course", course, "--out", "marks")
     printed = grader("similarity", "sums", "download", *options, cwd=Path()).stdout
     assert "pairs to look at: 1\n  100% Team A (u1, u2) and u4\n" in printed
+
+
+@pytest.mark.parametrize(
+    ("path", "groups"),
+    [
+        ("7_55_901_sums.py", "Group,Username\n7,u1\n7,u2\n"),
+        (
+            "Lab 1_Team A_attempt_2025-03-04-21-26-05_sums.py",
+            "Group Code,User Name\nTeam_gc_A,u1\nTeam_gc_A,u2\n",
+        ),
+    ],
+    ids=["a Canvas team named by a number", "Blackboard's Group Code"],
+)
+def test_a_team_is_joined_however_its_lms_names_it(path, groups):
+    assert [student.ids["username"] for student in members({path: RIGHT}, groups)] == ["u1", "u2"]

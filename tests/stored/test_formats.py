@@ -39,7 +39,11 @@ MODELS = {
 STORED = Path(__file__).parent
 STAMPS = ("decisions", "by_hand", "report_hash")  # hashes that kept copies in step, and no facts
 VERSIONS = sorted(STORED.glob("v[0-9]*"))
-EXPORTED = {"v1": "#900002,02,Student,2.75,#", "v2": "#900002,02,Student,4.8,,#"}
+EXPORTED = {
+    "v1": "#900002,02,Student,2.75,#",
+    "v2": "#900002,02,Student,4.8,,#",
+    "v3": "#900002,02,Student,5.8,,#",
+}
 
 
 def without_names(out):
@@ -83,6 +87,8 @@ def test_the_published_schema_is_the_models(name):
         ("v2/*marks/inputs.json", InputsFile),
         ("v2/*marks/decisions/*.jsonl", LogLine),
         ("v2/term/term.json", TermResults),
+        ("v3/marks/class.json", ClassResults),
+        ("v3/marks/decisions/*.jsonl", LogLine),
     ],
 )
 def test_what_the_grader_wrote_opens_whole(pattern, model):
@@ -126,6 +132,19 @@ def test_marking_goes_on_in_a_stored_folder_with_no_course(tmp_path):
     for _ in range(2):  # the group's 2 points, and the change of a rubric item from -3 to -2
         marker.post("/undo")
     assert (table(out)["900005"]["score"], table(out)["900005"]["style"]) == ("77", "17")
+
+
+def test_a_stored_record_renders_every_file_again_with_no_course_or_download(tmp_path):
+    out = tmp_path / "marks"
+    out.mkdir()
+    shutil.copy(STORED / "v3/marks/record.sqlite", out)
+    marker = Marker(out, "marker-3")
+    assert table(out) == table(STORED / "v3/marks")
+    assert "Did less of the work" in (out / "reports/900005.html").read_text("utf-8")
+    assert "1 late day spent" in (out / "reports/student-02-40002.html").read_text("utf-8")
+    assert 'title="emailed.pdf"' in marker.page("student-01-40001")
+    for path in STORED.glob("v3/marks/decisions/*"):
+        assert (out / "decisions" / path.name).read_bytes() == path.read_bytes()
 
 
 def test_a_stored_term_exports_and_comes_to_the_same_totals(tmp_path):

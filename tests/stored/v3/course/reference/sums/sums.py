@@ -1,0 +1,13 @@
+def double(number):
+    return 2 * number
+
+
+def total(numbers):
+    result = 0
+    for number in numbers:
+        result += double(number)
+    return result
+
+
+if __name__ == "__main__":
+    print(double(int(input())))
