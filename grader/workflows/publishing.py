@@ -3,6 +3,7 @@
 It needs no course and no sandbox. The caller holds the folder's lock while files are written.
 """
 
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -40,7 +41,9 @@ def publish(record: Record) -> ClassResults:
 class Publisher:
     """Follows the record's changes, and writes the files that they affect."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, on_mark: Callable[[Mark], None] = lambda _: None) -> None:
+        """`on_mark` is given each mark whose files are brought up to date."""
+        self._on_mark = on_mark
         self._record, self._folder = record, record.folder
         self._cache = Cache(record.folder.cache)
         self._rows: dict[str, StudentRow] = {}
@@ -81,29 +84,21 @@ class Publisher:
         )
 
     def write_student(self, mark: Mark) -> None:
-        """Pages are not rendered again if the cache shows that those on disk are of this mark."""
         folder, student, outline = self._folder, mark.student.id, self._record.outline
-        if outline is not self._outline:
-            self._outline = outline
-            self._outline_hash = hash_of(f"{outline!r} {whole_grader_hash()}".encode())
         self._rows[student] = row_of(mark, outline.version)
+        self._on_mark(mark)
+
+        def render() -> list[str]:
+            feedback = self._record.runs.feedback(mark.run_key)
+            result = result_of(mark, outline, feedback)
+            report = student_page(outline, result, feedback, mark.assessment)
+            if hash_of(report.encode()) != _hash_of_file(folder.report(student)):
+                folder.opened_report(student).unlink(missing_ok=True)  # it shows the old mark
+            staff = staff_page(outline, result, feedback, mark.assessment)
+            return [result.model_dump_json(), report, staff]
+
         paths = (folder.result(student), folder.report(student), folder.staff_page(student))
-        key, source = f"pages {student}", hash_of(f"{self._outline_hash} {mark!r}".encode())
-        if self._cache.get([key]).get(key) == [source, *map(_hash_of_file, paths)]:
-            return
-        feedback = self._record.runs.feedback(mark.run_key)
-        result = result_of(mark, outline, feedback)
-        texts = (
-            result.model_dump_json(),
-            student_page(outline, result, feedback, mark.assessment),
-            staff_page(outline, result, feedback, mark.assessment),
-        )
-        hashes = [hash_of(text.encode()) for text in texts]
-        if hashes[1] != _hash_of_file(folder.report(student)):
-            folder.opened_report(student).unlink(missing_ok=True)  # it shows the old mark
-        for path, text in zip(paths, texts, strict=True):
-            write_atomically(path, text)
-        self._cache.put({key: [source, *hashes]})
+        self._write(f"pages {student}", repr(mark), paths, render)
 
     def _write_class(self) -> None:
         folder, results = self._folder, self.results()
@@ -111,9 +106,28 @@ class Publisher:
             if path.stem not in self._rows:  # they have left the class, or joined a team
                 for page in (folder.report, folder.staff_page, folder.opened_report, folder.result):
                     page(path.stem).unlink(missing_ok=True)
-        write_atomically(folder.grades, grades_csv(results))
-        write_atomically(folder.class_page, index_page(self._record.outline, results))
-        write_atomically(folder.class_results, results.model_dump_json())
+        as_json = results.model_dump_json()
+
+        def render() -> list[str]:
+            return [grades_csv(results), index_page(self._record.outline, results), as_json]
+
+        paths = (folder.grades, folder.class_page, folder.class_results)
+        self._write("class pages", as_json, paths, render)
+
+    def _write(
+        self, key: str, source: str, paths: Sequence[Path], render: Callable[[], list[str]]
+    ) -> None:
+        """Render the files, unless the cache shows that those on disk came from this source."""
+        if (outline := self._record.outline) is not self._outline:
+            self._outline = outline
+            self._outline_hash = hash_of(f"{outline!r} {whole_grader_hash()}".encode())
+        source_hash = hash_of(f"{self._outline_hash} {source}".encode())
+        if self._cache.get([key]).get(key) == [source_hash, *map(_hash_of_file, paths)]:
+            return
+        texts = render()
+        for path, text in zip(paths, texts, strict=True):
+            write_atomically(path, text)
+        self._cache.put({key: [source_hash, *(hash_of(text.encode()) for text in texts)]})
 
 
 def _hash_of_file(path: Path) -> str:

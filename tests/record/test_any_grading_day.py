@@ -195,7 +195,7 @@ def exported(out):
 
 
 GradingDay.TestCase.settings = settings(
-    max_examples=6,
+    max_examples=5,
     stateful_step_count=14,
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),

@@ -9,6 +9,7 @@ from grader.errors import InputError
 from grader.gradebook.account import describe_class, describe_student, listed
 from grader.gradebook.columns import how_to_name
 from grader.gradebook.enrolment import Enrolment
+from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
 from grader.intake.download import Download
 from grader.model.text import counted, printable
@@ -52,7 +53,12 @@ def take_in(
 
 def describe_students(record: Record) -> Iterator[str]:
     for mark in record.marks():
-        yield from _printable(describe_student(mark))
+        yield account_of(mark)
+
+
+def account_of(mark: Mark) -> str:
+    """The lines that say what became of each of the student's attempts and files."""
+    return "\n".join(_printable(describe_student(mark)))
 
 
 def check_folder(record: Record, draft: Outline, new_cases: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
 from grader.course.build import BuiltAssignment, CourseRunner, building
@@ -13,6 +13,7 @@ from grader.course.soundness import require_sound
 from grader.errors import InputError
 from grader.feedback.text import feedback_text
 from grader.files import write_atomically
+from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
 from grader.intake.download import Download
 from grader.record.class_files import ClassFiles, read_class_files
@@ -32,7 +33,7 @@ from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.grade.changes import describe_changes
 from grader.workflows.grade.class_run import grade_everyone
 from grader.workflows.grade.hidden_cases import open_hidden_cases
-from grader.workflows.grade.intake import Intake, check_void_cases, describe_students, take_in
+from grader.workflows.grade.intake import Intake, account_of, check_void_cases, take_in
 from grader.workflows.grade.outline import outline_of
 from grader.workflows.grade.runner import SubmissionRunner
 from grader.workflows.progress import Caution, Notice, OnProgress
@@ -73,10 +74,15 @@ def grade_class(
     folder, files = record.folder, read_class_files(record, given)
     before = _last_shown(folder)
     _pass_on_notices(record, on_progress)
+    accounts: dict[str, str] = {}
+
+    def keep_account(mark: Mark) -> None:
+        accounts[mark.student.id] = account_of(mark)
+
     with (
         _built(assignment, options, on_progress) as (built, jobs),
         closing(Cache(folder.cache)) as cache,
-        closing(Publisher(record)) as publisher,
+        closing(Publisher(record, keep_account)) as publisher,
     ):
         if not _was_begun_on(record, draft):
             require_sound(built)
@@ -89,9 +95,9 @@ def grade_class(
         grade_everyone(record, runner, publisher, jobs, on_progress)
         publisher.catch_up()
         record.settings.is_unfinished.set(False)
-        log = chain(intake.summary, [""], describe_students(record), [""])
-        write_atomically(folder.intake_log, "\n".join(log))
         results = publisher.results()
+        log = [*intake.summary, "", *(accounts[row.student] for row in results.rows), ""]
+        write_atomically(folder.intake_log, "\n".join(log))
         previous_marks = _keep_previous_marks(folder, before, results)
         if options.open_hidden:
             refuse_while_open(record)  # a term's allowances may have changed
