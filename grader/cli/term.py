@@ -15,6 +15,8 @@ def term(
 ) -> None:
     """Join the assignments' marks into a total, with late days and dropped marks.
 
+    Each assignment's own marks and reports get the late days too.
+
     \b
     Example:
       grader term term.toml --out term
@@ -28,10 +30,12 @@ def term(
       folder = "marks/lab1"
       weight = 10
     """
+    from grader.cli.console import showing_progress
     from grader.model.text import counted
     from grader.workflows import term as workflow
 
-    results, folder = workflow.term(file, out)
+    with showing_progress() as show:
+        results, folder = workflow.term(file, out, show)
     doubts, missing = [], []
     for student in results.students:
         doubts += [

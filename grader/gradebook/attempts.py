@@ -86,7 +86,8 @@ class Attempt:
     listed_time: str = ""  # by a grading worksheet, as written there
     undated: str = ""  # the text of a time that could not be read
     late: bool = False  # the LMS says so, without saying by how much
-    seen: int = 0  # the number of the intake in which it last came as new work
+    seen: int = 0  # the number of the intake in which it last became the latest work
+    arrived: int = 0  # that of the intake which first brought it
     upload: int = 0
     carried: CarriedMark | None = None
     id: int = 0

@@ -109,21 +109,24 @@ class AttemptStore:
     def save_sighting(self, source: str, sender: str, ids: Sequence[int]) -> None:
         self._database.query("REPLACE INTO sighting VALUES (?, ?, ?)", source, sender, encode(ids))
 
-    def forget(self, source: str) -> int:
-        """Remove the attempts that only this source has held, and return how many."""
+    def forget(self, source: str) -> list[Attempt]:
+        """Remove what this source brought when it last brought anything, and return that.
+
+        A later download may have been saved under an earlier one's name, whose work stays. So does
+        an attempt that another source has held too.
+        """
         elsewhere = set()
-        for (body,) in self._database.query(
-            "SELECT attempts FROM sighting WHERE source != ?", source
-        ):
+        others = "SELECT attempts FROM sighting WHERE source != ?"
+        for (body,) in self._database.query(others, source):
             elsewhere.update(self._database.decode(list[int], body))
-        senders = self._database.query("SELECT sender FROM sighting WHERE source = ?", source)
+        everyone = [sender.id for sender in self.senders()]
+        brought = [attempt for attempt in self.of(everyone) if attempt.source == source]
+        last = max((attempt.arrived for attempt in brought), default=0)
+        removed = [each for each in brought if each.arrived == last and each.id not in elsewhere]
         self._database.query("DELETE FROM sighting WHERE source = ?", source)
-        removed = 0
-        for attempt in self.of(sender for (sender,) in senders):
-            if attempt.source == source and attempt.id not in elsewhere:
-                self._database.query("DELETE FROM attempt WHERE id = ?", attempt.id)
-                self._note_change(attempt.sender)
-                removed += 1
+        for attempt in removed:
+            self._database.query("DELETE FROM attempt WHERE id = ?", attempt.id)
+            self._note_change(attempt.sender)
         self._database.query("DELETE FROM sender WHERE id NOT IN (SELECT sender FROM attempt)")
         return removed
 

@@ -25,7 +25,7 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
     known = {sender.key: sender.id for sender in record.attempts.senders() if sender.key}
     ids = known | new_sender_ids(downloads, known)
     intake = (record.settings.intakes.get() or 0) + 1
-    downloaded, with_news = Downloaded(), set()
+    downloaded = Downloaded()
     for download in downloads:
         source = record.folder.path_to(download.path)
         for key, theirs in download.attempts.items():
@@ -38,16 +38,30 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
                 held.append(record.attempts.add(attempt, tree, wanted))
             if held != record.attempts.last_sighting(source, sender):
                 record.attempts.save_sighting(source, sender, held)
-                with_news.add(sender)
             downloaded.senders.add(sender)
             downloaded.attempts.update(held)
-    # Where no time says, what a source has now is later than what it had, even if it is not new.
-    for attempt in record.attempts.of(with_news):
-        if attempt.id in downloaded.attempts and attempt.seen != intake:
-            record.attempts.update(replace(attempt, seen=intake))
-    if with_news:
+    has_news = False
+    for sender in downloaded.senders:
+        has_news |= _make_latest(record, sender, downloaded.attempts, intake)
+    if has_news:
         record.settings.intakes.set(intake)
     return downloaded
+
+
+def _make_latest(record: Record, sender: str, downloaded: set[int], intake: int) -> bool:
+    """Where no time says, the work that was given last counts, even if it is not new.
+
+    Returns whether anything has changed for the sender.
+    """
+    attempts = record.attempts.of([sender])
+    latest = max(attempt.seen for attempt in attempts)
+    is_as_before = all((each.seen == latest) == (each.id in downloaded) for each in attempts)
+    if is_as_before:
+        return latest == intake
+    for attempt in attempts:
+        if attempt.id in downloaded and attempt.seen != intake:
+            record.attempts.update(replace(attempt, seen=intake))
+    return True
 
 
 def _as_sender(id: str, attempts: Sequence[DownloadedAttempt]) -> Sender:
@@ -66,5 +80,6 @@ def _as_attempt(found: DownloadedAttempt, sender: str, source: str, intake: int)
         undated=found.undated,
         late=found.late,
         seen=intake,
+        arrived=intake,
         upload=found.upload,
     )

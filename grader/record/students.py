@@ -68,8 +68,12 @@ class StudentStore:
         rows = self._database.query(query)
         return {name: self._database.decode(Allowance, body) for name, body in rows}
 
+    def has_allowances(self, allowances: Mapping[str, Allowance]) -> bool:
+        stored = self._database.query("SELECT student, body FROM allowance")
+        return set(stored) == _as_rows(allowances)
+
     def set_allowances(self, allowances: Mapping[str, Allowance]) -> None:
-        new = {(name, encode(each)) for name, each in allowances.items() if each != Allowance()}
+        new = _as_rows(allowances)
         with self._database.transaction():
             old = set(self._database.query("SELECT student, body FROM allowance"))
             self._database.for_each(
@@ -77,3 +81,7 @@ class StudentStore:
             )
             self._database.for_each("INSERT INTO allowance VALUES (?, ?)", new - old)
             self._database.note_change({name for name, _ in old ^ new})
+
+
+def _as_rows(allowances: Mapping[str, Allowance]) -> set[tuple[str, str]]:
+    return {(name, encode(each)) for name, each in allowances.items() if each != Allowance()}

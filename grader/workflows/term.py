@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import InputError
+from grader.gradebook.account import listed
 from grader.gradebook.export_formats import FormatName
 from grader.gradebook.export_formats.base import ExportFormat
 from grader.gradebook.export_formats.table import FORMATS
 from grader.gradebook.policy import Allowance
 from grader.gradebook.roster import Roster, read_roster
+from grader.gradebook.rows import row_of
 from grader.gradebook.term.export import FilledTerm, blank_gradebook, fill_term, find_columns
 from grader.gradebook.term.graded import GradedAssignment
 from grader.gradebook.term.people import Enrolment, enrol
@@ -27,6 +29,8 @@ from grader.record.term_assignments import read_assignment
 from grader.record.term_folder import OTHER_COLUMNS, TermFolder
 from grader.reports.term import statement_pages, term_page
 from grader.tables import load_toml
+from grader.workflows.changes import describe_changes
+from grader.workflows.progress import Caution, Notice, OnProgress, ignore_progress
 from grader.workflows.publishing import publish
 
 
@@ -46,7 +50,9 @@ class TermExport:
     had_gradebook: bool  # otherwise a blank one was made up
 
 
-def term(file: Path, out: Path) -> tuple[TermResults, TermFolder]:
+def term(
+    file: Path, out: Path, on_progress: OnProgress = ignore_progress
+) -> tuple[TermResults, TermFolder]:
     """Write the term's table, its staff page and each student's statement.
 
     Each assignment's record gets its students' allowances, so its own marks are the term's.
@@ -54,7 +60,7 @@ def term(file: Path, out: Path) -> tuple[TermResults, TermFolder]:
     folder = TermFolder(out)
     with _opened(file, hold=True) as (worked_out, records):
         folder.refuse_overlap(assignment.folder for assignment in worked_out.assignments)
-        _give_allowances(file, worked_out, records)
+        _give_allowances(file, worked_out, records, on_progress)
         results = _results(worked_out)
     folder.write(file, results, term_page(results), statement_pages(results))
     return results, folder
@@ -71,7 +77,8 @@ def refresh_allowances(record: Record) -> None:
             allowances = _allowances(worked_out).get(record.outline.assignment)
     except InputError as error:
         record.notices.append(
-            f"Late days and standing extensions stay as `grader term` last gave them. {error}"
+            f"Late days and standing extensions stay as `grader term` last gave them. {error} "
+            "To change them, run `grader term` with a term file that lists this folder."
         )
         return
     if allowances is None:
@@ -110,15 +117,25 @@ def _opened(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
         yield Term(settings, assignments, rosters, enrolment), records
 
 
-def _give_allowances(file: Path, term: Term, records: dict[str, Record]) -> None:
+def _give_allowances(
+    file: Path, term: Term, records: dict[str, Record], on_progress: OnProgress
+) -> None:
+    """Store them in each record, and say which of its marks that changes."""
     for id, allowances in _allowances(term).items():
-        record = records[id]
-        path = record.folder.path_to(file)
+        record, folder = records[id], records[id].folder
+        earlier, path = record.settings.term_file.get(), folder.path_to(file)
+        if earlier not in (None, path):
+            other = folder.path_from(earlier or "")
+            warning = f"{folder.root} had its late days from {other}, and now has them from {file}."
+            on_progress(Caution(f"{warning} To go back, run `grader term` with that file."))
         record.settings.term_file.set(path)
-        before = record.last_change()
+        if record.students.has_allowances(allowances):
+            continue
+        before = [row_of(mark, record.outline.version) for mark in record.marks()]
         record.students.set_allowances(allowances)
-        if record.last_change() != before:
-            publish(record)
+        changes = describe_changes(before, publish(record).rows)
+        heading = f"Marks that late days and standing extensions changed in {folder.root}:"
+        on_progress(Notice("\n".join(listed(heading, changes))))
 
 
 def _results(term: Term) -> TermResults:
@@ -148,7 +165,7 @@ def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> Ter
             raise InputError(
                 f"The marks have changed since {out} was written. Run `grader term` again first."
             )
-        _give_allowances(file, now, records)
+        _give_allowances(file, now, records, ignore_progress)
     tables, total = [each.table for each in now.assignments], now.settings.total_item
     roster = read_roster(gradebook) if gradebook else _gradebook_among(lms, now.rosters)
     if roster:

@@ -122,6 +122,7 @@ def own_export(folder):
 def test_a_class_goes_from_two_lms_layouts_to_one_gradebook(grader, here):
     printed = grader("term", "term.toml", "--out", "out", cwd=here).stdout
     grader("export", "out", "--to", "brightspace", cwd=here)
+    assert "changed in lab3:\n  student-01-40001: 80 -> 90" in printed
     assert "user12: lab1, lab3, lab2" in printed
     rows = {row["student"]: row for row in table(here / "out/term.csv")}
     imported = {row["Username"]: row for row in table(here / "out/export/brightspace.csv")}

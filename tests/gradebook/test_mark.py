@@ -9,8 +9,9 @@ from grader.model.marks import Marks
 from grader.model.reason import ReasonCode
 from grader.model.verdict import CaseResult, Verdict
 from grader.record.inputs import InputPaths
+from grader.record.opening import scratch_record
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, TEMPLATE, WANTED, brightspace, write
-from tests.records import marks_of
+from tests.records import fill, marks_of
 
 POLICY = 'timezone = "UTC"\ndue = 2025-03-04\ncutoff = 2025-03-06\npenalty_percent = 10\n'
 EARLY, ON_TIME, LATE, TOO_LATE = (brightspace(1, f"Mar {d}, 2025 926 PM") for d in (3, 4, 5, 7))
@@ -177,3 +178,12 @@ def test_a_document_that_comes_after_the_code_makes_the_work_late(entry):
     found = entry(files, wanted=replace(WANTED, documents=("*.pdf",)))
     assert result(found) == (70, "needs_review")
     assert [reason.code for reason in found[0].reasons] == [ReasonCode.LATE_DOCUMENT]
+
+
+@pytest.mark.parametrize("folder", [ON_TIME, "a"])
+def test_where_no_time_decides_the_download_given_last_counts(tmp_path, folder):
+    with scratch_record(None) as record:
+        for name, text in (("true", FORTY), ("edited", RIGHT), ("true", FORTY), ("true", FORTY)):
+            fill(record, [write(tmp_path / name, {f"{folder}/sums.py": text}) / folder])
+            (mark,) = record.marks()
+            assert (record.texts(mark.submission.files), mark.reasons) == ({"sums.py": text}, ())

@@ -36,8 +36,9 @@ from grader.record import folder, marker_files, opening
 record = opening.open_record(folder.OutputFolder(Path(sys.argv[1])))
 for number in range(15):
     code = record.mark("a").submission.code
-    said = Decision(action="add", student="a", submission=code, points=-1, text=f"{sys.argv[2]} {number}")
-    line = LogLine(id=secrets.token_hex(8), assignment="sums", marker=sys.argv[2], time=datetime.now(UTC), decisions=(said,))
+    id, marker, now = secrets.token_hex(8), sys.argv[2], datetime.now(UTC)
+    said = Decision(action="add", student="a", submission=code, points=-1, text=id)
+    line = LogLine(id=id, assignment="sums", marker=marker, time=now, decisions=(said,))
     marker_files.record_step(record, line)
 """
 

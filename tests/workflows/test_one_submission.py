@@ -88,3 +88,10 @@ def test_a_source_given_by_mistake_can_be_forgotten(run, course, tmp_path):
     grade(assignment, [wrong], tmp_path / "out", InputPaths(), RunOptions(SandboxType.LOCAL))
     assert grades(tmp_path / "out")["a"][0] == "40"
     assert run({}, forget=[wrong]) == dict.fromkeys("ab", ("100", "graded"))
+
+
+def test_forgetting_a_source_keeps_what_came_earlier_under_its_name(run, tmp_path):
+    run({"a": RIGHT, "b": RIGHT})
+    run({"a": SKIPS_FIRST, "z": RIGHT})
+    assert run({}, forget=[tmp_path / "class"]) == dict.fromkeys("ab", ("100", "graded"))
+    assert "last brought:\n  a: a\n  z: z\n" in (tmp_path / "out/intake.txt").read_text()

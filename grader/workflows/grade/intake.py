@@ -36,11 +36,7 @@ def take_in(
     with record.transaction():
         take_in_rows(record, files)
         record.settings.outline.set(outline)
-        for source in forget:
-            if not record.attempts.forget(record.folder.path_to(source)):
-                raise InputError(
-                    f"{record.folder.root} has no attempt that came only from {source}."
-                )
+        forgotten = [line for source in forget for line in _forget(record, source)]
         downloaded = add_downloads(record, downloads, outline.wanted)
         enrolment = take_in_lists(record, files, downloaded.attempts)
         check_rows(record, files.spreadsheets.added, enrolment.students)
@@ -48,7 +44,7 @@ def take_in(
     for student in enrolment.students:
         if student.has_mark and (not downloads or downloaded.senders & set(student.senders)):
             students.add(student.id)
-    return Intake(_printable(_summary(downloads, files, enrolment)), students)
+    return Intake(_printable([*forgotten, *_summary(downloads, files, enrolment)]), students)
 
 
 def describe_students(record: Record) -> Iterator[str]:
@@ -81,6 +77,14 @@ def check_void_cases(record: Record) -> None:
         if close := get_close_matches(min(unknown), names, 1):
             message += f" Did you mean {close[0]}?"
         raise InputError(message)
+
+
+def _forget(record: Record, source: Path) -> list[str]:
+    removed = record.attempts.forget(record.folder.path_to(source))
+    if not removed:
+        raise InputError(f"{record.folder.root} has no attempt that came only from {source}.")
+    lines = [f"{attempt.sender}: {attempt.origin}" for attempt in removed]
+    return listed(f"Removed what {source} last brought:", lines)
 
 
 def _summary(

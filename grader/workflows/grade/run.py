@@ -29,8 +29,8 @@ from grader.sandbox.cluster import Cluster
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.sandbox.probes import unenforced
+from grader.workflows.changes import describe_changes
 from grader.workflows.deadlines import refuse_while_open
-from grader.workflows.grade.changes import describe_changes
 from grader.workflows.grade.class_run import grade_everyone
 from grader.workflows.grade.hidden_cases import open_hidden_cases
 from grader.workflows.grade.intake import Intake, account_of, check_void_cases, take_in
