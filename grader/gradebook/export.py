@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from grader.errors import InputError
 from grader.gradebook.export_formats.base import ExportFormat, GradeItem
-from grader.gradebook.join import join
+from grader.gradebook.join import GIVEN, join
 from grader.gradebook.roster import Person, Roster
 from grader.gradebook.sheet import Sheet, number, sheet_text
 from grader.model.reason import ReasonCode
@@ -18,6 +18,7 @@ from grader.model.text import points
 from grader.results import StudentRow
 
 EXCUSED = ("ex", "exempt", "excused")
+_SAY_WHICH = "Give the one that should not count an `id` adjustment of none, and grade again"
 _DRAFT = "needs_review: a draft in Moodle. Grade again with this worksheet as --roster"
 
 
@@ -51,6 +52,10 @@ def fill(
     cells = {line: list(row) for line, row in sheet.rows.items()}
     held: dict[str, str] = {}
     exported, remarks = [], []
+    # Two submissions that can only be one person's, such as emailed work and a later upload.
+    rivals = {
+        min(joined.candidates[id]): id for id in joined.unjoined if len(joined.candidates[id]) == 1
+    }
     for row in rows:
         if withheld and row.student in withheld:
             held[row.student] = withheld[row.student]
@@ -59,6 +64,9 @@ def fill(
         elif line := joined.lines.get(row.student):
             old, new = cells[line][item.column].strip(), scaled(row.score, row.max_score, maximum)
             theirs = [cells[each] for each in roster.lines[line]]
+            if line in rivals and GIVEN not in row.ids:
+                held[row.student] = f"{rivals[line]} may be their work too. {_SAY_WHICH}"
+                continue
             if roster.people[line].is_draft and not row.settled:
                 held[row.student] = _DRAFT
                 continue

@@ -11,7 +11,7 @@ def describe_changes(before: Iterable[StudentRow], after: Iterable[StudentRow]) 
     old_rows = {row.student: row for row in before}
     lines = []
     for new in after:
-        old = old_rows.get(new.student, new)
+        old = old_rows.pop(new.student, new)
         lines += [f"{new.student}: {each}" for each in new.lapsed if each not in old.lapsed]
         if (old.score, old.status, old.parts) == (new.score, new.status, new.parts):
             continue
@@ -20,6 +20,9 @@ def describe_changes(before: Iterable[StudentRow], after: Iterable[StudentRow]) 
             difference = f"{round(new.score - old.score, 2):+g}"
             line += f" ({'; '.join([difference, *_causes(old, new)])})"
         lines.append(line)
+    lines += [
+        f"{old.student}: {_mark(old)} -> no longer has a mark here" for old in old_rows.values()
+    ]
     return tuple(lines)
 
 

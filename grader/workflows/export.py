@@ -135,7 +135,8 @@ def _check_class_files(record: Record) -> Path | None:
 def _pack_reports(
     record: Record, lms: ExportFormat, rows: Sequence[StudentRow], opened: bool
 ) -> _PackedReports:
-    packed, hashes, by_hand = io.BytesIO(), {}, []
+    packed, by_hand = io.BytesIO(), []
+    hashes: dict[str, str] = {}
     exported = {row.student for row in rows}
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for mark in filter(None, (record.mark(row.student) for row in rows)):

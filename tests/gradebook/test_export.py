@@ -113,3 +113,11 @@ def test_a_student_listed_twice_gets_the_mark_in_both_rows(export):
 def test_a_heading_s_case_and_spaces_do_not_matter(export, lms, header, body, respell):
     filled = export(f"{respell(header)}\n{body}\n", row(moodle="1"), lms=lms)
     assert filled.text.endswith(",2.5\r\n")
+
+
+def test_neither_of_two_submissions_of_one_student_is_exported(export):
+    book = "Username,Name,Sums Points Grade\n#a,Student 06,\n"
+    uploaded = row("student-06-7", brightspace="7").model_copy(update={"name": "Student 06"})
+    filled = export(book, row("a"), uploaded)
+    assert not filled.exported and "student-06-7 may be their work too" in filled.held["a"]
+    assert len(export(book, row("a", given="a"), uploaded).exported) == 1

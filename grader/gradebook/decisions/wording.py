@@ -55,7 +55,7 @@ def note_on(decision: Decision, due: str = "", is_code: bool = True) -> str:
     """
     text = _FOR_THE_STUDENT.get(decision.action, "")
     if decision.action == "repair" and is_code:
-        text = "A marker repaired your file, and the repaired one was graded"
+        text = "A marker supplied the file that was graded, in place of yours"
     elif decision.action == "repair":
         text = f"A marker added {decision.value} to your work"
     elif decision.action == "extend" and due:

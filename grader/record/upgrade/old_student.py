@@ -51,7 +51,7 @@ class OldStudent:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.result.notes if self.result else ()
+        return tuple(map(sentences.as_worded_now, self.result.notes)) if self.result else ()
 
     @property
     def report(self) -> str:

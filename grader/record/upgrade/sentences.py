@@ -30,7 +30,7 @@ _REASONS = {
     r"Handed in .*, after the cut-off.*": ReasonCode.AFTER_CUTOFF,
 }
 _NOTE_ON_THE_TEAM = "This is the work of your group"
-_NOTES_ON_CHOICES = ("A marker chose", "A marker repaired", "A case of ")
+_NOTES_ON_CHOICES = ("A marker chose", "A marker supplied", "A case of ")
 _NOTES_ON_DECISIONS = ("A marker ", "Your due date was extended", "Your marker on ", "A case of ")
 
 
@@ -43,6 +43,13 @@ def reasons_in(sentences: Iterable[str], attempt: int) -> list[Reason]:
         if codes:
             reasons.append(Reason(codes[-1], text, f"{codes[-1].value}:#{attempt}"))
     return reasons
+
+
+def as_worded_now(note: str) -> str:
+    return note.replace(
+        "A marker repaired your file, and the repaired one was graded",
+        "A marker supplied the file that was graded, in place of yours",
+    )
 
 
 def is_about_a_decision(note: str) -> bool:

@@ -38,7 +38,6 @@ from grader.workflows.grade.outline import outline_of
 from grader.workflows.grade.runner import SubmissionRunner
 from grader.workflows.progress import Caution, Notice, OnProgress
 from grader.workflows.publishing import Publisher
-from grader.workflows.term import refresh_allowances
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,10 @@ def _take_in(
         record.settings.is_unfinished.set(True)
     write_inputs_file(record)
     restore_spreadsheets(record, files.spreadsheets.lost)
-    refresh_allowances(record)
+    if record.settings.term_file.get():
+        from grader.workflows.term import refresh_allowances  # slow to import
+
+        refresh_allowances(record)
     return intake
 
 
