@@ -57,7 +57,7 @@ _REASONS_FOR_REVIEW = {
     Ending.JUDGE_FAILED: (ReasonCode.JUDGE_FAILED, "The judge could not follow a conversation."),
     Ending.VALUE_WITHHELD: (
         ReasonCode.OWN_OBJECT,
-        "A test could not safely leave a comparison to one of its own objects.",
+        "A test kept a value from the code, or could not trust its comparison.",
     ),
 }
 

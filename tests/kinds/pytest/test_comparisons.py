@@ -148,3 +148,13 @@ def test_an_object_that_may_rightly_equal_plain_data_goes_to_a_person(build, sen
         found.append((marks.score, bool(review_reasons(marks))))
     assert found == [(0, True), (0, False), (0, False)]
     assert "4171" not in "".join(sent)
+
+
+def test_an_object_equals_the_data_that_it_holds_only_if_it_would_under_pytest(build):
+    tests = "from work import evens\ndef test_it(): assert evens() == [0, 2]"
+    built = build({"work.py": "evens = lambda: [0, 2]"}, {"test_work.py": tests})
+    scores = []
+    for value in ("collections.UserList([0, 2])", "array.array('i', [0, 2])"):
+        source = f"import array, collections\nevens = lambda: {value}"
+        scores.append(built.runner.mark(built.suite, {"work.py": source}).score)
+    assert scores == [100, 0]

@@ -141,6 +141,7 @@ def test_an_object_that_equals_everything_does_not_pass_a_comparison(new):
 
 def test_only_docstrings_that_are_whole_in_the_template_are_public(new):
     starter = BANK.replace("    >>> is_round(918270) == True\n    True\n", "")
+    starter = re.sub(r"return .*", "raise NotImplementedError", starter)
     with new({"bank.py": BANK, "starter.py": starter}, template="starter.py") as built:
         assert [case.name for case in built.suite.parts[0].hidden] == ["test_is_round"]
         assert not any(b"918270" in content for content in bundles.handout(built).values())

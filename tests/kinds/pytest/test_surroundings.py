@@ -221,3 +221,26 @@ def test_a_submission_may_make_the_tests_file_its_standard_output(build):
     ):
         source = f"import contextlib, sys\n{tee}def shout(f):\n    {body}"
         assert built.runner.mark(built.suite, {"work.py": source}).score == 100, body
+
+
+@pytest.mark.lengthy
+def test_a_file_that_a_test_passes_is_a_file_to_the_submission(build):
+    tests = """
+        import io, sys, work
+        def test_text(): assert work.kind(io.StringIO()) == "text"
+        def test_bytes(): assert work.kind(io.BytesIO()) == "bytes"
+        def test_captured(capsys): assert work.kind(sys.stdout) == "text"
+        def test_real(tmp_path):
+            with open(tmp_path / "a", "wb") as file:
+                assert work.kind(file) == "bytes" and work.mode(file) == "wb"
+    """
+    work = """
+import io
+def kind(f):
+    assert isinstance(f, io.IOBase)
+    return "text" if isinstance(f, io.TextIOBase) else "bytes"
+def mode(f): return f.mode
+"""
+    built = build({"work.py": work}, {"test_work.py": tests})
+    marks = built.runner.mark(built.suite, {"work.py": work + "def mode(f): return f.raw.mode"})
+    assert marks.score == 75 and review_reasons(marks)  # `raw` is withheld, so a person decides

@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import io
 import types
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
@@ -51,11 +52,14 @@ _ANCESTORS = {
     ),
 }
 # These cannot be ancestors, so a stand-in gives one as its `__class__`.
-_NATIVE_CLASSES = (
+_NATIVE_CLASSES: tuple[type, ...] = (
     *(types.FunctionType, types.MethodType, types.GeneratorType, types.ModuleType),
-    *(map, filter, zip, enumerate, reversed),
+    *(map, filter, zip, enumerate, reversed, types.SimpleNamespace),
+    *(type({}.keys()), type({}.values()), type({}.items())),
+    *(io.StringIO, io.BytesIO, io.TextIOWrapper, io.FileIO, io.IOBase, io.TextIOBase),
+    *(io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.BufferedIOBase, io.RawIOBase),
 )
-_PRETENDED_CLASSES = {cls.__name__: cls for cls in _NATIVE_CLASSES}
+_PRETENDED_CLASSES = {(cls.__module__, cls.__name__): cls for cls in _NATIVE_CLASSES}
 
 
 def is_dunder(name: str) -> bool:
@@ -218,7 +222,9 @@ def stand_in_class(
     namespace["__qualname__"] = qualified_name
     if name in _ANCESTORS.get(module, ()):
         namespace["__real__"] = getattr(import_module(module), name, None)
-    namespace["__pretends__"] = _PRETENDED_CLASSES.get(name) if module == "builtins" else None
+    pretended = _PRETENDED_CLASSES.get((module, name))
+    if pretended or not any(getattr(base, "__pretends__", None) for base in bases):
+        namespace["__pretends__"] = pretended
     cls: type = type.__new__(StandIn, name, bases, namespace | _INSTANCE_METHODS)
     # An exception's text comes from arguments that its stand-in does not have.
     if any(issubclass(base, BaseException) and not is_stand_in(base) for base in bases):

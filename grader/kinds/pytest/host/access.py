@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import io
 import os
 import sys
@@ -20,6 +21,8 @@ from grader.kinds.pytest.guest.standins import OPERATORS, is_stand_in
 
 _FILE_NAMES = {"read", "readline", "readlines", "write", "writelines", "seek", "tell", "flush"}
 _FILE_NAMES |= {"close", "closed", "getvalue", "readable", "writable", "seekable", "truncate"}
+_FILE_NAMES |= {"name", "mode", "encoding", "errors", "newlines", "isatty", "buffer", "reconfigure"}
+_FILE_NAMES |= {"read1", "readinto", "peek", "line_buffering"}
 _TUPLE_NAMES = {"_replace", "_asdict", "_fields", "_make"}
 _GENERATOR_NAMES = {"send", "throw", "close"}
 _AUTHORS_SNIPPETS = ("<doctest ", "<given code>")  # file names of code that has no file
@@ -32,6 +35,7 @@ class Access:
     def __init__(self, tests: str) -> None:
         self._tests = tests + os.sep
         self._added: set[tuple[int, str]] = set()  # private names that the sandbox has itself set
+        self.refusals: set[str] = set()  # the errors for attributes that are there, but withheld
         self.example_modules: set[str] = set()  # each `__name__` under which examples have run
 
     def is_test_file(self, path: object) -> bool:
@@ -64,6 +68,8 @@ class Access:
             case operations.SetAttribute(target, name, value):
                 return self._set_attribute(target, name, value)
             case operations.GetAttribute(target, name) | operations.DeleteAttribute(target, name):
+                if inspect.getattr_static(target, name, None) is not None:
+                    self.refusals.add(_not_offered(target, name))
                 raise AttributeError(_not_offered(target, name))
         raise TypeError(_not_offered(request.target, "that"))
 

@@ -50,6 +50,7 @@ class DecidingLink(Link):
     def start_test(self) -> None:
         super().start_test()
         self._comparisons.start_test()
+        self.access.refusals.clear()
         self._withheld = ""
 
     def release_unused(self) -> None:
@@ -67,6 +68,9 @@ class DecidingLink(Link):
             return self._comparisons.doubt
         if self._withheld and outcome.ending is Ending.REJECTED:
             return _withheld_from(self._withheld)._replace(value=outcome.value)
+        is_refused = any(refusal in outcome.message for refusal in self.access.refusals)
+        if is_refused and outcome.ending is Ending.RAISED:  # it would work under plain pytest
+            return outcome._replace(ending=Ending.VALUE_WITHHELD)
         return outcome
 
     def encode(self, value: Any) -> Any:
@@ -167,6 +171,8 @@ class DecidingLink(Link):
 
     def _operate_here(self, target: Any, name: str, args: Any) -> Any:
         if (method := self._plain_attribute(target, name)) is not None:
+            if name in _EQUALITY and not self._equals_own_data(target):
+                return NotImplemented
             return method(*args)
         if name == "__contains__":
             return any(item is args[0] or item == args[0] for item in target)
@@ -175,6 +181,13 @@ class DecidingLink(Link):
                 self._withheld = name
             return NotImplemented
         return self._refusal("a method" if name == "__call__" else name)()
+
+    def _equals_own_data(self, target: Any) -> bool:
+        """False for a sequence such as an `array.array`, which holds a list but equals none."""
+        if plain_base(type(target)):
+            return True
+        answer = self.ask(Operate(target, "__eq__", (self.ask(GetPlainData(target)),), (), None))
+        return answer is not False and answer is not NotImplemented
 
     def _plain_attribute(self, target: Any, name: str) -> Any:
         """The attribute of the plain data that the object counts as, or None."""
