@@ -16,7 +16,7 @@ StepKind = Literal["", "late", "set", "floor", "bounded", "ceiling"]
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
 
 
 class Step(Stored):

@@ -7,7 +7,8 @@ import pytest
 
 from tests.conftest import chromium
 from tests.marking_by_hand import table
-from tests.samples import start
+from tests.samples import start, write
+from tests.web.conftest import regrade
 
 pytestmark = pytest.mark.browser
 
@@ -83,3 +84,23 @@ def test_two_markers_lose_nothing_to_a_kill_and_a_regrade(grader, here, out, sit
     reports = {student: (out / f"reports/{student}.html").read_text() for student in "abcd"}
     assert [s for s in reports if "Name the number" in reports[s]] == ["a", "d"]
     assert [s for s in reports if "One too many" in reports[s]] == ["b", "c", "d"]
+
+
+@pytest.mark.lengthy
+def test_a_marker_sees_who_reads_a_comment_and_adds_a_file(here, out, sit_down):
+    write(here, {"teams.csv": "Group,Members\nPair,a; e\n", "emailed.md": "Sent by email"})
+    regrade(here, teams=here / "teams.csv")
+    _, ana = sit_down("ana", "light")
+    keys(ana, "n", "o")
+    assert ana.is_visible("#composer-for")
+    assert ana.inner_text("#composer-for option:checked") == "a alone"
+    ana.select_option("#composer-for", "team")
+    ana.fill("#composer-text", "Untidy")
+    ana.fill("#composer-points", "-10")
+    keys(ana, "\n")
+    ana.click("#add-file summary")
+    ana.set_input_files("#add-file input[type=file]", here / "emailed.md")
+    ana.click("#add-file button")
+    ana.wait_for_selector("[data-file='emailed.md']")
+    keys(ana, "q")
+    assert [table(out)[student]["score"] for student in "ae"] == ["90", "90"]

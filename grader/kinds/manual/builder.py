@@ -1,7 +1,7 @@
 """Reads a manual part's settings, on the author's machine.
 
 A suite holds what is run, so building takes these parts out of it. `check.py` and Gradescope never
-see them. `gradebook/by_hand/` adds them to each result.
+see them. `gradebook/mark.py` adds them to each mark.
 """
 
 from dataclasses import replace
