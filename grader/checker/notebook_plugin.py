@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from grader.checker.folder import BUNDLE, load_suite, student_files
 from grader.model.cells import PLAN_FILE, SUFFIX
-from grader.parts.notebook_cells import NotebookAccess
 from grader.parts.notebook_plan import NotebookOrder, plan_notebooks
 from grader.parts.notebook_tools import offer_notebook_tools
 from grader.runner.modules import Modules
+from grader.runner.notebook_cells import NotebookAccess
 
 if TYPE_CHECKING:
     import pytest

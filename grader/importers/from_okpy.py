@@ -7,6 +7,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
@@ -130,14 +131,25 @@ def _settings_file(path: Path) -> Path | None:
     if is_tests:
         folders += full.parents[: 1 if path.is_dir() else 2]
     for folder in folders:
-        if len(found := sorted(folder.glob("*.ok"))) > 1:
+        if len(found := list(_settings_in(folder))) > 1:
             raise InputError(f"{folder} has several .ok files. Give the one to use.")
         if found:
             return found[0]
-    for beside in sorted(full.parent.glob("*.ok")) if path.is_file() else ():
-        if f'"{path.name}"' in read_text(beside):
-            return beside
+    for file, table in _settings_in(full.parent).items() if path.is_file() else ():
+        if f"'{path.name}" in str(table.get("tests")):
+            return file
     return None
+
+
+def _settings_in(folder: Path) -> dict[Path, dict[str, object]]:
+    """Other tools name files `.ok` too, such as the right output of a program."""
+    found = {}
+    for file in sorted(folder.glob("*.ok")):
+        with suppress(OSError, ValueError):
+            table = json.loads(file.read_bytes())
+            if isinstance(table, dict) and (not table or "tests" in table):
+                found[file] = table
+    return found
 
 
 def _read_settings(file: Path | None) -> _Settings:

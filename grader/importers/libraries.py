@@ -49,6 +49,7 @@ _IMPLIED = (
     ("pandas", r"\.(plot|hist|boxplot)[(.]", "matplotlib"),
     ("pandas", r"\b(read|to)_excel\(", "openpyxl"),
     ("pandas", r"\b(read|to)_(parquet|feather)\(", "pyarrow"),
+    ("", r"%pylab\b", "matplotlib"),
     ("", r"def \w+\([^)]*\bmocker\b", "pytest_mock"),
     ("pytest", r"\bmark\.asyncio\b", "pytest_asyncio"),
 )

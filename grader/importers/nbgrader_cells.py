@@ -14,7 +14,7 @@ from typing import NamedTuple
 from grader.errors import InputError
 from grader.importers.written_tests import WrittenTest, identifier, literal
 from grader.model.source import names_read_by, names_set_by, parse, python_in_cell
-from grader.model.statements import first_line
+from grader.model.statements import FUNCTIONS, first_line
 
 # The lines of IPython's that change no verdict.
 _HARMLESS_MAGIC = re.compile(r"^%(%time|matplotlib\b.*|(re)?load_ext .*|autoreload\b.*) *$", re.M)
@@ -37,7 +37,10 @@ class SourceCell(NamedTuple):
 class _Names:
     """Whose each name is, at some place in the notebook."""
 
-    of_notebook: set[str] = field(default_factory=set)  # set or read by the solution's cells
+    of_notebook: set[str] = field(
+        default_factory=set
+    )  # what the solution goes on to use
+    set_by_notebook: set[str] = field(default_factory=set)
     of_tests: set[str] = field(default_factory=set)  # last set by a test cell
     of_hidden_tests: set[str] = field(default_factory=set)
     replaced: set[str] = field(default_factory=set)  # tests' names that a cell has since set
@@ -46,12 +49,10 @@ class _Names:
 def tests_of(cells: Sequence[SourceCell], source: Path) -> Iterator[WrittenTest]:
     names = _Names()
     taken: set[str] = set()
-    for cell in cells:
-        if not cell.is_test:
-            names.of_notebook |= _names_in_use(cell.code)
-    for cell in cells:
+    for index, cell in enumerate(cells):
         if not cell.is_test:
             assigned = _assigned(_statements(python_in_cell(cell.code)))
+            names.set_by_notebook |= assigned
             names.replaced |= assigned & names.of_tests
             names.of_tests -= assigned
             names.of_hidden_tests -= assigned
@@ -60,6 +61,7 @@ def tests_of(cells: Sequence[SourceCell], source: Path) -> Iterator[WrittenTest]
         if name in taken:
             name += f"_{len(taken)}"
         taken |= {name, f"{name}_public"}
+        names.of_notebook = _names_still_used(cells[:index], cells[index:])
         origin = f"{source}, cell {cell.number}"
         test = WrittenTest(name, origin, "", "", cell.points, is_public=True, place=cell.id)
         yield from _tests_of_cell(test, cell, names)
@@ -122,16 +124,27 @@ def _with_code(test: WrittenTest, code: str, names: _Names) -> WrittenTest:
     if test.is_public:
         names.of_hidden_tests -= assigned
     else:
-        names.of_hidden_tests |= assigned - names.of_notebook
+        names.of_hidden_tests |= assigned - names.set_by_notebook
     return replace(test, body=body, code=code)
 
 
-def _names_in_use(code: str) -> set[str]:
-    """The globals that a cell sets or reads."""
-    found: set[str] = set()
-    for statement in _statements(python_in_cell(code)):
-        found |= names_set_by(statement) | names_read_by(statement)
-    return found
+def _names_still_used(before: Sequence[SourceCell], after: Sequence[SourceCell]) -> set[str]:
+    """The solution's functions and classes, the globals that they read, and what later cells do."""
+    used: set[str] = set()
+    for statement in reversed(_solution_in(after)):
+        used = (used - names_set_by(statement)) | names_read_by(statement)
+    for statement in _solution_in(before):
+        if isinstance(statement, (*FUNCTIONS, ast.ClassDef)) or "Lambda(" in ast.dump(statement):
+            used |= names_set_by(statement) | names_read_by(statement)
+    return used
+
+
+def _solution_in(cells: Sequence[SourceCell]) -> list[ast.stmt]:
+    statements = []
+    for cell in cells:
+        if not cell.is_test:
+            statements += _statements(python_in_cell(cell.code))
+    return statements
 
 
 def _assigned(statements: Sequence[ast.stmt]) -> set[str]:

@@ -27,7 +27,7 @@ from grader.model.cells import (
 )
 from grader.model.source import names_read_by, names_set_by, parse, python_in_cell
 from grader.model.suite import Files, Suite
-from grader.parts.notebook_cells import PLACE
+from grader.runner.notebook_cells import PLACE
 
 BEFORE_EACH_CELL = "before_each_cell.py"  # in the folder of tests
 

@@ -15,7 +15,7 @@ from pathlib import PurePath
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.parts import notebook_cells
+from grader.runner import notebook_cells
 
 _IPYNB = ("ipynb", "ipynb.fs", "ipynb.fs.full", "ipynb.fs.defs")
 

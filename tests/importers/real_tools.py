@@ -30,7 +30,10 @@ _NBGRADER_SCORES = """
 
 
 def _run(packages, folder, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(install(packages)), "HOME": str(folder)}
+    paths = [install(packages)]
+    if packages != OKPY:
+        paths.append(install((NBGRADER.requirement,)))  # which has a kernel, as otter has not
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths)), "HOME": str(folder)}
     environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     command = [sys.executable, *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)

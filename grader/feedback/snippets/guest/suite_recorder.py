@@ -21,6 +21,7 @@ from _pytest.runner import runtestprotocol
 
 from grader.feedback.snippets.guest.call_recorder import Listener
 from grader.model import cells
+from grader.runner import notebook_cells
 from grader.runner.modules import module_name
 from grader.runner.worker import Worker
 
@@ -49,6 +50,7 @@ def run(worker: Worker, request: tuple[dict[str, str], list[str]]) -> dict[str, 
         for name in listener.wrapper.wrap_module(module):
             listener.sources.homes.setdefault(name, module.__name__)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    sys.modules["notebook_cells"] = notebook_cells
     sys.dont_write_bytecode = True
     sys.path.append(os.path.abspath(FOLDER))
     if any(name.rpartition("/")[2] == "grader.py" for name in sources):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from grader.kinds.pytest.guest import operations
 from grader.kinds.pytest.host.guard import remote_eval
 from grader.kinds.pytest.host.remote_module import Module
-from grader.parts.notebook_cells import NotebookAccess
+from grader.runner.notebook_cells import NotebookAccess
 
 if TYPE_CHECKING:
     from grader.kinds.pytest.host.imports import Importer

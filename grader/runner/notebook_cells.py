@@ -2,7 +2,7 @@
 
 The tests that `grader new` writes import this as `notebook_cells`. It runs in the process of the
 tests, where the notebook is a stand-in, and also beside the real notebook, under a student's own
-pytest. So it imports nothing of the grader's.
+pytest and where the solution's calls are recorded. So it imports nothing of the grader's.
 """
 
 from __future__ import annotations
