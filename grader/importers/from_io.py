@@ -11,10 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import tomlkit
+from tomlkit.items import AoT
+
 from grader.course.build import building
 from grader.course.folder import Course
-from grader.course.scaffold import toml_text, write_assignment
+from grader.course.scaffold import write_assignment
 from grader.course.verify import HEADROOM
+from grader.errors import InputError
 from grader.files import write_atomically
 from grader.importers import author_sources, compiler_queries, program_files
 from grader.importers.libraries import requirements
@@ -56,17 +60,26 @@ class ProgramDraft:
     def settings(self, limits: Limits) -> str:
         """The text of assignment.toml."""
         options = self.options
-        lines = ["#:schema ../../schemas/assignment.json", "format_version = 2"]
-        lines += [f"title = {toml_text(self.id)}", f"file = {toml_text(self.file)}"]
-        lines.append("extra_files = true")
+        document = tomlkit.parse("#:schema ../../schemas/assignment.json\n")
+        document.update(format_version=2, title=self.id, file=self.file, extra_files=True)
         if options.packages:
-            lines.append(f"packages = {json.dumps(list(options.packages))}")
-        lines += ["", "[limits]"]
+            document["packages"] = list(options.packages)
+        stated = {}
         for name, value in vars(limits).items():
             if name in ("cpu_seconds", "memory_mb") or value != getattr(Limits, name):
-                lines.append(f"{name} = {value:g}")
+                stated[name] = tomlkit.value(f"{value:g}")
+        document["limits"] = stated
         part = program_files.part_table(options.commands, options.compare, options.ignore_prompts)
-        return "\n".join([*lines, "", part])
+        document["parts"] = AoT([part])
+        return tomlkit.dumps(document)
+
+
+def recognises(path: Path) -> bool:
+    """Whether the path is a folder of a program's inputs."""
+    try:
+        return path.is_dir() and bool(program_files.case_files(path))
+    except InputError:
+        return False
 
 
 def write_from_io(

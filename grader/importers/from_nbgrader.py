@@ -13,6 +13,7 @@ from pydantic import Field, NonNegativeFloat
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.importers import author_sources, templates
+from grader.importers.author_sources import FilePaths
 from grader.importers.conversion import AuthorFiles, Conversion
 from grader.importers.libraries import requirements
 from grader.importers.nbgrader_cells import SourceCell, tests_of
@@ -23,6 +24,8 @@ from grader.model.cells import SUFFIX
 
 NBGRADER = Tool("nbgrader", "nbgrader>=0.9.2,<0.10", "nbgrader_release.py")
 MAX_NOTEBOOKS = 50
+
+_PICTURE = re.compile(r"""(?:\]\(|src=\\?["'])(?:\./)?(\w[\w/-]*\.(?:png|jpe?g|gif|svg))""")
 
 
 class _CellFields(KnownFields):
@@ -48,6 +51,8 @@ def recognises(path: Path) -> bool:
 
 def convert(given: AuthorFiles, work: Path) -> Conversion:
     sources = [path for path in _notebooks_in(given.tests) if _has_test_cell(path)]
+    if not given.solutions:  # a notebook that only a person marks is handed out and in too
+        sources += [path for path in _notebooks_in(given.tests) if path not in sources]
     names = [author_sources.importable_name(path) + SUFFIX for path in sources]
     if len(set(names)) < len(names) or len(names) > MAX_NOTEBOOKS:
         raise InputError(
@@ -59,21 +64,22 @@ def convert(given: AuthorFiles, work: Path) -> Conversion:
     solutions, starters, by_hand = [], [], []
     for source, name, made in zip(sources, names, _release(sources, given, work), strict=True):
         solutions.append(work / "solution" / name)
-        write_atomically(solutions[-1], made["solution"])
-        write_atomically(starter := work / "starter" / name, made["release"])
         if made["has_answers"]:
+            write_atomically(solutions[-1], made["solution"])
+            write_atomically(starter := work / "starter" / name, made["release"])
             write_atomically(starter, templates.without_marks(starter))
             starters.append(starter)
+        else:  # no code is marked as an answer, so the starter is made as for any notebook
+            write_atomically(solutions[-1], made["release"])
+        folder.data |= _pictures_in(made["release"], source.parent)
         cells = [SourceCell(**cell) for cell in made["cells"]]
         by_hand += [cell.id for cell in cells if cell.is_marked_by_hand]
-        folder.add(name, list(tests_of(cells, source)), sources)
+        if tests := list(tests_of(cells, source)):
+            folder.add(name, tests, sources)
     notes = ["Each test cell is now a test in the assignment's tests. Edit them there."]
     if by_hand:
         listed = ", ".join(by_hand)
         notes.append(f'A person marks {listed}. Add a part with kind = "manual" for that.')
-    for other in _notebooks_in(given.tests):
-        if other not in sources:
-            notes.append(f"{other.name} has no test cell, so it was left out.")
     files = AuthorFiles(
         folder.path,
         _renamed(given, names, work) or solutions,
@@ -90,6 +96,12 @@ def _notebooks_in(path: Path) -> list[Path]:
     if path.is_dir():
         return sorted(each for each in path.glob(f"*{SUFFIX}") if not each.name.startswith("."))
     return [path] if path.suffix == SUFFIX else []
+
+
+def _pictures_in(notebook: str, folder: Path) -> FilePaths:
+    """The pictures beside a notebook that its text shows."""
+    names = _PICTURE.findall(notebook)
+    return {name: folder / name for name in names if (folder / name).is_file()}
 
 
 def _has_test_cell(notebook: Path) -> bool:

@@ -115,7 +115,7 @@ def convert(given: AuthorFiles, work: Path) -> Conversion:
         f"okpy's suites are now tests in {written}, in the assignment's tests. Edit them there."
     ]
     if others := [name for name in questions if name not in wanted]:
-        notes.append(f"As in okpy, only default_tests count, and not {', '.join(others)}.")
+        notes.append(f"As in okpy, only default_tests count. {len(others)} more are left out.")
     provided = [*given.provided, *folder.provided]
     files = replace(given, tests=folder.path / written, solutions=solutions, provided=provided)
     return Conversion(files, root, folder.data, failures=folder.failures, notes=notes)

@@ -75,13 +75,6 @@ class Fit(NamedTuple):
     usage: Usage
     notes: tuple[str, ...]  # what a student would be told of the reference, such as failed cells
 
-    def toml(self) -> list[str]:
-        """The lines of assignment.toml's table, if it needs one."""
-        if not self.limits:
-            return []
-        lines = [f"{name} = {value}" for name, value in self.limits.items()]
-        return ["", "[limits]  # measured from the reference, with room to spare", *lines]
-
     def sentence(self) -> str:
         used = self.usage
         text = f"The solution's slowest case took {used.cpu_seconds:.2f} s of CPU time"

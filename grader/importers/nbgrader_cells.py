@@ -37,9 +37,7 @@ class SourceCell(NamedTuple):
 class _Names:
     """Whose each name is, at some place in the notebook."""
 
-    of_notebook: set[str] = field(
-        default_factory=set
-    )  # what the solution goes on to use
+    of_notebook: set[str] = field(default_factory=set)  # what the solution goes on to use
     set_by_notebook: set[str] = field(default_factory=set)
     of_tests: set[str] = field(default_factory=set)  # last set by a test cell
     of_hidden_tests: set[str] = field(default_factory=set)

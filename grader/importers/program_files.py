@@ -3,11 +3,13 @@
 `grader new --from-io` calls this on the author's machine. It reads files, and runs nothing.
 """
 
-import json
 import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+
+import tomlkit
+from tomlkit.items import Table
 
 from grader.errors import InputError
 from grader.kinds.program.builder.io_folder import read_folder
@@ -122,15 +124,15 @@ def check_commands(commands: Commands) -> None:
             raise InputError(f"{command} is not a command: {str(error).lower()}.") from error
 
 
-def part_table(commands: Commands, compare: str, ignore_prompts: bool) -> str:
+def part_table(commands: Commands, compare: str, ignore_prompts: bool) -> Table:
     """The `[[parts]]` table of assignment.toml."""
-    lines = ["[[parts]]", f'id = "{PART}"', 'title = "Output"', 'kind = "program"', "points = 100"]
-    lines.append(f'io = "{IO_FOLDER}"')
-    lines.append('public = []  # inputs that students get besides sample/, such as ["1", "2"]')
+    table = tomlkit.table()
+    table.update(id=PART, title="Output", kind="program", points=100, io=IO_FOLDER, public=[])
+    table["public"].comment('inputs that students get besides sample/, such as ["1", "2"]')
     if commands.build:
-        lines.append(f"build = {json.dumps(commands.build)}")
-    lines.append(f"run = {json.dumps(commands.run)}")
-    lines.append(f'compare = "{compare}"  # lines, tokens, exact or patterns')
+        table["build"] = commands.build
+    table.update(run=commands.run, compare=compare)
+    table["compare"].comment("lines, tokens, exact or patterns")
     if ignore_prompts:
-        lines.append("ignore_prompts = true")
-    return "\n".join(lines) + "\n"
+        table["ignore_prompts"] = True
+    return table

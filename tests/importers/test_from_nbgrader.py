@@ -84,6 +84,7 @@ SECOND = [
     graded("prints", 1, "from unittest.mock import patch\nwith patch('__main__.print') as shown:\n"
         "    push(3)\nshown.assert_called_once_with('pushed')"),
 ]  # fmt: skip
+ESSAY = [cell("BECAUSE", "essay", "markdown", solution=True, grade=True, points=1)]
 
 
 def changed(cells, **sources):
@@ -114,6 +115,7 @@ WORK = [
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     files = {"old/source/ps/one.ipynb": book(FIRST), "old/source/ps/two.ipynb": book(SECOND)}
+    files["old/source/ps/essay.ipynb"] = book(ESSAY)
     files |= {"old/autotests.yml": AUTOTESTS, "old/nbgrader_config.py": CONFIG}
     files["course/course.toml"] = 'title = "C"\nseed = 1'
     return write(tmp_path_factory.mktemp("nbgrader"), files)
@@ -141,8 +143,9 @@ def test_a_lost_cell_is_put_back_and_a_renamed_notebook_is_found(built, tmp_path
 def test_the_handout_has_no_answer_and_checks_the_work(built, tmp_path):
     bundles.write_folder(bundles.handout(built), tmp_path)
     notebooks = "".join(path.read_text() for path in tmp_path.glob("*.ipynb"))
-    for secret in ("x + x", "7181", "SCHEME", "U0VDUkVU", "[1, 2]", "n = 3"):
+    for secret in ("x + x", "7181", "SCHEME", "BECAUSE", "U0VDUkVU", "[1, 2]", "n = 3"):
         assert secret not in notebooks
+    assert (tmp_path / "essay.ipynb").is_file()
     write(tmp_path, WORK[0])
     done = subprocess.run([sys.executable, "check.py"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout
