@@ -5,8 +5,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from grader.authoring import Case
 from grader.kinds.pytest.host.attempt import GUEST
 from grader.kinds.pytest.host.credit import judge_score, score_in
@@ -14,6 +12,7 @@ from grader.kinds.pytest.host.run import KIND, run_tests
 from grader.kinds.pytest.host.undefined_names import undefined_names
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
+from grader.model.reason import ReasonCode
 from grader.model.suite import Files, Part, Suite
 from grader.model.verdict import CaseResult, Verdict
 from grader.parts.host import Preparation
@@ -61,7 +60,7 @@ class TestsHost(ImportingHost):
             result = CaseResult(case.name, shown, Verdict.PASSED)
             if score:
                 result = judge_score(case, shown, outcome, score, suite.limits)
-            return replace(result, doubt=result.doubt or outcome.message)  # see `run_tests`
+            return result.with_doubt(ReasonCode.CASE_IN_DOUBT, outcome.message)  # see `run_tests`
         if score:
             return judge_score(case, shown, outcome, score, suite.limits)
         return explain(case.name, shown, outcome, suite.limits)
