@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 SUFFIX = ".ipynb"
+MODULE = "__main__"  # the `__name__` of a notebook, as in Jupyter
 HEADING = re.compile(r"# %% \[cell (\d{1,6})\]((?: [\w=.-]{1,200}){0,20})")
 
 # The tags that may follow a heading. They come from the cell's metadata.

@@ -20,6 +20,8 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from grader.model import cells
+
 INLINE_BACKEND = "module://matplotlib_inline.backend_inline"
 _FIGURES = "matplotlib._pylab_helpers"  # where pyplot lists its open figures
 _TIMEIT = re.compile(r"(\.run_(?:line|cell)_magic\('timeit', ['\"])(?!-[a-z]*[nr])")
@@ -112,7 +114,7 @@ class Shell:
         kernel = self._kernel
         before: ModuleType = kernel.user_module
         if module is not before:
-            module.__name__ = "__main__"
+            module.__name__ = cells.MODULE
             kernel.user_module, kernel.user_ns = kernel.prepare_user_module(module)  # type: ignore[no-untyped-call]
             kernel.init_sys_modules()  # type: ignore[no-untyped-call]
             if "get_ipython" not in vars(module):

@@ -176,7 +176,7 @@ class Notebook:
             sys.modules["__main__"] = main
         if errors.getvalue() and not access.may_write_errors():
             written = errors.getvalue().strip()[:300]
-            raise AssertionError(f"a warning or an error was written: {written}")
+            raise AssertionError(f"it counts as an error that this went to stderr: {written}")
         return value
 
 

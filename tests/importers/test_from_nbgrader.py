@@ -10,6 +10,7 @@ import pytest
 from grader.course import bundles
 from grader.course.build import building
 from grader.course.folder import find_course
+from grader.course.pools import Pools
 from grader.errors import InputError
 from grader.sandbox.executor import SandboxType
 from grader.workflows.new import new_from_pytest
@@ -138,6 +139,11 @@ def test_scores_are_nbgraders(built, root, tmp_path):
 def test_a_lost_cell_is_put_back_and_a_renamed_notebook_is_found(built, tmp_path):
     files = {"One (1).ipynb": changed(FIRST, helper=None), "mine.ipynb": changed(SECOND)}
     assert marked(built, write(tmp_path, files)).score == 14
+
+
+def test_a_hidden_test_cell_gives_small_examples(built):
+    examples = [series.examples for series in Pools(built).of(built.suite.parts[:1])]
+    assert any(case.code.startswith("double(") for part in examples for case in part.public)
 
 
 def test_the_handout_has_no_answer_and_checks_the_work(built, tmp_path):

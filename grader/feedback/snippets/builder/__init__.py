@@ -74,7 +74,7 @@ def record(context: Context[Any], suite: Suite, sources: Files, files: Sequence[
 def to_import(homes: Mapping[str, str], suite: Suite) -> dict[str, str]:
     """The names that a snippet imports. A notebook's own are there in the cell already."""
     notebook = module_name(suite.file) if suite.file.endswith(cells.SUFFIX) else None
-    return {name: home for name, home in homes.items() if home != notebook}
+    return {name: home for name, home in homes.items() if home not in (notebook, cells.MODULE)}
 
 
 def derive(

@@ -12,6 +12,7 @@ import sys
 import time
 import unittest
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,8 @@ def run(worker: Worker, request: tuple[dict[str, str], list[str]]) -> dict[str, 
             _write(Path(name), text)
     _write(Path(FOLDER, "pytest.ini"), "[pytest]\n")
     modules = [module_name(path) for path in given if path.endswith((".py", cells.SUFFIX))]
-    listener = Listener(modules)
+    has_notebook = worker.job.main_file.endswith(cells.SUFFIX)
+    listener = Listener([*modules, cells.MODULE] if has_notebook else modules)
     words = {word for name in test_files for word in re.findall(r"\w+", sources[name])}
     for module in [worker.modules.load(name) for name in sorted(modules, key=len)]:
         listener.sources.mark_constants(module, words)
@@ -78,6 +80,11 @@ class _Recorder:
         self.tests: dict[str, list[dict[str, Any]]] = {}  # the steps, by the test's key
         # By subject and probe, whether a test fails under it. For "spy": whether tests are exact.
         self.minded: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+
+    @pytest.fixture
+    def record_property(self) -> Callable[[str, object], None]:
+        """pytest's own belongs to its JUnit plugin, which is switched off."""
+        return lambda name, value: None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

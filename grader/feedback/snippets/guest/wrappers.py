@@ -97,7 +97,9 @@ class Wrapper:
             return True
         caller = sys._getframe(2)
         is_doctest = caller.f_code.co_filename.startswith("<doctest")  # it has the module's globals
-        return caller.f_globals.get("__name__") in self._modules and not is_doctest
+        if is_doctest or "@pytest_ar" in caller.f_globals:  # a test cell has the notebook's name
+            return False
+        return caller.f_globals.get("__name__") in self._modules
 
     def _tell(self, use: Use) -> Any:
         self.is_inside = True
