@@ -6,10 +6,11 @@ form. So `{1, 2}` travels as `{"$set": [1, 2]}`, and is not taken for `[1, 2]`.
 
 from __future__ import annotations
 
+from collections.abc import Set
 from typing import Any
 
 SET, DICT = "$set", "$dict"
-_CONTAINERS = (list, tuple, set, frozenset, dict)
+_SCALARS = (int, float, str, bool)
 
 
 def tagged(value: Any) -> Any:
@@ -22,8 +23,8 @@ def tagged(value: Any) -> Any:
 
 def _tagged(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
-        return [_tagged(item) if isinstance(item, _CONTAINERS) else item for item in value]
-    if isinstance(value, (set, frozenset)):
+        return [item if type(item) in _SCALARS else _tagged(item) for item in value]
+    if isinstance(value, Set):
         return {SET: sorted(map(_tagged, value), key=_order)}
     if not isinstance(value, dict):
         return value

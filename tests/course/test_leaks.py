@@ -124,7 +124,8 @@ import collections, time
 Pair = collections.namedtuple("Pair", "left right")
 @pytest.fixture
 def items(): return [*Pair(5, 5), "a" * 3000 + "b"]
-def check(got, want):
+def check(got, want, unit=None):
+    assert unit is None
     double(time.time())
     assert got == want, "it is not doubled"
 def test_shown(items): assert double(items)

@@ -44,6 +44,8 @@ LAB = """
     def vowels(word): return [letter for letter in word if letter in "aeiou"]
     def best_choice(): return 1
     def sort_in_place(items): items.sort()
+    def in_order(items): items.sort(); return items
+    def itself(thing): return thing
     def given(n): return n + 1
     class Stack:
         def __init__(self): self.items = []
@@ -58,8 +60,11 @@ def test_parts_of_tests_are_judged_by_what_passes_them(tmp_path):
         "objects": ["stack = Stack(); stack.push(1); print(stack.items == [1])"],
         "constants": ["assert is_even(2)", "assert vowels('xyz') == []"],
         "starter": ["assert given(1) == 2"],
+        "loops": ["assert all(letter in 'aeiou' and letter for letter in vowels('banana'))"],
+        "same": ["items = [2, 1]; assert in_order(items) == items"],
     }
     sound = {
+        "identity": ["assert itself(5) == 5", "assert itself(6) == 6"],
         "question": ["assert best_choice() == 1"],
         "effects": ["items = [2, 1]; sort_in_place(items); assert items == [1, 2]"],
         "mostly": ["assert double(0) == 0", "assert given(2) == 3", "assert double(2) == 4"],

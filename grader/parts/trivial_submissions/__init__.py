@@ -3,13 +3,20 @@
 They are made and run on the author's machine, to find the cases that need no work.
 """
 
+import ast
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from grader.model.suite import Files, Suite
 from grader.parts.builder import Context, TrivialRuns
-from grader.parts.trivial_submissions.constant_code import AGREEING, Filling, filled_in
+from grader.parts.trivial_submissions.constant_code import (
+    AGREEING,
+    Filling,
+    filled_in,
+    handing_back,
+)
 from grader.parts.trivial_submissions.first_results import CONSTANTS, FirstResult, first_results
 
 AGREEING_OBJECT = "an object that agrees with everything"
@@ -40,10 +47,20 @@ def constant_runs(context: Context[Any], suite: Suite) -> TrivialRuns:
     fillings = {f"code that always returns {constant}": Filling(constant) for constant in constants}
     if by_function := _constant_for_each_function(results):
         fillings[_describe(by_function)] = Filling("1", by_function=by_function)
+    fillings["code that always returns something empty"] = _empty_values(results)
+    fillings["code that returns its argument"] = handing_back(reference)
     runs = {}
     for name, filling in fillings.items():
         files = filled_in(suite.template, reference, filling)
         runs[name] = partial(context.runner.run, suite, files)
+    for part in suite.parts:  # a function may have just one answer here, and others elsewhere
+        own = _constant_for_each_function([each for each in results if each.part == part.id])
+        if len(own) > 1 and not own.items() <= by_function.items():
+            files = filled_in(suite.template, reference, Filling("1", by_function=own))
+            alone = replace(suite, parts=(part,))
+            runs[f"{_describe(own)} (as tried on {part.id})"] = partial(
+                context.runner.run, alone, files
+            )
     return runs
 
 
@@ -57,6 +74,16 @@ def _constant_for_each_function(results: Sequence[FirstResult]) -> dict[str, str
         else:
             chosen[function] = max((result.wrong for result in own), key=len)
     return chosen
+
+
+def _empty_values(results: Sequence[FirstResult]) -> Filling:
+    """An empty value of each function's own type. It passes a test that only loops over it."""
+    by_function = {}
+    for result in results:
+        kind = type(ast.literal_eval(result.wrong))
+        if kind in (tuple, set, dict, str):
+            by_function[result.function] = repr(kind())
+    return Filling("[]", by_function=by_function)
 
 
 def _describe(by_function: dict[str, str]) -> str:

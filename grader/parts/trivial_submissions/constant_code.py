@@ -17,6 +17,10 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 # What stands for an answer is neither true nor false, since either could be the right one.
 _CLASSES = """
+def _first_argument(variables):
+    given = [value for name, value in variables.items() if name not in ("self", "cls")]
+    given = variables["args"] if [*variables] == ["args", "kwargs"] else given
+    return given[0] if given else None
 class _NoAnswer(float):
     __bool__ = None
 class _Agrees:
@@ -53,6 +57,17 @@ class Filling:
 
 
 AGREEING = Filling("_Agrees()", "_AgreeingAnswer()", base_class="_Agrees")
+
+
+def handing_back(reference: Files) -> Filling:
+    """Each function returns its first argument, unless that is all that the reference's does."""
+    exempt = {}
+    for text in reference.values():
+        for name, solved in _definitions(_statements(text)).items():
+            match solved.body[1:] if ast.get_docstring(solved) else solved.body:
+                case [ast.Return(value=ast.Name())]:
+                    exempt[name] = "None"
+    return Filling("_first_argument(locals())", by_function=exempt)
 
 
 def filled_in(template: Files, reference: Files, filling: Filling) -> Files:

@@ -58,7 +58,7 @@ def test_a_set_is_not_a_list_and_a_number_is_not_a_text_key(built):
 def test_equal_results_pass_in_any_order(built):
     right = {
         "ordered": "tuple(sorted(items))",
-        "unordered": "frozenset(map(float, reversed(items)))",
+        "unordered": "dict.fromkeys(map(float, reversed(items))).keys()",
         "counts": "{item: 0.5 + 1e-14 for item in sorted(items)}",
     }
     assert built.runner.mark(built.suite, {"a.py": source(RESULTS | right)}).score == 50

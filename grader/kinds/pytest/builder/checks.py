@@ -62,7 +62,7 @@ def _passed_in(context: Context[TestsSettings], suite: Suite, run: Run) -> list[
             continue
         weighted = {name for group in part.groups if group.weight for name in group.cases}
         for case in (*part.public, *part.hidden):
-            outcome = run.parts[part.id].get(case.name)
+            outcome = run.parts.get(part.id, {}).get(case.name)
             if outcome is None or case.name not in weighted or settings.trusts(case):
                 continue
             result = host_of(part.kind).judge(suite, part, case, False, outcome)

@@ -79,6 +79,8 @@ def _literals(node: ast.AST) -> Iterator[ast.Constant]:
             children = [child for child in children if child not in args[:2]]
         case ast.ClassDef(bases=[base, *_]) if ast.unparse(base).endswith("Enum"):
             return
+        case ast.arguments():  # a default such as None or False only says that nothing was given
+            children = [child for child in children if getattr(child, "value", True)]
         case ast.Subscript(value=value):
             children = [value]
         case ast.Dict(values=values):
