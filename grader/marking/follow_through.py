@@ -14,6 +14,7 @@ from grader.marking.score import mark
 from grader.marking.stubs import RunSuite, Stub, find_stubs
 from grader.model.marks import Marks, PartResult
 from grader.model.outcome import Run
+from grader.model.reason import ReasonCode
 from grader.model.source import functions
 from grader.model.suite import Files, Part, Suite
 from grader.model.text import points
@@ -92,10 +93,11 @@ def _with_stubs_explained(
     )
     parts = []
     for part in marks.parts:
-        cases = part.cases
-        if part.id == id:
-            cases = tuple(replace(c, doubt=doubt) if c in part.failures else c for c in cases)
-        parts.append(replace(part, cases=cases))
+        cases = []
+        for case in part.cases:
+            is_in_doubt = part.id == id and case in part.failures
+            cases.append(case.with_doubt(ReasonCode.STUB_OR_SLIP, doubt) if is_in_doubt else case)
+        parts.append(replace(part, cases=tuple(cases)))
     return replace(marks, parts=tuple(parts))
 
 

@@ -40,6 +40,7 @@ class ReasonCode(str, Enum):
     ENDING_IN_DOUBT = "ending_in_doubt"
     CASES_SKIPPED = "cases_skipped"
     SANDBOX_LOST = "sandbox_lost"
+    STUB_OR_SLIP = "stub_or_slip"
     # A marker cannot accept these: something has to be done.
     NOT_MARKED = "not_marked"
     DECISION_LAPSED = "decision_lapsed"

@@ -86,14 +86,16 @@ def test_weak_tests_in_a_mixed_assignment_are_named(change, checks):
             assert callable(double)
         def test_boxes():
             assert Box(1) == Box(1) and Box(1) != Box(2)
+        def test_nested():
+            assert Box(Box(1)).n.n.real is not None
         def test_known():
-            assert Box(1) == Box(1) != Box(2)
+            assert Box(Box(2)).n.n.real is not None
     """
     change("assignments/sums/tests/test_more.py", tests)
     named = {name: detail.split("\n  ")[1:] for name, detail in checks().items()}
     assert named == {
         "template gets nothing": ["more/test_exists"],
-        "an object that agrees with everything gets nothing": ["more/test_boxes"],
+        "an object that agrees with everything gets nothing": ["more/test_nested"],
     }
     assert "test_zero" in checks("passed")["no whole part is passed without work"]
 
