@@ -19,6 +19,7 @@ from grader.model.statements import FUNCTIONS, first_line
 # The lines of IPython's that change no verdict.
 _HARMLESS_MAGIC = re.compile(r"^%(%time|matplotlib\b.*|(re)?load_ext .*|autoreload\b.*) *$", re.M)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_DEFINITIONS = (*_IMPORTS, *FUNCTIONS, ast.ClassDef)
 
 
 class SourceCell(NamedTuple):
@@ -38,7 +39,7 @@ class _Names:
     """Whose each name is, at some place in the notebook."""
 
     of_notebook: set[str] = field(default_factory=set)  # what the solution goes on to use
-    set_by_notebook: set[str] = field(default_factory=set)
+    definitions: set[str] = field(default_factory=set)  # its functions, classes and imports
     of_tests: set[str] = field(default_factory=set)  # last set by a test cell
     of_hidden_tests: set[str] = field(default_factory=set)
     replaced: set[str] = field(default_factory=set)  # tests' names that a cell has since set
@@ -49,8 +50,9 @@ def tests_of(cells: Sequence[SourceCell], source: Path) -> Iterator[WrittenTest]
     taken: set[str] = set()
     for index, cell in enumerate(cells):
         if not cell.is_test:
-            assigned = _assigned(_statements(python_in_cell(cell.code)))
-            names.set_by_notebook |= assigned
+            statements = _solution_in([cell])
+            assigned = _assigned(statements)
+            names.definitions |= _assigned([s for s in statements if isinstance(s, _DEFINITIONS)])
             names.replaced |= assigned & names.of_tests
             names.of_tests -= assigned
             names.of_hidden_tests -= assigned
@@ -122,7 +124,7 @@ def _with_code(test: WrittenTest, code: str, names: _Names) -> WrittenTest:
     if test.is_public:
         names.of_hidden_tests -= assigned
     else:
-        names.of_hidden_tests |= assigned - names.set_by_notebook
+        names.of_hidden_tests |= assigned - names.definitions
     return replace(test, body=body, code=code)
 
 

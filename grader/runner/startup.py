@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import site
 import sys
+from typing import Any
 
 from grader.runner.messages import Job
 from grader.runner.modules import remember_generated_code
@@ -39,3 +40,13 @@ def _reach_through_descriptors() -> None:
         folders[:] = [
             f"/proc/self/fd/{os.open(f, os.O_RDONLY)}" for f in folders if os.path.isdir(f)
         ]
+    resolve = os.path.realpath
+
+    def resolve_outside_libraries(path: Any, **options: Any) -> Any:
+        """matplotlib resolves the paths of its fonts, which would lead back to root's folder."""
+        text = os.fspath(path)
+        if isinstance(text, str) and text.startswith("/proc/self/fd/") and text.count("/") > 4:
+            return os.path.normpath(text)
+        return resolve(path, **options)
+
+    vars(os.path)["realpath"] = resolve_outside_libraries

@@ -141,6 +141,13 @@ def test_a_lost_cell_is_put_back_and_a_renamed_notebook_is_found(built, tmp_path
     assert marked(built, write(tmp_path, files)).score == 14
 
 
+def test_standard_error_and_an_endless_loop_cost_only_their_cells(built, tmp_path):
+    noisy = "import sys\nstack = []\ndef push(x): stack.append(x); print(x, file=sys.stderr)"
+    endless = "def double(x):\n    while x == 5: pass\n    return 2 * x"
+    files = {"one.ipynb": changed(FIRST, double=endless), "two.ipynb": changed(SECOND, stack=noisy)}
+    assert marked(built, write(tmp_path, files)).score == 9
+
+
 def test_a_hidden_test_cell_gives_small_examples(built):
     examples = [series.examples for series in Pools(built).of(built.suite.parts[:1])]
     assert any(case.code.startswith("double(") for part in examples for case in part.public)

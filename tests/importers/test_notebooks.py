@@ -143,7 +143,8 @@ def test_a_figure_ends_with_its_cell(tmp_path):
     assignment, _ = bring_in(tmp_path, cells, tests)
     with building(assignment, SandboxType.LOCAL) as built:
         with_pylab = ["%pylab", "plot([1, 2]); a = gca()", "plot([1, 3]); b = gca()"]
-        assert mark_cells(built, tmp_path / "work", *with_pylab).score == 100
+        marks = mark_cells(built, tmp_path / "work", *with_pylab, "title('t'); savefig('a.png')")
+    assert (marks.score, marks.notes) == (100, ())
 
 
 def test_messages_give_the_cell_and_the_line(built, tmp_path):
