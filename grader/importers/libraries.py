@@ -24,7 +24,8 @@ NEVER_INSTALLED = frozenset(
 _SAME_NAME = (
     "altair faker flask freezegun geopandas hypothesis jinja2 lxml matplotlib mock networkx nltk "
     "numdifftools numpy openpyxl pandas parameterized plotly polars pyarrow pydantic pygame regex "
-    "requests scipy seaborn sortedcontainers sqlalchemy statsmodels sympy tabulate tqdm unittest2"
+    "requests scipy seaborn sortedcontainers sqlalchemy statsmodels sympy tabulate tqdm unittest2 "
+    "datascience ipywidgets"
 )
 _WELL_KNOWN = {name: name for name in _SAME_NAME.split()} | {
     "sklearn": "scikit-learn",
