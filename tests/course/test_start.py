@@ -12,7 +12,8 @@ import tomllib
 from grader.course.folder import find_course
 from grader.course.scaffold import init_course, new_assignment
 from grader.errors import InputError
-from grader.importers.from_pytest import count_tests, write_from_pytest
+from grader.importers.assignment_draft import count_tests, write_draft
+from grader.importers.conversion import AuthorFiles, Conversion
 
 SOLUTION = "def shout(text):\n    return text.upper() + '!'\n"
 TESTS = """\
@@ -89,9 +90,8 @@ def test_a_folder_of_tests_brings_what_it_imports_and_names(course, tmp_path):
     }
     write(tmp_path, files)
     found = find_course(course)
-    count_tests(
-        found, write_from_pytest(found, "w", tmp_path / "suite", [tmp_path / "model/answer.py"], ())
-    )
+    given = AuthorFiles(tmp_path / "suite", [tmp_path / "model/answer.py"])
+    count_tests(found, write_draft(found, "w", Conversion(given)), None)
     assignment = found.assignment("w")
     assert {p.id: p.points for p in assignment.settings.parts} == {"more": 33.33, "words": 66.67}
     assert set(assignment.reference()) == {"words.py"}
@@ -110,9 +110,9 @@ def test_a_folder_of_tests_brings_what_it_imports_and_names(course, tmp_path):
 )
 def test_bad_input_is_refused_before_anything_is_written(course, tmp_path, files, message):
     write(tmp_path, files)
-    given = tmp_path / "test_words.py", [tmp_path / "words.py"], ()
+    given = AuthorFiles(tmp_path / "test_words.py", [tmp_path / "words.py"])
     with pytest.raises(InputError, match=message):
-        write_from_pytest(find_course(course), "w", *given)
+        write_draft(find_course(course), "w", Conversion(given))
     assert not list(course.glob("*/w"))
 
 

@@ -6,7 +6,8 @@ from grader.course.build import building
 from grader.course.folder import find_course
 from grader.course.scaffold import init_course
 from grader.errors import InputError
-from grader.importers.from_pytest import write_from_pytest
+from grader.importers.assignment_draft import write_draft
+from grader.importers.conversion import AuthorFiles, Conversion
 from grader.sandbox.executor import SandboxType
 from grader.workflows.new import new_from_pytest
 from tests.importers.bringing import marked, passed, passed_under_pytest, write
@@ -102,9 +103,8 @@ def test_the_starter_has_the_packages_shape(built):
 def draft(course, folder, files, solution, **options):
     write(folder, files)
     paths = {key: [folder / name for name in names] for key, names in options.items()}
-    return write_from_pytest(
-        find_course(course), "a", folder / "tests", [folder / solution], (), **paths
-    )
+    given = AuthorFiles(folder / "tests", [folder / solution], **paths)
+    return write_draft(find_course(course), "a", Conversion(given))
 
 
 @pytest.mark.parametrize(
