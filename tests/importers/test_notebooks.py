@@ -175,7 +175,8 @@ def test_a_missing_library_stops_only_its_own_line_and_asks_for_review(built, tm
 
 
 STATEFUL = """
-    import os, random, time
+    import os, random, socket, time
+    first_process, held = os.getpid(), []
     began, seen, log = time.time_ns(), [], open("rain.txt")
     with open("made.txt", "w") as file: file.write("made")
     def spoil():
@@ -184,27 +185,29 @@ STATEFUL = """
         open("made.txt", "w").write("spoilt"), open("new.txt", "w")
         return found
     def start_a_process():
-        if (pid := os.fork()) == 0: time.sleep(60)
-        return pid
-    def is_running(pid): return os.path.exists(f"/proc/{pid}/cwd")
+        lock = socket.socket(socket.AF_UNIX)
+        lock.bind(f"\\0held-{began}")  # which fails while an earlier such process lives
+        if os.fork() == 0: time.sleep(60)
+        held.append(lock)
+    def has_run_the_cells(): return os.getpid() == first_process
 """
 APART = """
-    import pytest, hw
-    began, draws, started = [], [], []
-    @pytest.mark.parametrize("turn", range(3))
-    def test_apart(turn):
+    import random, pytest, hw
+    @pytest.mark.public
+    def test_first():
         assert hw.spoil() == (1, "3\\n", "made", False)
-        began.append(hw.began), draws.append(hw.draw())
-        assert len(set(began)) == len(set(draws)) == 1
-        assert not any(map(hw.is_running, started))
-        started.append(hw.start_a_process())
+        hw.start_a_process()
+    def test_second(): assert hw.spoil() == (2, "9\\n", "spoilt", True)
+    def test_third():
+        assert hw.draw() == random.Random(0).random()
+        assert len(hw.held) == 1 and not hw.has_run_the_cells()
 """
 
 
 @pytest.mark.parametrize(
     "sandbox", [SandboxType.LOCAL, pytest.param(SandboxType.DOCKER, marks=pytest.mark.docker)]
 )
-def test_cells_run_once_and_no_test_affects_another(tmp_path, sandbox):
+def test_cells_run_once_and_the_public_run_leaves_nothing_for_the_hidden(tmp_path, sandbox):
     assignment, _ = bring_in(tmp_path, [STATEFUL, "def draw(): return random.random()"], APART)
     with building(assignment, sandbox) as built:
         assert len(passed(built.runner.mark(built.suite, assignment.reference()))) == 3
