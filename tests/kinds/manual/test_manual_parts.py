@@ -7,6 +7,7 @@ import pytest
 from grader.course.folder import find_course
 from grader.errors import InputError
 from tests.marking_by_hand import HEADER, STYLE, add_part, table
+from tests.records import opened
 from tests.samples import RIGHT, SKIPS_FIRST, write_class
 
 ESSAY = (
@@ -26,7 +27,7 @@ def test_a_student_is_held_back_until_a_mark_within_the_parts_points(grader, cou
     out = tmp_path / "out"
     grade = ("grade", "sums", download, "--out", out, "--course", course, "--sandbox", "local")
     assert "2 to mark by hand" in grader(*grade).stdout
-    assert list(table(out)["a"].values()) == ["a", "100", "120", "needs_review", "40", "60", ""]
+    assert list(table(out)["a"].values()) == ["a", "100", "120", "needs_review", "40", "60", "", ""]
 
     a, b = code_of(out, "a"), code_of(out, "b")
     for value, message in (("style=21", "out of 20"), ("total=1", "not a manual"), ("9", "style=")):
@@ -58,10 +59,13 @@ def test_an_all_manual_assignment_needs_no_reference_docker_or_code(grader, cour
     assert {student: row["status"] for student, row in table(out).items()} == dict.fromkeys(
         "xy", "needs_review"
     )
-    assert {p.read_text() for p in out.glob("documents/*")} == {f"%PDF-{p}" for p in paths}
+    with opened(out) as record:
+        documents = [file for mark in record.marks() for file in mark.submission.documents]
+        kept = {record.blobs.get(file.hash).decode() for file in documents}
+    assert kept == {f"%PDF-{path}" for path in paths}
     (out / "adjustments.csv").write_text(f"{HEADER}x,{code_of(out, 'x')},mark,essay=7,\n")
     grader("grade", "essay", "class", "--out", "out", cwd=course, env=NO_DOCKER)
-    assert list(table(out)["x"].values()) == ["x", "7", "10", "graded", "7"]
+    assert list(table(out)["x"].values()) == ["x", "7", "10", "graded", "7", ""]
 
 
 def test_verify_and_the_handout_leave_manual_parts_alone(grader, course):
