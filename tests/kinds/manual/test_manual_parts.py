@@ -36,7 +36,7 @@ def test_a_student_is_held_back_until_a_mark_within_the_parts_points(grader, cou
 
     (out / "adjustments.csv").write_text(f"{HEADER}a,{a},mark,style=15,Tidy\nb,{b},accept,,\n")
     grader(*grade)
-    assert list(table(out)["a"].values()) == ["a", "115", "120", "graded", "40", "60", "15"]
+    assert list(table(out)["a"].values()) == ["a", "115", "120", "graded", "40", "60", "15", ""]
     assert table(out)["b"]["status"] == "needs_review"
     report = (out / "reports/a.html").read_text()
     assert "15 / 20" in report and "Tidy" in report and "not final" not in report
