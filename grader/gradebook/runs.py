@@ -20,6 +20,7 @@ class RunScores:
     losses: Mapping[str, str] = field(default_factory=dict)  # a hash of those and of their cost
     diagnoses: tuple[str, ...] = ()
     cluster: str = ""  # the same for runs that fail the same cases in the same way
+    causes: Mapping[str, str] = field(default_factory=dict)  # by part: its first pointer's cause
     is_unexplained: bool = False  # it fails on code that was written, by no known mistake
     made_by: str = ""  # a hash of all but the version that shaped it: the grader, the hints, ...
 

@@ -7,6 +7,7 @@ from grader.feedback.diagnosis import Diagnosis
 from grader.feedback.findings import Finding
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
+from grader.model.pointer import Pointer
 from grader.model.suite import Files, Suite
 from grader.model.verdict import Verdict
 from grader.parts.pictures import picture_of
@@ -29,6 +30,7 @@ class Feedback:
     examples: tuple[ShownCounterexample, ...] = ()
     inputs: Mapping[str, str] = field(default_factory=dict)  # of failed cases, for staff
     behaviour: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # hashed signs
+    pointers: tuple[Pointer, ...] = ()  # the surest first
     carried_findings: str = ""  # as HTML, from a folder that held them in no other form
 
 
