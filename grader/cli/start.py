@@ -30,6 +30,10 @@ def init(
 
 def new(
     id: options.Id,
+    from_path: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="PATH", help="Your tests, in any format that is imported."),
+    ] = None,
     from_pytest: Annotated[
         Path | None,
         typer.Option(
@@ -76,6 +80,7 @@ def new(
     \b
     Examples:
       grader new sorting
+      grader new lab1 --from autograder/ --solution solution/
       grader new stack --from-pytest test_stack.py --solution stack.py
       grader new shop --from-pytest tests --solution src/shop --template starter
       grader new hw1 --from-doctest hw1.py
@@ -83,18 +88,22 @@ def new(
     """
     from grader.course.folder import find_course
     from grader.course.scaffold import HOMES
+    from grader.importers.formats import holds_program_inputs
     from grader.workflows.new import (
         SolutionFails,
         new_from_doctest,
+        new_from_path,
         new_from_pytest,
         new_starter,
     )
 
-    if from_doctest and (from_pytest or from_io):
-        raise InputError("Give --from-doctest FILE with no other --from.")
+    if sum(map(bool, (from_path, from_pytest, from_doctest, from_io))) > 1:
+        raise InputError("Give one of the --from options, with no other --from.")
+    if from_path and holds_program_inputs(from_path):
+        from_io = from_path
     if from_io:
-        if from_pytest or not solution:
-            raise InputError("Give --from-io DIR with --solution FILE, and with no other --from.")
+        if not solution:
+            raise InputError(f"Give --solution FILE too: the program that reads {from_io}.")
         if template or provided:
             raise InputError("--template and --provided go with tests, not with --from-io.")
         program = ProgramOptions(
@@ -104,12 +113,15 @@ def new(
         return
     if build or run or compare or ignore_prompts:
         raise InputError("--build, --run, --compare and --ignore-prompts go with --from-io DIR.")
-    if not (from_pytest or from_doctest) and (solution or package or template or provided):
+    tests = from_path or from_doctest or from_pytest
+    if not tests and (solution or package or template or provided):
         raise InputError("Give --from-pytest TESTS and --solution FILE together.")
     found = find_course(course)
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
-    if tests := from_doctest or from_pytest:
+    if tests:
         bring_in = new_from_doctest if from_doctest else new_from_pytest
+        if from_path:
+            bring_in = new_from_path
         try:
             imported = bring_in(
                 found,

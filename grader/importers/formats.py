@@ -1,4 +1,4 @@
-"""Lists the outside formats of tests for Python, and finds which of them a path holds.
+"""Lists the outside formats of tests, and finds which of them a path holds.
 
 Each format is a module that offers what `Format` describes.
 """
@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Protocol
 
 from grader.errors import InputError
-from grader.importers import from_doctest, from_nbgrader, from_okpy, from_otter, from_pytest
+from grader.importers import (
+    from_doctest,
+    from_io,
+    from_nbgrader,
+    from_okpy,
+    from_otter,
+    from_pytest,
+)
 from grader.importers.conversion import AuthorFiles, Conversion
 
 
@@ -30,3 +37,19 @@ def format_of(path: Path) -> Format | None:
         if each.recognises(path):
             return each
     return None
+
+
+def known_format_of(path: Path) -> Format:
+    """Raises `InputError` if the path holds no format of tests."""
+    found = format_of(path)
+    if found is None:
+        raise InputError(
+            f"{path} holds no tests in a format that --from knows. The table at the top of "
+            "docs/author.md lists the formats, and says which file or folder to give for each."
+        )
+    return found
+
+
+def holds_program_inputs(path: Path) -> bool:
+    """Whether the path is a program's inputs. Inputs beside tests are those tests' data."""
+    return format_of(path) is None and from_io.recognises(path)

@@ -13,7 +13,7 @@ from grader.errors import InputError
 from grader.importers import from_doctest, from_pytest
 from grader.importers.assignment_draft import count_tests, write_draft
 from grader.importers.conversion import AuthorFiles
-from grader.importers.formats import Format, format_of
+from grader.importers.formats import Format, format_of, known_format_of
 from grader.importers.from_io import Options, ProgramDraft, fit_limits, write_from_io
 from grader.importers.summary import what_was_assumed, what_was_found
 from grader.model.suite import Suite
@@ -35,6 +35,21 @@ def new_starter(course: Course, id: str) -> None:
     """Add a small working assignment, for the author to edit."""
     with all_or_nothing(course.root, id):
         new_assignment(course.root, id)
+
+
+def new_from_path(
+    course: Course,
+    id: str,
+    tests: Path,
+    solutions: Sequence[Path],
+    packages: Sequence[str] = (),
+    keep: bool = False,
+    templates: Sequence[Path] = (),
+    provided: Sequence[Path] = (),
+) -> ImportedTests:
+    """As `new_from_tests`, for whichever format the path holds."""
+    given = AuthorFiles(tests, solutions, packages, templates, provided)
+    return new_from_tests(course, id, given, known_format_of(tests), keep)
 
 
 def new_from_pytest(
