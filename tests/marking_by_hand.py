@@ -3,7 +3,7 @@
 import csv
 import re
 
-from grader.web.app import make_app
+from grader.web.one_marker import make_app
 from grader.workflows.review.desk import Desk, handle_of
 
 STYLE = """

@@ -36,7 +36,7 @@ def review(
     import webbrowser
 
     from grader.course.folder import find_course
-    from grader.web.app import serve
+    from grader.web.one_marker import serve
     from grader.workflows.review.desk import Desk
 
     root = find_course(course).root if course else None

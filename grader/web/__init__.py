@@ -1,1 +1,1 @@
-"""The marking page that `grader review` serves. It is thin: `workflows/review/` does the work."""
+"""The course site and its marking page. The routes are thin: `workflows/` does the work."""

@@ -9,7 +9,8 @@ from grader.errors import InputError
 from grader.gradebook.decisions.log import CHOICES
 from grader.gradebook.decisions.wording import describe
 from grader.reports.remarks import quote_of
-from grader.web.rendering import address_of, at_desk, student_of, the_desk
+from grader.web.access import STAFF, allow
+from grader.web.rendering import address_of, at_desk, local, student_of, the_desk
 from grader.workflows.review import clusters, marking, reading, settling
 from grader.workflows.review.desk import Desk, Opened
 
@@ -17,6 +18,7 @@ actions = Blueprint("actions", __name__)
 
 
 @actions.post("/s/<handle>/<action>")
+@allow(*STAFF)
 def decide(handle: str, action: str) -> Response:
     with at_desk() as desk:
         opened = desk.open(student_of(desk, handle))
@@ -26,9 +28,9 @@ def decide(handle: str, action: str) -> Response:
         before = _runs_of(desk, team)
         _decide(desk, opened, action)
         must_grade = action == "grade" or before != _runs_of(desk, team)
-        address = address_of(student) if student in desk.rows else "/"
+        address = address_of(student) if student in desk.rows else local("/")
         if action in ("take-out", "put-back") and request.form.get("to") == "group":
-            address = f"/groups/{desk.rows[student].failure_group}"
+            address = local(f"/groups/{desk.rows[student].failure_group}")
     if must_grade:
         settling.grade_again(desk, {*team, *_team_of(desk, student)})
     return _back(address)
@@ -96,60 +98,66 @@ def _place(desk: Desk, opened: Opened) -> tuple[str, int, str]:
 
 
 @actions.post("/undo")
+@allow(*STAFF)
 def undo() -> Response:
     with at_desk() as desk:
         undone = settling.undo(desk)
         said = "Undone: " + describe(undone, desk.rubrics)
         if undone.action == "rubric":
-            return _back("/rubric", said)
+            return _back(local("/rubric"), said)
         if undone.action == "assign" or undone.student not in desk.rows:
-            return _back("/", said)
+            return _back(local("/"), said)
         if undone.action == "group" and undone.value in desk.clusters:
-            return _back(f"/groups/{undone.value}", said)
+            return _back(local(f"/groups/{undone.value}"), said)
     if undone.action in (*CHOICES, "withdraw"):
         settling.grade_again(desk, _team_of(desk, undone.student))
     return _back(address_of(undone.student), said)
 
 
 @actions.post("/rubric")
+@allow(*STAFF)
 def edit_rubric() -> Response:
     form = request.form
     with at_desk() as desk:
         seen = form["seen"].split()
         marking.edit_rubric(desk, form["part"], form["item"], form["text"], form["points"], seen)
-    return redirect("/rubric?" + urlencode({"from": form["from"]}), 303)
+    return redirect(local("/rubric?") + urlencode({"from": form["from"]}), 303)
 
 
 @actions.post("/share")
+@allow(*STAFF)
 def share_out() -> Response:
     with at_desk() as desk:
         marking.share_out(desk, request.form["markers"])
-    return _back("/")
+    return _back(local("/"))
 
 
 @actions.post("/names")
+@allow(*STAFF)
 def hide_or_show_names() -> Response:
-    current_app.config["HIDE_NAMES"] = not current_app.config["HIDE_NAMES"]
+    current_app.config["HIDING_NAMES"] ^= {the_desk().marker}
     student = the_desk().students.get(request.form["here"].removeprefix("/s/"))
-    return _back(address_of(student) if student else "/")
+    return _back(address_of(student) if student else local("/"))
 
 
 @actions.post("/groups/<key>/tell")
+@allow(*STAFF)
 def tell_cluster(key: str) -> Response:
     form = request.form
     with at_desk() as desk:
         cluster, seen = clusters.cluster_of(desk, key), form["seen"].split()
         clusters.tell_cluster(desk, cluster, form["version"], form["text"], form["points"], seen)
-    return _back(f"/groups/{key}", f"Saved for all {len(cluster.members)}.")
+    return _back(local(f"/groups/{key}"), f"Saved for all {len(cluster.members)}.")
 
 
 @actions.post("/groups/<key>/save")
+@allow(*STAFF)
 def save_as_mistake(key: str) -> Response:
     with at_desk() as desk:
         cluster = clusters.cluster_of(desk, key)
         hint = cluster.said[-1].decision.text if cluster.said else ""
         path = clusters.save_as_mistake(desk, cluster, request.form["title"], hint)
-    return _back(f"/groups/{key}", f"Saved in {path}. The next grading run gives this hint.")
+    return _back(local(f"/groups/{key}"), f"Saved in {path}. The next grading run gives this hint.")
 
 
 def _back(address: str, said: str = "") -> Response:

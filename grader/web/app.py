@@ -1,51 +1,68 @@
-"""Makes the marking page's application, and serves it on 127.0.0.1. `grader review` calls it."""
+"""What `grader review` and `grader serve` share: the Flask application, and its server."""
 
 import logging
-import secrets
 from collections.abc import Callable
 
 import waitress
-from flask import Flask, Response
+from flask import Blueprint, Flask, Response, g
+from waitress.server import BaseWSGIServer
 
 from grader.errors import GraderFault, InputError
 from grader.marking.handed_in.contents import MAX_KEPT
+from grader.web.access import visitor
 from grader.web.actions import actions
-from grader.web.guard import guard
+from grader.web.assets import assets
 from grader.web.pages import pages
 from grader.workflows.review.desk import Desk
 
-MAX_REQUEST = MAX_KEPT + (1 << 20)  # bytes: a file that a marker adds, and its form
+MAX_REQUEST = MAX_KEPT + (1 << 20)  # bytes: the files that someone adds, and their form
+MARKING_BLUEPRINTS = (pages, actions)
 
 
-def make_app(desk: Desk, token: str) -> Flask:
-    app = Flask(__name__)
-    app.config.update(DESK=desk, HIDE_NAMES=False, MAX_CONTENT_LENGTH=MAX_REQUEST)
-    guard(app, token)
-    app.register_blueprint(pages)
-    app.register_blueprint(actions)
-
-    @app.errorhandler(InputError)
-    def explain(error: InputError) -> Response:
-        return Response(str(error), 400, mimetype="text/plain")
-
-    @app.errorhandler(GraderFault)
-    @app.errorhandler(OSError)
-    def explain_failure(error: Exception) -> Response:
-        return Response(f"Not saved: {error}", 500, mimetype="text/plain")
-
+def new_app() -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(HIDING_NAMES=set(), MAX_CONTENT_LENGTH=MAX_REQUEST)
+    app.register_blueprint(assets)
     return app
 
 
-def serve(desk: Desk, port: int, on_ready: Callable[[str], None]) -> None:
-    """Serve until Ctrl-C. `on_ready` gets the address, with its token."""
-    token = secrets.token_urlsafe(24)
+def mount_marking(app: Flask, prefix: str, desk_of: Callable[[str], Desk]) -> None:
+    """Serve the marking page under `prefix`, which may hold `<assignment>`.
+
+    `desk_of` gets that id, or "" if there is none. Its desk acts for whoever is signed in.
+    """
+    marking = Blueprint("marking", __name__, url_prefix=prefix)
+
+    @marking.url_value_preprocessor
+    def take_assignment(_endpoint: str | None, values: dict[str, str] | None) -> None:
+        g.assignment = (values or {}).pop("assignment", "")
+
+    @marking.before_request
+    def sit_down() -> None:
+        g.desk = desk_of(g.assignment)
+        g.desk.act_for(visitor().id)
+        g.base = prefix.replace("<assignment>", g.assignment)
+
+    @marking.errorhandler(InputError)
+    def explain(error: InputError) -> Response:
+        return Response(str(error), 400, mimetype="text/plain")
+
+    @marking.errorhandler(GraderFault)
+    @marking.errorhandler(OSError)
+    def explain_failure(error: Exception) -> Response:
+        return Response(f"Not saved: {error}", 500, mimetype="text/plain")
+
+    for blueprint in MARKING_BLUEPRINTS:
+        marking.register_blueprint(blueprint)
+    app.register_blueprint(marking)
+
+
+def listen(app: Flask, port: int, **options: object) -> BaseWSGIServer:
+    """A server on 127.0.0.1. Its `run` serves until Ctrl-C. `options` are waitress's."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = waitress.create_server(
-            make_app(desk, token), host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST
+        return waitress.create_server(
+            app, host="127.0.0.1", port=port, max_request_body_size=MAX_REQUEST, **options
         )
     except OSError as error:
-        raise InputError(f"Port {port}: {error.strerror}. Give another --port, or none.") from error
-    with desk.publishing():
-        on_ready(f"http://127.0.0.1:{server.effective_port}/?token={token}")
-        server.run()
+        raise InputError(f"Port {port}: {error.strerror}. Give another --port.") from error

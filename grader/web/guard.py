@@ -1,17 +1,16 @@
-"""Lets only the marker's own browser in. `app.py` puts it before and after every request.
+"""Refuses requests that another site made, and sets the headers that every answer carries.
 
-The first address carries a random token, which is swapped for a cookie. Host is checked against
-DNS rebinding, and Origin against other sites and other servers on this machine.
+Host is checked against DNS rebinding. Origin is checked against forged forms, whether they come
+from another site or from another server on this machine.
 """
 
 import re
-import secrets
+from collections.abc import Callable, Collection
 
-from flask import Flask, Response, redirect, request
-from werkzeug.wrappers import Response as AnyResponse
+from flask import Flask, Response, request
 
 # Any port, since an SSH tunnel may end on another than ours.
-_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
+_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -26,24 +25,29 @@ _HEADERS = {
 }
 
 
-def guard(app: Flask, token: str) -> None:
-    # Cookies do not tell ports apart, so each server's has a name of its own.
-    cookie, session = f"grader-{secrets.token_hex(4)}", secrets.token_urlsafe(32)
+def guard(
+    app: Flask,
+    public_origin: Callable[[], str] = str,
+    called_from_elsewhere: Collection[str] = (),
+) -> None:
+    """`public_origin` gives the address of a proxy in front, such as https://marks.example.edu.
+
+    `called_from_elsewhere` are the endpoints to which an LMS sends people, with no Origin check.
+    """
 
     @app.before_request
-    def admit() -> AnyResponse | None:
-        host = request.headers.get("Host", "")
-        if not _HOST.fullmatch(host):
-            return _refuse("This page is served only as 127.0.0.1. Use an SSH tunnel.")
+    def refuse_other_sites() -> Response | None:
+        host, public = request.headers.get("Host", ""), public_origin()
+        ours = {public} if public else set()
+        if _LOOPBACK.fullmatch(host):
+            ours.add(f"http://{host}")
+        elif not public or host.lower() != public.partition("://")[2]:
+            return _refuse("This page is not served under that name. Use your own link.")
+        if request.endpoint in called_from_elsewhere:
+            return None
         origin = request.headers.get("Origin")
-        if origin != f"http://{host}" and (origin or request.method not in ("GET", "HEAD")):
+        if origin not in ours and (origin or request.method not in ("GET", "HEAD")):
             return _refuse("This request came from another page.")
-        if request.path == "/" and _same(request.args.get("token", ""), token):
-            response = redirect("/", 303)
-            response.set_cookie(cookie, session, httponly=True, samesite="Strict")
-            return response
-        if not _same(request.cookies.get(cookie, ""), session):
-            return _refuse("Open the address that `grader review` printed, with its token.")
         return None
 
     @app.after_request
@@ -51,10 +55,6 @@ def guard(app: Flask, token: str) -> None:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
-
-
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def _refuse(message: str) -> Response:

@@ -11,7 +11,8 @@ from grader.gradebook.decisions.wording import describe
 from grader.gradebook.rows import only_unmarked
 from grader.reports.reading import media_type
 from grader.reports.remarks import place
-from grader.web.rendering import address_of, at_desk, render, student_of, the_desk
+from grader.web.access import STAFF, allow
+from grader.web.rendering import address_of, at_desk, local, render, student_of, the_desk
 from grader.workflows.publishing import report_of
 from grader.workflows.review import clusters, reading, settling
 from grader.workflows.review.marking import shown_items
@@ -24,6 +25,7 @@ pages = Blueprint("pages", __name__)
 
 
 @pages.get("/")
+@allow(*STAFF)
 def queue() -> str:
     the_desk().publish()
     with at_desk() as desk:
@@ -52,15 +54,17 @@ def queue() -> str:
 
 @pages.get("/next")
 @pages.get("/s/<handle>/next")
+@allow(*STAFF)
 def next_to_do(handle: str = "") -> AnyResponse:
     with at_desk() as desk:
         student = desk.next_to_do(student_of(desk, handle) if handle else None)
     if student is None:
-        return redirect("/?" + urlencode({"said": "Nobody else is waiting for you."}), 303)
+        return redirect(local("/?") + urlencode({"said": "Nobody else is waiting for you."}), 303)
     return redirect(address_of(student), 303)
 
 
 @pages.get("/s/<handle>")
+@allow(*STAFF)
 def submission(handle: str) -> str:
     with at_desk() as desk:
         opened = desk.open(student_of(desk, handle))
@@ -92,6 +96,7 @@ def submission(handle: str) -> str:
 
 
 @pages.get("/s/<handle>/report")
+@allow(*STAFF)
 def report(handle: str) -> Response:
     with at_desk() as desk:
         response = Response(report_of(desk.record, desk.marks[student_of(desk, handle)]))
@@ -101,6 +106,7 @@ def report(handle: str) -> Response:
 
 
 @pages.get("/s/<handle>/file/<hash>")
+@allow(*STAFF)
 def document(handle: str, hash: str) -> Response:
     """A PDF or a bitmap is shown. Anything else, HTML and SVG included, is only a download."""
     with at_desk() as desk:
@@ -123,6 +129,7 @@ def document(handle: str, hash: str) -> Response:
 
 
 @pages.get("/rubric")
+@allow(*STAFF)
 def rubric() -> str:
     with at_desk() as desk:
         uses = Counter[tuple[str, str]]()
@@ -139,6 +146,7 @@ def rubric() -> str:
 
 
 @pages.get("/groups")
+@allow(*STAFF)
 def all_clusters() -> str:
     with at_desk() as desk:
         keys, shown = clusters.largest_first(desk), []
@@ -148,6 +156,7 @@ def all_clusters() -> str:
 
 
 @pages.get("/groups/<key>")
+@allow(*STAFF)
 def cluster(key: str) -> str:
     with at_desk() as desk:
         found, samples = clusters.cluster_of(desk, key), []
@@ -164,15 +173,5 @@ def cluster(key: str) -> str:
             opened=clusters.sample_of(desk, key),
             samples=samples,
             next_start=start + MEMBERS_SHOWN if start + MEMBERS_SHOWN < len(found.members) else 0,
-            next_cluster=f"/groups/{later[0]}" if later else "/groups",
+            next_cluster=local(f"/groups/{later[0]}" if later else "/groups"),
         )
-
-
-@pages.get("/reports.css")
-def shared_style() -> Response:
-    return Response(render("style.css.j2"), mimetype="text/css")
-
-
-@pages.get("/favicon.ico")
-def no_icon() -> Response:
-    return Response(status=204)

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import abort, current_app, request
+from flask import abort, current_app, g, request
 from jinja2 import ChoiceLoader, PackageLoader
 
 from grader.reports.pages import ENVIRONMENT
 from grader.workflows.review.desk import Desk, handle_of
 
-_TEMPLATES = ENVIRONMENT.overlay(
+TEMPLATES = ENVIRONMENT.overlay(
     loader=ChoiceLoader([PackageLoader("grader.web"), PackageLoader("grader.reports")]),
     cache_size=50,
 )
 
 
 def the_desk() -> Desk:
-    desk: Desk = current_app.config["DESK"]
+    desk: Desk = g.desk
     return desk
 
 
@@ -35,24 +35,31 @@ def student_of(desk: Desk, handle: str) -> str:
     return desk.students[handle]
 
 
+def local(path: str) -> str:
+    """The address of one of this assignment's marking pages, wherever they are mounted."""
+    return f"{g.base}{path}"
+
+
 def address_of(student: str) -> str:
-    return f"/s/{handle_of(student)}"
+    return local(f"/s/{handle_of(student)}")
 
 
 def render(template: str, **values: object) -> str:
-    desk, hide_names = the_desk(), current_app.config["HIDE_NAMES"]
+    desk = the_desk()
+    hide_names = desk.marker in current_app.config["HIDING_NAMES"]
 
     def name_of(student: str) -> str:
         if hide_names:
             return f"Submission {handle_of(student)[:6]}"
         return desk.rows[student].name or student
 
-    return _TEMPLATES.get_template(template).render(
+    return TEMPLATES.get_template(template).render(
         desk=desk,
         hide_names=hide_names,
         name_of=name_of,
         address_of=address_of,
-        here=request.path,
+        base=g.base,
+        here=request.path.removeprefix(g.base),
         said=request.args.get("said", ""),
         **values,
     )

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.web.app import make_app
+from grader.web.one_marker import make_app
 from grader.workflows.review.desk import handle_of
 from tests.web.conftest import SCRIPT
 
@@ -13,6 +13,8 @@ def test_every_address_needs_the_cookie_that_the_token_gives(ana):
     app = make_app(ana.desk, "secret")
     client = app.test_client()
     for rule in app.url_map.iter_rules():
+        if rule.endpoint.startswith("assets."):
+            continue
         address = re.sub("<[^>]*>", handle_of("a"), rule.rule)
         method = "POST" if "POST" in rule.methods else "GET"
         response = client.open(address, method=method, headers={"Origin": "http://localhost"})

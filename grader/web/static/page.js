@@ -55,7 +55,7 @@ export async function save(address, fields) {
 
 async function ask(address, options) {
   const response = await fetch(address, options).catch(() => {
-    throw new Error("Not saved: `grader review` has stopped. Start it, and open its new address.");
+    throw new Error("Not saved: the server does not answer. If you start it again, open its address.");
   });
   const text = await response.text();
   if (!response.ok) {

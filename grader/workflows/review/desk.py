@@ -1,4 +1,4 @@
-"""One marker's view of a record: the class as it stands, and where decisions are recorded.
+"""The markers' view of a record: the class as it stands, and where decisions are recorded.
 
 `web/` makes one, and holds `lock` through each request. Opening or saving a submission works out
 only the marks that have changed.
@@ -72,7 +72,8 @@ class Desk:
     def __init__(self, out: Path, marker: str, course: Path | None = None) -> None:
         if not MARKER_NAME.fullmatch(marker):
             raise InputError("A marker's name is up to 60 letters, digits and spaces: --marker ta1")
-        self.folder, self.marker, self.course = OutputFolder(out), marker, course
+        self.folder, self.course = OutputFolder(out), course
+        self._owner, self._thread = marker, threading.local()
         self.record = open_record(self.folder)
         self.outline = self.record.outline
         self.lock = threading.RLock()
@@ -93,6 +94,15 @@ class Desk:
         self._publisher = Publisher(self.record)
         self._feedback = lru_cache(maxsize=8)(self.record.runs.feedback)
         self.publish()
+
+    @property
+    def marker(self) -> str:
+        """Whose decisions this thread records."""
+        return getattr(self._thread, "marker", self._owner)
+
+    def act_for(self, marker: str) -> None:
+        """From now on, this thread's decisions are that marker's. A site's markers share a desk."""
+        self._thread.marker = marker
 
     @property
     def rubrics(self) -> Rubrics:
