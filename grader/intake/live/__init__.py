@@ -1,0 +1,1 @@
+"""Systems that the grader talks to: Moodle, Canvas and git. Each is one module or folder."""
