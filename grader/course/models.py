@@ -56,6 +56,13 @@ class LimitsTable(Table):
     build_memory_mb: int = Field(default=Limits.build_memory_mb, ge=32, le=65_536)
 
 
+class EarlyFeedbackTable(Table):
+    per_day: int | None = Field(default=None, ge=0, le=1000)
+    """How many hand-ins of one student or team are checked in a day. Else all of them are."""
+    small_input: bool = False
+    """Whether work that passes the public cases is shown a small input on which it fails."""
+
+
 def _kind_of(part: object) -> str | None:
     if isinstance(part, PartSettings):
         return part.kind
@@ -113,6 +120,8 @@ class AssignmentFile(Table):
     """pip requirements for the sandbox and the tests."""
     shared: tuple[str, ...] = Field(default=(), max_length=200)
     """Files or names in the handout that hold values of hidden tests on purpose."""
+    early_feedback: EarlyFeedbackTable = EarlyFeedbackTable()
+    """What a hand-in is told at once, before it is marked."""
     limits: LimitsTable = LimitsTable()
     rules: RulesTable = RulesTable()
     parts: tuple[AnyPart, ...] = Field(min_length=1, max_length=100)

@@ -10,6 +10,7 @@ from grader.gradebook.enrolment import Enrolment, enrol
 from grader.gradebook.mark import ClassFacts, Mark, StudentFacts, mark_of
 from grader.gradebook.outline import Outline
 from grader.gradebook.students import ClassList, Student
+from grader.record.answers import AnswerStore
 from grader.record.attempts import AttemptStore, Blobs
 from grader.record.database import EVERYONE, Database
 from grader.record.decisions import DecisionLog
@@ -36,6 +37,7 @@ class Record:
         self.runs = RunStore(database)
         self.decisions = DecisionLog(database, self.blobs)
         self.deliveries = DeliveryStore(database)
+        self.answers = AnswerStore(database)
         self.notices: list[str] = []  # what the user must be told; the caller takes them out
         self._course: tuple[object, ClassFacts] | None = None
 

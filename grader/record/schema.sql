@@ -97,5 +97,10 @@ CREATE TABLE delivery (
 );
 CREATE INDEX delivery_by_student ON delivery (student, number);
 
+-- Answer, the early feedback that an attempt was given.
+CREATE TABLE answer (
+  attempt INTEGER PRIMARY KEY REFERENCES attempt ON DELETE CASCADE, body TEXT NOT NULL
+);
+
 -- The latest change to each student's facts, or under '' to everyone's. Readers follow it.
 CREATE TABLE change (number INTEGER PRIMARY KEY AUTOINCREMENT, student TEXT NOT NULL UNIQUE);

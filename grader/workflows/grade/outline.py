@@ -28,7 +28,12 @@ def assignment_version(assignment: Assignment) -> str:
     settings = assignment.settings.model_dump(
         mode="json",
         exclude_defaults=True,
-        exclude={"format_version": True, "title": True, "parts": {"__all__": {"title"}}},
+        exclude={
+            "format_version": True,
+            "title": True,
+            "early_feedback": True,
+            "parts": {"__all__": {"title"}},
+        },
     )
     manual = {part.id for part in assignment.manual_parts}
     settings["parts"] = [part for part in settings["parts"] if part.get("id") not in manual]
