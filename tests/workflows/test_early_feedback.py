@@ -37,7 +37,8 @@ def answering(course, settings=""):
 
         def answer(student, files):
             folder = course / f"upload-{record.last_change()}" / student
-            with open_downloads([write(folder, files)], outline.wanted) as downloads:
+            write(folder.with_name("student-99"), {"sums.py": RIGHT})
+            with open_downloads([write(folder, files).parent], outline.wanted) as downloads:
                 take_in(record, outline, downloads, read_class_files(record))
             return early_feedback(record, checker, record.attempts.of([student])[-1])
 
@@ -68,7 +69,7 @@ def test_only_work_that_was_run_counts_against_a_students_limit(course, monkeypa
         raise GraderFault("Docker is down.")
 
     with answering(course, "per_day = 1") as (answer, built):
-        missing = answer("student-01", {"other.py": "x = 1\n", "more.py": "y = 2\n"})
+        missing = answer("student-01", {"notes.txt": "None yet"})
         assert "sums.py" in missing.text
         assert not missing.was_run
         with monkeypatch.context() as patch, pytest.raises(GraderFault):
