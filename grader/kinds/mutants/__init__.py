@@ -1,0 +1,1 @@
+"""Parts that mark a student's own tests, by the known mistakes that they catch."""
