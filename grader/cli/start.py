@@ -8,6 +8,7 @@ import typer
 
 from grader.cli import options
 from grader.cli.new_program import Comparison, ProgramOptions, new_program
+from grader.cli.new_student_tests import new_student_tests
 from grader.errors import InputError
 from grader.model.text import printable
 
@@ -59,6 +60,14 @@ def new(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A module or data that students get, and do not write."),
     ] = None,
+    student_tests: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your model of a pytest file that students write."),
+    ] = None,
+    mistake: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A wrong solution that students' tests must catch."),
+    ] = None,
     build: Annotated[str, typer.Option(metavar="CMD", help="Compiles the program.")] = "",
     run: Annotated[str, typer.Option(metavar="CMD", help="Starts the program.")] = "",
     compare: Annotated[
@@ -83,6 +92,7 @@ def new(
       grader new lab1 --from autograder/ --solution solution/
       grader new stack --from-pytest test_stack.py --solution stack.py
       grader new shop --from-pytest tests --solution src/shop --template starter
+      grader new bank --student-tests test_bank.py --solution bank.py
       grader new hw1 --from-doctest hw1.py
       grader new largest --from-io tests/ --solution main.c
     """
@@ -99,6 +109,15 @@ def new(
 
     if sum(map(bool, (from_path, from_pytest, from_doctest, from_io))) > 1:
         raise InputError("Give one of the --from options, with no other --from.")
+    if student_tests or mistake:
+        if from_io or from_doctest or not student_tests:
+            raise InputError(
+                "Give --student-tests FILE with --solution, and perhaps --from-pytest."
+            )
+        files = (solution or (), package or (), template or (), provided or ())
+        staff_tests = from_path or from_pytest
+        new_student_tests(course, id, student_tests, staff_tests, files, mistake or (), keep)
+        return
     if from_path and holds_program_inputs(from_path):
         from_io = from_path
     if from_io:

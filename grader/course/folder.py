@@ -30,6 +30,10 @@ class Mistake:
     about: MistakeFile
     files: Files
 
+    @property
+    def title(self) -> str:
+        return self.about.title
+
 
 @dataclass(frozen=True)
 class Course:
@@ -73,6 +77,20 @@ class Assignment:
     @property
     def main_file(self) -> str:
         return self.settings.file
+
+    @property
+    def students_tests(self) -> dict[str, str]:
+        """For each part that marks students' own tests, by its id: the file that holds them."""
+        named = {part.id: part.students_tests() for part in self.settings.parts}
+        return {id: files[0] for id, files in named.items() if files}
+
+    @property
+    def solution_file(self) -> str:
+        """What accepted solutions replace and mistakes edit. Students may hand in only tests."""
+        for part in self.settings.parts:
+            if (files := part.students_tests()) and files[1]:
+                return files[1]
+        return self.main_file
 
     @property
     def parts_by_kind(self) -> dict[str, list[PartSettings]]:
@@ -149,9 +167,11 @@ class Assignment:
     def files_hash(self) -> str:
         """A hash of the course's settings, the seed and this assignment's files.
 
-        Known mistakes are left out, since no other solution's marks depend on them.
+        Known mistakes are left out, unless students' tests are to catch them.
         """
-        mistakes = (self.reference_folder / "wrong", self.folder / "mistakes")
+        mistakes = [self.folder / "mistakes"]
+        if not self.students_tests:
+            mistakes.append(self.reference_folder / "wrong")
         hashes = {}
         for folder in (self.folder, self.reference_folder, self.template_folder):
             for path in folder.rglob("*"):
@@ -185,12 +205,14 @@ class Assignment:
 
     def accepted(self) -> dict[str, Files]:
         """Other correct solutions: each a file, or a folder if it has several."""
-        main, folder = self.settings.file, self.reference_folder / "accepted"
+        main, folder = self.solution_file, self.reference_folder / "accepted"
         single = {
             path.stem: {main: read_source(path)} for path in folder.glob(f"*{Path(main).suffix}")
         }
         several = {p.name: _source_files(p, main) for p in folder.glob("*") if (p / main).is_file()}
-        return dict(sorted({**single, **several}.items()))
+        tests = self.students_tests.values()
+        models = {path: text for path, text in self.reference().items() if path in tests}
+        return {name: models | files for name, files in sorted({**single, **several}.items())}
 
     def mistakes(self) -> list[Mistake]:
         found, reference = [], self.reference()
@@ -198,13 +220,19 @@ class Assignment:
             about = load_toml(path, MistakeFile)
             for part in set(about.loses) - {part.id for part in self.settings.parts}:
                 raise InputError(f"{path}: loses names {part}, which is not a part.")
+            losing = tuple(part for part in about.loses if part not in self.students_tests)
+            about = about.model_copy(update={"loses": losing})
+            if not about.loses and not self.students_tests:
+                raise InputError(f"{path}: loses is missing. Name the parts that must lose marks.")
+            if about.loses and not about.hint:
+                raise InputError(f"{path}: hint is missing.")
             found.append(Mistake(path.stem, about, self.edited(reference, about.edit, path)))
         return found
 
     def edited(self, solution: Files, edits: Sequence[Edit], origin: Path) -> Files:
         files = dict(solution)
         for number, edit in enumerate(edits, 1):
-            name = edit.file or self.settings.file
+            name = edit.file or self.solution_file
             if (count := files.get(name, "").count(edit.old)) != 1:
                 raise InputError(
                     f"{origin}: edit[{number}].old must stand once in {name}, not {count} times."

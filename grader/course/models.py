@@ -161,10 +161,13 @@ class MistakeFile(Table):
     format_version: Literal[1, 2] = 2
     title: str
     """A few words for the staff's list of common mistakes."""
-    hint: str
+    hint: str = ""
     """What the student is told. It names the mistake and gives away no code."""
-    loses: tuple[Name, ...] = Field(min_length=1)
-    """The parts that must lose marks. Only these, and parts that need them, may."""
+    loses: tuple[Name, ...] = ()
+    """The parts that must lose marks. Only these, and parts that need them, may.
+
+    A mistake that is only there for students' own tests to catch needs neither this nor a hint.
+    """
     cost: tuple[Points, Points] | None = None
     """The least and the most points that it should cost in all. `verify` checks this."""
     edit: tuple[Edit, ...] = Field(min_length=1)

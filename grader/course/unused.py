@@ -57,7 +57,7 @@ def _could_stand_in(function: ast.stmt, lacking: Collection[str]) -> bool:
 def unread_files(assignment: Assignment) -> Iterator[str]:
     """A fault for each file that lies where the grader looks, but that it does not read."""
     yield from (fault for fault, _ in _unused(assignment))
-    main = assignment.settings.file
+    main = assignment.solution_file
     suffix = Path(main).suffix
     for path in _visible(assignment.reference_folder / "wrong"):
         if path.suffix != ".toml" or path.is_dir():

@@ -158,6 +158,8 @@ def _correct(built: BuiltAssignment, files: Files) -> Faults:
 
 def _caught(built: BuiltAssignment, mistake: Mistake) -> Faults:
     """A known mistake loses marks in the parts that it names, and only there."""
+    if not mistake.about.loses:
+        return  # it is for students' tests to catch, and building has shown that the model does
     suite = built.suite
     marks = mark(suite, mistake.files, built.runs.run(mistake.files))
     if marks.import_failure:

@@ -138,7 +138,7 @@ def _grouped(
     for first, *others in list(groups.values())[:MAX_FAILURES]:
         where = _where(suite, files, part, first)
         alike = tuple(other.name for other in others)
-        failures.append(Failure(first, cases[first.name], where, alike))
+        failures.append(Failure(first, cases.get(first.name), where, alike))
     return tuple(failures)
 
 

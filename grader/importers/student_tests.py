@@ -4,7 +4,6 @@
 and tests with no container.
 """
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +18,8 @@ from grader.course.scaffold import write_assignment
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.importers.assignment_draft import TOTAL_POINTS
-from grader.importers.author_sources import python_text
+from grader.importers.author_sources import nodes_of, python_text
+from grader.importers.conversion import AuthorFiles
 from grader.importers.small_edits import Candidate, as_edit, candidates
 from grader.importers.stubs import names_in
 from grader.importers.templates import module_starter
@@ -32,19 +32,15 @@ MAX_TRIED = 24
 MAX_KEPT = 8
 
 
-def write_tests_assignment(
-    course: Course,
-    id: str,
-    tests_name: str,
-    solutions: Sequence[Path],
-    provided: Sequence[Path],
-    packages: Sequence[str],
-) -> None:
+def write_tests_assignment(course: Course, id: str, model: Path, given: AuthorFiles) -> None:
     """An assignment in which students hand in only tests. `add_part` completes it."""
+    solutions, provided, packages = given.solutions, given.provided, given.packages
+    if given.templates:
+        raise InputError("--template is for a solution that students write. Give --from-pytest.")
     for path in (*solutions, *provided):
         if not path.is_file():
             raise InputError(f"{path} is not a file. With --student-tests, give each file.")
-    main = solutions[0].name
+    main, tests_name = solutions[0].name, model.name
     settings = tomlkit.parse("#:schema ../../schemas/assignment.json\n")
     settings.update(format_version=2, title=id, file=tests_name)
     if packages:
@@ -58,7 +54,7 @@ def write_tests_assignment(
     for path in solutions:
         source = python_text(path)
         files[f"reference/{path.name}"] = source
-        names = names_in(list(ast.walk(ast.parse(source))), [])
+        names = names_in(nodes_of({path.name: path}), nodes_of({tests_name: model}))
         files[f"student_template/{path.name}"] = module_starter(source, names)
     for path in provided:
         folder = "student_template" if path.suffix == ".py" else "assignments/data"
@@ -66,9 +62,9 @@ def write_tests_assignment(
     write_assignment(course.root, id, files)
 
 
-def add_part(course: Course, id: str, tests_name: str, model: Path, solution: str | None) -> None:
+def add_part(course: Course, id: str, model: Path, solution: str | None) -> None:
     """Add the model tests, their template and the part. `solution` is as in its settings."""
-    path = course.root / "assignments" / id / "assignment.toml"
+    path, tests_name = course.root / "assignments" / id / "assignment.toml", model.name
     settings = tomlkit.parse(path.read_text("utf-8"))
     parts = settings.setdefault("parts", tomlkit.aot())
     worth = sum(part["points"] for part in parts) / len(parts) if parts else TOTAL_POINTS

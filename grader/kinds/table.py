@@ -14,6 +14,7 @@ from grader.parts.host import Host
 KINDS = {
     "tests": "grader.kinds.pytest",
     "program": "grader.kinds.program",
+    "mutants": "grader.kinds.mutants",
     "cases": "grader.kinds.cases",
     "manual": "grader.kinds.manual",
 }

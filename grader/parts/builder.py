@@ -47,6 +47,13 @@ class PartSettings(Table):
         """What a marker works from, if the part is marked by a person and not run."""
         return None
 
+    def students_tests(self) -> tuple[str, str | None] | None:
+        """If the part marks a student's own tests: their file, and the one that they test.
+
+        The second is None for the assignment's own file.
+        """
+        return None
+
     def fault_with_file(self, file: str) -> str:
         """Why a part of this kind cannot mark a file of that name. Empty if it can."""
         if re.fullmatch(r"([A-Za-z_]\w*/)*\w[\w-]*\.py|[\w-]+\.ipynb", file):
@@ -55,6 +62,19 @@ class PartSettings(Table):
 
 
 Settings = TypeVar("Settings", bound=PartSettings)
+
+
+class WrongSolution(Protocol):
+    """A known mistake, with the solution that makes it."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def files(self) -> Files: ...
 
 
 class AssignmentFiles(Protocol):
@@ -84,6 +104,8 @@ class AssignmentFiles(Protocol):
     def reference(self) -> Files: ...
 
     def accepted(self) -> Mapping[str, Files]: ...
+
+    def mistakes(self) -> Sequence[WrongSolution]: ...
 
     def provided(self) -> Files: ...
 

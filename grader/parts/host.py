@@ -83,6 +83,10 @@ class Host(ABC):
         """The part without what only judging needs. This is what a cluster's worker is sent."""
         return part.with_cases(lambda case: Case(case.name, case.input))
 
+    def files_used(self, part: Part, files: Files) -> Files:
+        """Those of a submission's files that could change the part's outcomes."""
+        return files
+
     def cache_key(self, suite: Suite, part: Part) -> object:
         """All that is particular to the part and could change an outcome, as JSON values."""
         needed = self.for_running(part)

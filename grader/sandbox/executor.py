@@ -168,9 +168,10 @@ class CachedRuns:
 
     def run(self, files: Files, only: tuple[str, ...] | None = None) -> Run:
         """The outcomes of every part, or of those named."""
-        submission = digest(files)
         wanted = [part for part in self._suite.parts if only is None or part.id in only]
-        keys = {part.id: submission + self._keys[part.id] for part in wanted}
+        keys = {}
+        for part in wanted:
+            keys[part.id] = digest(host_of(part.kind).files_used(part, files)) + self._keys[part.id]
         stored = self._cache.get(list(keys.values()))
         prepared: dict[str, Outcome] = {}
         outcomes: dict[str, Mapping[str, Outcome]] = {}

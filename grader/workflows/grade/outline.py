@@ -40,7 +40,7 @@ def assignment_version(assignment: Assignment) -> str:
     course, files = assignment.course, {}
     for folder, left_out in (
         (assignment.folder, _NOT_IN_THE_ASSIGNMENT),
-        (assignment.reference_folder, _NOT_IN_THE_REFERENCE),
+        (assignment.reference_folder, () if assignment.students_tests else _NOT_IN_THE_REFERENCE),
         (assignment.template_folder, ()),
     ):
         for path in _files_under(folder, left_out):

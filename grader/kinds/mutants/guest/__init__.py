@@ -46,7 +46,7 @@ def run(worker: Worker, fields: list[Any]) -> Report:
     random.seed(0)
     has_looked = install_solution(request.solution)
     verdicts = _Verdicts(worker)
-    arguments = [*_OPTIONS.split(), "-c", os.devnull, "--rootdir", ".", request.tests]
-    status = pytest.main(arguments, plugins=[verdicts])
+    arguments = [*_OPTIONS.split(), "--rootdir=.", "--confcutdir=.", "-c", os.devnull]
+    status = pytest.main([*arguments, request.tests], plugins=[verdicts])
     has_failed = status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
     return Report(verdicts.passed, has_failed, verdicts.line, verdicts.error, has_looked())
