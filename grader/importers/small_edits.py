@@ -63,7 +63,7 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
                     ("is wrong exactly on a boundary", _BOUNDARIES),
                     ("has a condition the wrong way round", _OPPOSITES),
                 ):
-                    if other := table.get(type(operator)):  # type: ignore[attr-defined]
+                    if other := table.get(type(operator)):
                         changed = copy(node)
                         changed.ops = [*operators[:index], other(), *operators[index + 1 :]]
                         yield effect, changed

@@ -94,7 +94,7 @@ def add_given_mistakes(assignment: Assignment, wrong_solutions: Sequence[Path]) 
 def add_generated_mistakes(assignment: Assignment) -> None:
     """Small edits of the solution that the model tests catch, of as many sorts as there are."""
     seen: Counter[str] = Counter()
-    ranked = []
+    ranked: list[tuple[int, int, Candidate]] = []
     for candidate in candidates(assignment.reference()[assignment.solution_file]):
         seen[candidate.title] += 1
         ranked.append((seen[candidate.title], len(ranked), candidate))

@@ -38,6 +38,9 @@ class Host(ABC):
     not_prepared = "could not be imported"
     """Follows the file's name, in the heading over a failed preparation."""
 
+    can_be_opened = True
+    """Whether its hidden cases may go into the handout once the staff open them."""
+
     examples_at_once = 1
     """How many of a pool's examples `run` is given at a time, in the search for one that fails."""
 

@@ -40,6 +40,7 @@ _CODE_ATTRIBUTES = {"__code__", "__closure__", "__loader__", "f_locals", "f_back
 
 class MutantsHost(Host):
     guest = "grader.kinds.mutants.guest"
+    can_be_opened = False  # they hold the reference
 
     def prepare(self, session: Session, files: Files) -> Preparation:
         return Preparation(Outcome(Ending.RETURNED), files)

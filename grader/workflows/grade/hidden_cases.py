@@ -9,6 +9,7 @@ from dataclasses import replace
 from grader.course import bundles
 from grader.feedback.findings import findings
 from grader.files import write_atomically
+from grader.kinds.table import host_of
 from grader.marking.score import mark
 from grader.model.suite import Material, Suite
 from grader.record.record import Record
@@ -35,7 +36,10 @@ def open_hidden_cases(record: Record, runner: SubmissionRunner) -> None:
 
 def _opened(suite: Suite) -> Suite:
     """The suite with nothing hidden."""
-    parts = [replace(p, public=(*p.public, *p.hidden), hidden=()) for p in suite.parts]
+    parts = []
+    for part in suite.parts:
+        opened = replace(part, public=(*part.public, *part.hidden), hidden=())
+        parts.append(opened if host_of(part.kind).can_be_opened else part)
     materials = {}
     for kind, material in suite.materials.items():
         whole = {**material.public, **material.files}
