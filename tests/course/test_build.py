@@ -77,7 +77,11 @@ def test_changing_weights_hints_or_what_is_shown_runs_nothing(change, build, mon
         ),
         (SETTINGS, PART.replace("more", "other"), "test_other.py is missing"),
         (TESTS, "def test_x():\n    assert double(1) == 3", "line 18: the reference fails test_x"),
-        (TESTS, "@pytest.mark.public\ndef test_x(): globals()['TestLarge']", "runs apart"),
+        (
+            TESTS,
+            "@pytest.mark.public\ndef test_x(): globals()['TestLarge']",
+            "run without the hidden",
+        ),
         (TESTS, "import absent", "line 17: no test can be run .* No module named 'absent'"),
         (TESTS, "def oops(:", "test_more.py, line 17: no test can be run .* SyntaxError"),
         (
