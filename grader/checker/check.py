@@ -8,7 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from grader.checker.folder import edited_provided, load_suite, local_sandbox, student_files
+from grader.checker.folder import (
+    edited_provided,
+    files_to_hand_in,
+    load_suite,
+    local_sandbox,
+    student_files,
+)
 from grader.checker.known import load_mistakes
 from grader.errors import GraderFault, InputError
 from grader.feedback.diagnosis import diagnose
@@ -82,7 +88,17 @@ def _check(suite: Suite, folder: Path) -> list[Check]:
     total = sum(len(part.cases) for part in marks.parts)
     passed = total - sum(len(part.failures) for part in marks.parts)
     print(f"\n{passed} of {total} public cases pass. This is not your mark: hidden cases remain.")
+    print(_what_to_hand_in(suite, folder))
     return list(_checks(marks, files, edited))
+
+
+def _what_to_hand_in(suite: Suite, folder: Path) -> str:
+    names = []
+    for name, is_there in files_to_hand_in(suite, folder).items():
+        names.append(name if is_there else f"{name} (not in this folder yet)")
+    if suite.extra_files and "/" not in suite.file:
+        names.append("and any other source files that you wrote")
+    return f"Hand in: {', '.join(names)}"
 
 
 def _checks(marks: Marks, files: Files, edited: list[str]) -> Iterator[Check]:

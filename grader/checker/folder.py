@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import InputError
 from grader.marking.handed_in import wanted_files
 from grader.marking.handed_in.archives import ARCHIVE
-from grader.marking.handed_in.contents import contents
+from grader.marking.handed_in.contents import contents, file_tree
+from grader.marking.handed_in.documents import find_documents
 from grader.marking.handed_in.selection import select
-from grader.marking.handed_in.tree import on_disk
+from grader.marking.handed_in.tree import Node, on_disk
 from grader.marking.handed_in.wanted_files import CHECKER_FOLDER, WantedFiles
 from grader.model.suite import Files, Suite
-from grader.session.local import PACKAGE, LocalSandbox
+from grader.session.local import BUNDLE, LocalSandbox
 
-BUNDLE = PACKAGE.parent  # holds this package, suite.json and data/
+AUTHORS_CODE = ("driver", "judge")  # the fields of a suite that a bundle has as files
 CASES_FILE = wanted_files.CASES_FILE
 
 
 def load_suite() -> Suite:
-    return Suite.from_json((BUNDLE / "suite.json").read_text("utf-8"))
+    suite = Suite.from_json((BUNDLE / "suite.json").read_text("utf-8"))
+    sources = {}
+    for name in AUTHORS_CODE:
+        path = BUNDLE / f"{name}.py"
+        sources[name] = path.read_text("utf-8") if path.is_file() else ""
+    return replace(suite, driver=sources["driver"], judge=sources["judge"])
 
 
 def local_sandbox(suite: Suite) -> LocalSandbox:
@@ -43,9 +50,7 @@ def student_files(suite: Suite, main: Path) -> Files:
     folder, wanted = main.parents[suite.file.count("/")], wanted_by(suite)
     if not main.is_file() and not wanted.package:
         raise InputError(f"There is no {suite.file} in {folder}. Keep that name for your file.")
-    nodes = on_disk(folder).inside()
-    # A working folder also holds the checker, and perhaps a zip that was made to hand in.
-    nodes = [n for n in nodes if n.name != CHECKER_FOLDER and not ARCHIVE.search(n.name)]
+    nodes = _own_nodes(folder)
     if not suite.extra_files and not wanted.package:
         asked_for = {
             path.split("/")[0] for path in (main.name, *suite.template, *suite.other_files)
@@ -58,6 +63,22 @@ def student_files(suite: Suite, main: Path) -> Files:
     if selected.review or not (chosen or wanted.package):
         raise InputError(" ".join(selected.review) or f"{main} cannot be read. Save it as UTF-8.")
     return selected.files
+
+
+def files_to_hand_in(suite: Suite, folder: Path) -> dict[str, bool]:
+    """Each name or pattern that grading asks for, and whether the folder has such a file."""
+    wanted = replace(wanted_by(suite), documents=suite.documents)
+    tree = file_tree(_own_nodes(folder), wanted.may_be_read) if suite.documents else []
+    documents = find_documents(tree, wanted)
+    code = [f"{wanted.package}/"] if wanted.package else [suite.file, *wanted.notebooks]
+    is_there = {name: (folder / name).exists() for name in (*code, *suite.other_files)}
+    return is_there | {pattern: pattern in documents for pattern in suite.documents}
+
+
+def _own_nodes(folder: Path) -> list[Node]:
+    """A working folder also holds the checker, and perhaps a zip that was made to hand in."""
+    nodes = on_disk(folder).inside()
+    return [node for node in nodes if node.name != CHECKER_FOLDER and not ARCHIVE.search(node.name)]
 
 
 def edited_provided(suite: Suite, folder: Path) -> list[str]:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.checker.folder import BUNDLE, load_suite, local_sandbox, wanted_by
+from grader.checker.folder import load_suite, local_sandbox, wanted_by
 from grader.checker.known import load_mistakes, load_pool
 from grader.errors import GraderFault
 from grader.feedback.counterexamples import counterexamples, suspected
@@ -33,7 +33,7 @@ from grader.model.pool import Counterexample, Series, pool_suite
 from grader.model.suite import Files, Suite
 from grader.model.text import printable
 from grader.model.verdict import Verdict
-from grader.session.local import can_change_user
+from grader.session.local import BUNDLE, can_change_user
 
 Json = dict[str, Any]
 

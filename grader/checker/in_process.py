@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import cache
 
 from grader.checker.check import EDITED
-from grader.checker.folder import BUNDLE, edited_provided, load_suite, student_files
+from grader.checker.folder import edited_provided, load_suite, student_files
 from grader.kinds.table import host_of
 from grader.marking.rules import check_rules
 from grader.model.cells import place_name
 from grader.model.verdict import Verdict
+from grader.session.local import BUNDLE
 
 __tracebackhide__ = True  # pytest then shows the student's frames, and not ours
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from grader.checker.folder import BUNDLE
 from grader.feedback.diagnosis import KnownMistake
 from grader.model.pool import Series, pool_from_json
+from grader.session.local import BUNDLE
 
 MISTAKES_FILE, POOL_FILE = "mistakes.json", "pool.json"
 

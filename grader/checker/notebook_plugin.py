@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from grader.checker.folder import BUNDLE, load_suite, student_files
+from grader.checker.folder import load_suite, student_files
 from grader.model.cells import PLAN_FILE, SUFFIX
 from grader.parts.notebook_plan import NotebookOrder, plan_notebooks
 from grader.parts.notebook_tools import offer_notebook_tools
 from grader.runner.modules import Modules
 from grader.runner.notebook_cells import NotebookAccess
+from grader.session.local import BUNDLE
 
 if TYPE_CHECKING:
     import pytest

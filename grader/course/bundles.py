@@ -4,13 +4,13 @@ import io
 import json
 import math
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grader.checker.folder import CASES_FILE
+from grader.checker.folder import AUTHORS_CODE, CASES_FILE
 from grader.checker.known import MISTAKES_FILE, POOL_FILE
 from grader.course.build import BuiltAssignment
 from grader.course.hints import public_mistakes
@@ -28,6 +28,7 @@ from grader.sandbox.shipped_files import student_files
 Bundle = dict[str, bytes]
 
 CHECKER = "_checker"
+APPLICATION = f"{CHECKER}/checker.pyz"
 _GRADESCOPE_MB, _GRADESCOPE_CPUS, _GRADESCOPE_MINUTES = 768, 0.5, 10  # its defaults
 _OWN_MB = 128  # allowed for the grader's processes, which share that container
 _TEMPLATES = Environment(
@@ -53,7 +54,8 @@ def handout(built: BuiltAssignment) -> Bundle:
     ours = ("check.py", CASES_FILE, "pytest.ini", "CHECKING.md", ".github/workflows/check.yml")
     for name in sorted(texts.keys() & ours):
         raise InputError(f"The handout needs the name {name}. Rename that file of {suite.id}.")
-    checker = {f"{CHECKER}/{path}": content for path, content in _checker(built, suite).items()}
+    checker = {f"{CHECKER}/{path}": content for path, content in _cases(built, suite).items()}
+    checker[APPLICATION] = _application(suite)
     if built.assignment.settings.check_hints:
         hints = json.dumps([asdict(mistake) for mistake in public_mistakes(built)])
         checker[f"{CHECKER}/{MISTAKES_FILE}"] = hints.encode()
@@ -71,7 +73,8 @@ def autograder(built: BuiltAssignment) -> Bundle:
     scripts = _rendered(built.suite, ("setup.sh", "run_autograder"))
     pool = Pools(built).of(built.suite.parts) if built.suite.shows_examples else []
     known = {MISTAKES_FILE: mistakes.encode(), POOL_FILE: pool_to_json(pool).encode()}
-    return scripts | _checker(built, built.suite) | known
+    engine = {path: text.encode() for path, text in student_files().items()}
+    return scripts | engine | _cases(built, built.suite) | known
 
 
 def gradescope_warnings(suite: Suite) -> list[str]:
@@ -112,25 +115,40 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
 
 
 def write_zip(bundle: Bundle, path: Path) -> None:
+    write_atomically(path, _zipped(bundle))
+
+
+def _zipped(bundle: Bundle) -> bytes:
+    """The same files always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(bundle.items()):
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    write_atomically(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def _fingerprint(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def _checker(built: BuiltAssignment, suite: Suite) -> Bundle:
-    engine = {path: text.encode() for path, text in student_files().items()}
-    data = {
-        f"data/{name}": content for name, content in built.assignment.recipe.data_files().items()
-    }
-    return engine | data | {"suite.json": suite.to_json().encode()}
+def _application(suite: Suite) -> bytes:
+    """The grader's own code as one zip application, with only the kinds that the suite has."""
+    sources = student_files({part.kind for part in suite.parts})
+    sources["__main__.py"] = _TEMPLATES.get_template("__main__.py.j2").render()
+    return _zipped({path: text.encode() for path, text in sources.items()})
+
+
+def _cases(built: BuiltAssignment, suite: Suite) -> Bundle:
+    """What `checker/folder.py` reads. The driver and the judge are files that people can read."""
+    files = {"suite.json": replace(suite, driver="", judge="").to_json().encode()}
+    for name in AUTHORS_CODE:
+        if source := getattr(suite, name):
+            files[f"{name}.py"] = source.encode()
+    for name, content in built.assignment.recipe.data_files().items():
+        files[f"data/{name}"] = content
+    return files
 
 
 def _rendered(suite: Suite, names: tuple[str, ...]) -> Bundle:

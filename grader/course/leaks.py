@@ -210,7 +210,7 @@ def _searched(bundle: bundles.Bundle) -> dict[str, str]:
     files = {
         name: content[:MAX_BYTES].decode(errors="replace")
         for name, content in bundle.items()
-        if not name.startswith(f"{bundles.CHECKER}/grader/")
+        if name != bundles.APPLICATION
         if not (name.startswith(_DATA) and content == bundle.get(name.removeprefix(_DATA)))
     }
     suite = json.loads(bundle[_SUITE])
@@ -221,9 +221,6 @@ def _searched(bundle: bundles.Bundle) -> dict[str, str]:
         for name, text in copies.items()
         if text.encode(errors="surrogateescape") != bundle.get(name)
     ]
-    files |= {
-        f"{key}.py": suite.pop(key) for key in ("driver", "judge") if f"{key}.py" not in files
-    }
     return files | {_SUITE: json.dumps(suite)}
 
 

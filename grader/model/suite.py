@@ -117,6 +117,7 @@ class Suite:
     is_pool: bool = False  # its cases are such examples, to be run only until one fails
     extra_files: bool = False  # whether a submission's other Python files are used
     other_files: tuple[str, ...] = ()  # not code; only whether each is handed in is looked at
+    documents: tuple[str, ...] = ()  # the names or patterns of the files that a marker reads
     packages: tuple[str, ...] = ()
     python: str = ""  # the version that runs students' code in grading, such as "3.11"
     tools: tuple[str, ...] = ()  # the compilers and other programs that the parts call
@@ -164,6 +165,7 @@ class Suite:
             "limits": Limits(**data["limits"]),
             "rules": Rules(**rules),
             "other_files": tuple(data["other_files"]),
+            "documents": tuple(data["documents"]),
             "packages": tuple(data["packages"]),
             "tools": tuple(data["tools"]),
             "materials": {kind: Material(**m) for kind, m in data["materials"].items()},

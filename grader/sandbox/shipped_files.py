@@ -3,6 +3,7 @@
 A kind's `guest` goes into the sandbox, and all but its `builder` goes to students.
 """
 
+from collections.abc import Collection
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from grader.kinds.table import EXAMPLE_KINDS, KINDS
 from grader.session.local import PACKAGE
 
+_EVERY_KIND = KINDS | EXAMPLE_KINDS
 _FOR_THE_SANDBOX = (
     "__init__",
     "authoring",
@@ -22,22 +24,22 @@ _FOR_STUDENTS = ("errors", "files", "model", "languages", "session", "marking", 
 _AUTHORS_ONLY = ("kinds/builders", "parts/builder")
 
 
-def sandbox_files() -> dict[str, str]:
-    """The source of all that runs inside a sandbox, by its path."""
+def sandbox_files(kinds: Collection[str] = _EVERY_KIND) -> dict[str, str]:
+    """The source of all that runs inside a sandbox for parts of these kinds, by its path."""
     names = [*_FOR_THE_SANDBOX, "kinds/__init__", "feedback/__init__"]
-    for folder in _kind_folders():
+    for folder in map(_folder_of, kinds):
         names += [f"{folder}/__init__", f"{folder}/guest"]
     return _sources(names)
 
 
-def student_files() -> dict[str, str]:
-    """The source of all that `check.py` and Gradescope need, by its path."""
+def student_files(kinds: Collection[str] = _EVERY_KIND) -> dict[str, str]:
+    """The source of all that `check.py` and Gradescope need for these kinds, by its path."""
     names = list(_FOR_STUDENTS)
     for package in ("kinds", "parts", "feedback"):
         modules = [f"{package}/{path.stem}" for path in PACKAGE.glob(f"{package}/*.py")]
         names += [name for name in modules if name not in _AUTHORS_ONLY]
-    names += [f"{folder}/host" for folder in _kind_folders()]
-    return sandbox_files() | _sources(names)
+    names += [f"{_folder_of(kind)}/host" for kind in kinds]
+    return sandbox_files(kinds) | _sources(names)
 
 
 @cache
@@ -47,9 +49,8 @@ def whole_grader_hash() -> str:
     return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
-def _kind_folders() -> list[str]:
-    packages = (KINDS | EXAMPLE_KINDS).values()
-    return [package.removeprefix("grader.").replace(".", "/") for package in packages]
+def _folder_of(kind: str) -> str:
+    return _EVERY_KIND[kind].removeprefix("grader.").replace(".", "/")
 
 
 def _sources(names: list[str]) -> dict[str, str]:

@@ -20,6 +20,8 @@ from grader.model.suite import digest
 from grader.session.installed import OWN_PYTHON, Interpreter, common_library_folder
 
 PACKAGE = Path(__file__).resolve().parents[1]
+# The folder of a bundle's suite.json and data/. In a handout, the package is inside a zip there.
+BUNDLE = PACKAGE.parents[1] if PACKAGE.parent.is_file() else PACKAGE.parent
 _UIDS = range(52_000, 60_000)
 _INHERITED = (  # what Python and compilers need in order to find their own parts
     *("SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),

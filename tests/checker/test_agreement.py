@@ -1,8 +1,10 @@
 """This course's handouts hold no secret, and give the verdicts that grading gives."""
 
+import io
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -31,7 +33,9 @@ def test_a_handout_holds_no_solution_hidden_case_seed_or_generator(id):
     assignment = COURSE.assignment(id)
     with building(assignment, SandboxType.LOCAL) as built:
         bundle = bundles.handout(built)
-    everything = b"\n".join(bundle.values()).decode()
+    with zipfile.ZipFile(io.BytesIO(bundle.pop(bundles.APPLICATION))) as application:
+        zipped = [application.read(name) for name in application.namelist()]
+    everything = b"\n".join([*bundle.values(), *zipped]).decode()
     public = assignment.source("driver.py") + assignment.source("judge.py")
     public += "".join([*built.suite.template.values(), *built.suite.provided.values()])
     secrets = [*assignment.reference().values(), assignment.source("cases.py")]

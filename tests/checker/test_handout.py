@@ -1,6 +1,7 @@
 """The handout, used as a student would: unzipped in a bare folder, with nothing installed."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,10 @@ from xml.etree import ElementTree
 
 import pytest
 
+from grader.course.build import building
+from grader.course.bundles import handout, write_zip
+from grader.course.folder import find_course
+from grader.sandbox.executor import SandboxType
 from tests.conftest import ROOT
 from tests.samples import RIGHT, SKIPS_FIRST
 
@@ -52,6 +57,33 @@ def test_only_a_right_solution_passes_and_an_edit_is_picked_up(home, python):
     assert (code, "Fix this first: double" in printed) == (1, True)
 
 
+def test_a_handout_is_a_few_files_with_only_its_own_kinds(home):
+    assert len([path for path in home.rglob("*") if path.is_file()]) <= 20
+    shipped = zipfile.ZipFile(home / "_checker/checker.pyz").namelist()
+    kinds = {name.split("/")[2] for name in shipped if re.match(r"grader/kinds/\w+/", name)}
+    assert kinds == {"cases"}
+
+
+@pytest.mark.lengthy
+def test_students_can_read_the_driver_and_the_judge():
+    assignment = find_course(ROOT).assignment("altnim")
+    with building(assignment, SandboxType.LOCAL) as built:
+        bundle = handout(built)
+    for name in ("driver.py", "judge.py"):
+        assert bundle[f"_checker/{name}"].decode() == assignment.source(name) != ""
+
+
+def test_it_says_which_files_to_hand_in_and_which_are_missing(grader, course, tmp_path):
+    settings = course / "assignments/sums/assignment.toml"
+    essay = '\n[[parts]]\nkind = "manual"\nid = "essay"\npoints = 5\nfiles = ["*.pdf"]\n'
+    settings.write_text(settings.read_text() + essay)
+    home = tmp_path / "handout"
+    grader("handout", "sums", "--out", home, "--sandbox", "local", cwd=course)
+    assert "Hand in: sums.py, *.pdf (not in this folder yet)\n" in check(home, RIGHT)[1]
+    (home / "My Essay.PDF").write_bytes(b"%PDF-1.4")
+    assert "Hand in: sums.py, *.pdf\n" in check(home, RIGHT)[1]
+
+
 def test_a_part_or_a_case_can_be_run_alone(home):
     assert check(home, SKIPS_FIRST, "double")[0] == 0
     assert "0 of 1 public cases" in check(home, SKIPS_FIRST, "total/number-2")[1]
@@ -84,8 +116,11 @@ def test_a_students_file_cannot_shadow_the_standard_library(home):
 )
 def test_it_works_with_no_fork_no_resource_and_a_narrow_console(home, body, words):
     # The package is the first thing that both the checker and its child process import.
-    package = home / "_checker/grader/__init__.py"
-    package.write_text(AS_ON_WINDOWS + package.read_text())
+    application = home / "_checker/checker.pyz"
+    with zipfile.ZipFile(application) as archive:
+        sources = {name: archive.read(name) for name in archive.namelist()}
+    sources["grader/__init__.py"] = AS_ON_WINDOWS.encode() + sources["grader/__init__.py"]
+    write_zip(sources, application)
     printed = check(
         home, RIGHT.replace("return 2 * number", body), env={"PYTHONIOENCODING": "cp1252"}
     )[1]

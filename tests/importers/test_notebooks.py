@@ -238,7 +238,7 @@ def test_the_starter_keeps_prose_and_constants_but_no_answer(assignment):
 def test_check_py_and_pytest_read_the_handouts_notebook(built, tmp_path):
     bundles.write_folder(bundles.handout(built), tmp_path)
     assert json.loads((tmp_path / "hw.ipynb").read_text())["cells"][0]["cell_type"] == "markdown"
-    handed_out = "".join(p.read_text() for p in tmp_path.rglob("*") if p.is_file())
+    handed_out = "".join(p.read_text("latin-1") for p in tmp_path.rglob("*") if p.is_file())
     assert not re.search(r"\b7181\b", handed_out)  # as a number, and not by chance inside a hash
     check = [sys.executable, "check.py"]
     assert subprocess.run(check, cwd=tmp_path, capture_output=True).returncode == 1

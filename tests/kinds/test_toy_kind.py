@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ def extended(tmp_path_factory):
     """A folder that holds a copy of the grader, with the toy kind added."""
     root = tmp_path_factory.mktemp("extended")
     shutil.copytree(HERE.parents[1] / "grader", root / "grader")
+    shutil.copytree(HERE.parents[1] / "docker", root / "docker")
     shutil.copytree(HERE / "toy", root / "grader" / "toy")
     table = root / "grader" / "kinds" / "table.py"
     table.write_text(table.read_text().replace("KINDS = {", 'KINDS = {\n    "toy": "grader.toy",'))
@@ -92,7 +94,8 @@ def test_a_new_kind_is_graded_and_reported(run, tmp_path, sandbox):
 def test_a_new_kind_is_handed_out_and_checked_with_nothing_installed(run, tmp_path):
     run("handout", "units", "--out", "handout", *LOCAL)
     handout = tmp_path / "handout"
-    shipped = {path.name for path in (handout / "_checker/grader/toy").glob("*.py")}
+    package = zipfile.Path(handout / "_checker/checker.pyz", "grader/toy/")
+    shipped = {path.name for path in package.iterdir()}
     assert shipped == {"__init__.py", "guest.py", "host.py"}
     assert "5280" not in (handout / "_checker/suite.json").read_text()
 

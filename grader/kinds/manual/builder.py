@@ -81,7 +81,8 @@ class ManualBuilder(Builder[ManualSettings]):
         if to_fill_in:
             materials[KIND] = Material(to_fill_in, to_fill_in)
         parts = tuple(part for part in draft.parts if part.kind != KIND)
-        return replace(draft, parts=parts, materials=materials)
+        documents = [name for settings in context.settings for name in settings.files]
+        return replace(draft, parts=parts, materials=materials, documents=tuple(documents))
 
 
 BUILDER = ManualBuilder()

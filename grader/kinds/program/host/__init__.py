@@ -20,7 +20,7 @@ from grader.model.text import printable
 from grader.model.verdict import CaseResult
 from grader.parts.host import Host, Preparation
 from grader.session.budget import Budget
-from grader.session.local import PACKAGE, LocalSandbox
+from grader.session.local import BUNDLE, LocalSandbox
 from grader.session.session import Session
 
 MAX_REPLAYS = 3  # of a part's failures; a report shows no more
@@ -76,7 +76,7 @@ class ProgramHost(Host):
         self, suite: Suite, part: Part, case: Case, files: Files, folder: Path
     ) -> Outcome:
         """A program is a process of its own under the student's pytest too."""
-        data = PACKAGE.parent / "data"  # where a handout has the assignment's data
+        data = BUNDLE / "data"
         sandbox = LocalSandbox(data if data.is_dir() else None, bool(suite.packages))
         with closing(Session(sandbox, suite, files, [self.guest])) as session:
             built = self.prepare(session, files).outcome

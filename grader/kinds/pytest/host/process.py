@@ -37,7 +37,7 @@ from grader.model.outcome import Outcome
 from grader.model.suite import Files
 from grader.runner.scratch import link_data
 from grader.session.installed import packages_folder
-from grader.session.local import PACKAGE
+from grader.session.local import BUNDLE, PACKAGE
 from grader.session.session import Session
 
 HOST_SHARE = 5  # a test's own side may use this many times the CPU time of a case
@@ -63,7 +63,7 @@ class Pytest:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
-                cwd=PACKAGE,
+                cwd=PACKAGE if PACKAGE.is_dir() else BUNDLE,
                 env=environment | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
                 start_new_session=True,  # Ctrl-C must not look like a failed test
             )
