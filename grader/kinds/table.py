@@ -16,6 +16,7 @@ KINDS = {
     "program": "grader.kinds.program",
     "mutants": "grader.kinds.mutants",
     "cases": "grader.kinds.cases",
+    "command": "grader.kinds.command",
     "manual": "grader.kinds.manual",
 }
 # The same for parts that mark nothing, and of which small examples are made.

@@ -41,6 +41,8 @@ class ReasonCode(str, Enum):
     CASES_SKIPPED = "cases_skipped"
     SANDBOX_LOST = "sandbox_lost"
     STUB_OR_SLIP = "stub_or_slip"
+    REPORT_DISAGREES = "report_disagrees"
+    REACHES_FOR_TESTS = "reaches_for_tests"
     # A marker cannot accept these: something has to be done.
     NOT_MARKED = "not_marked"
     DECISION_LAPSED = "decision_lapsed"

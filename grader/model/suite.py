@@ -76,6 +76,7 @@ class Part:
     functions: tuple[str, ...] = ()  # those that it marks, which follow-through may lend to others
     borrowed: tuple[str, ...] = ()  # in a second run: the functions that the reference answers
     is_watched: bool = False  # the run is to list its functions' calls, in place of its outcomes
+    hidden_details: Mapping[str, Any] = field(default_factory=dict)  # those that students never get
 
     def with_cases(self, change: Callable[[Case], Case]) -> Part:
         """The part with a change made to each of its cases."""
@@ -131,7 +132,8 @@ class Suite:
         parts = []
         for part in self.parts:
             groups = tuple(Group((case.name,)) for case in part.public)
-            parts.append(replace(part, hidden=(), examples=(), groups=groups, earlier_inputs={}))
+            shown = replace(part, hidden=(), examples=(), earlier_inputs={}, hidden_details={})
+            parts.append(replace(shown, groups=groups))
         materials = {kind: Material(m.public, m.public) for kind, m in self.materials.items()}
         return replace(self, parts=tuple(parts), draw="", materials=materials, reference={})
 

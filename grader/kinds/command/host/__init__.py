@@ -1,0 +1,141 @@
+"""Runs a course's own test command on a submission, and judges the report, beside the judge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.authoring import Case
+from grader.kinds.command import guest
+from grader.kinds.command.guest.messages import Answer
+from grader.kinds.command.host.outcomes import (
+    Doubt,
+    doubts,
+    exit_outcomes,
+    failure_of_the_whole,
+    reported_outcomes,
+)
+from grader.kinds.command.host.plan import KIND, SURVEY, Plan
+from grader.kinds.command.host.running import run_plan, syntax_errors
+from grader.kinds.command.host.submission import EXITS, usable_files, warning_signs
+from grader.model.ending import Ending
+from grader.model.outcome import Outcome
+from grader.model.reason import ReasonCode
+from grader.model.suite import Files, Part, Suite
+from grader.model.text import printable
+from grader.model.verdict import CaseResult, Verdict
+from grader.parts.host import Host, Preparation
+from grader.parts.verdicts import explain
+from grader.session.budget import Budget
+from grader.session.session import Session
+
+DISCLOSURE = (
+    "The course's own tests ran in the same sandbox as this code, and their report was believed."
+)
+_UNREPORTED = Outcome(Ending.NOT_RUN, message="The tests were stopped before they gave a report.")
+
+
+class CommandHost(Host):
+    guest = guest.__name__
+
+    def prepare(self, session: Session, files: Files) -> Preparation:
+        """Nothing is run yet, since a build needs the staff's files, which may be hidden."""
+        usable, left_out = usable_files(session.suite, files)
+        note, doubt = DISCLOSURE, ""
+        if left_out:
+            names = printable(", ".join(left_out), 300)
+            note += f" These files were not used: {names}."
+            words = set(re.findall(r"[\w-]+", "\n".join(usable.values())))
+            if any(path.rpartition("/")[2].partition(".")[0] in words for path in left_out):
+                doubt = f"The code may need a file that was left out for its name: {names}."
+        return Preparation(Outcome(Ending.RETURNED), usable, note, doubt=doubt)
+
+    def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
+        plan, cases = Plan.of(part, shown), part.public if shown else part.hidden
+        answer = run_plan(session, plan, shown)
+        if isinstance(answer, Outcome):
+            outcome = answer if answer.ending is Ending.SANDBOX_LOST else _UNREPORTED
+            doubt = ReasonCode.ENDING_IN_DOUBT, "The code disturbed the process that ran the tests."
+            return {case.name: _with_doubt(outcome, doubt) for case in cases}
+        if cases[0].name == SURVEY:
+            return {SURVEY: Outcome(Ending.RETURNED, answer)}
+        outcomes = _outcomes(plan, answer, cases, session.suite)
+        if not shown and not part.public:
+            outcomes = _with_syntax_errors(session, plan, answer, outcomes)
+        reasons = [*_signs(session, plan, outcomes), *doubts(plan, answer, outcomes)]
+        if not reasons:
+            return outcomes
+        return {name: _with_doubt(outcome, reasons[0]) for name, outcome in outcomes.items()}
+
+    def judge(
+        self, suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome
+    ) -> CaseResult:
+        if outcome.ending is Ending.RETURNED:
+            result = CaseResult(case.name, shown, Verdict.PASSED)
+        else:
+            result = explain(case.name, shown, outcome, suite.limits)
+            sign = re.sub(r"0x[0-9a-f]+|[\d.]+ ?m?s\b", "", " ".join(result.message.split()))
+            result = replace(result, sign=sign[:200])
+            if shown and result.verdict is Verdict.NOT_RUN:  # so that its output is shown too
+                result = replace(result, verdict=Verdict.EXCEPTION)
+        value = outcome.value or {}
+        if value.get("credit"):
+            result = replace(result, credit=value["credit"])
+        if "doubt" in value:
+            code, text = value["doubt"]
+            result = result.with_doubt(ReasonCode(code), text)
+        return result
+
+    def cache_key(self, suite: Suite, part: Part) -> object:
+        cases = super().cache_key(suite, part)
+        return [cases, part.hidden_details, suite.materials[KIND].files, suite.template]
+
+
+def _outcomes(plan: Plan, answer: Answer, cases: Sequence[Case], suite: Suite) -> dict[str, Outcome]:
+    if failure := failure_of_the_whole(plan, answer, suite.limits):
+        return {case.name: failure for case in cases}
+    if plan.results != "exit":
+        return reported_outcomes(plan, answer, cases, suite.limits)
+    outcomes = exit_outcomes(plan, answer, suite.limits)
+    return {case.name: outcomes.get(case.name, _UNREPORTED) for case in cases}
+
+
+def _with_syntax_errors(
+    session: Session, plan: Plan, answer: Answer, outcomes: dict[str, Outcome]
+) -> dict[str, Outcome]:
+    """A student with no public test still learns why their code did not compile.
+
+    Outside a container, the hidden run could have left a file for the compiler to quote.
+    """
+    has_earned = any(map(_has_earned, outcomes.values()))
+    if has_earned or not plan.syntax_check or not answer.in_container:
+        return outcomes
+    if not (said := syntax_errors(session, plan)):
+        return outcomes
+    failure = Outcome(Ending.NOT_RUN, message=f"The code does not compile:\n{said}\n")
+    return dict.fromkeys(outcomes, failure)
+
+
+def _signs(session: Session, plan: Plan, outcomes: dict[str, Outcome]) -> list[Doubt]:
+    has_earned = any(map(_has_earned, outcomes.values()))
+    judges_output = all(test.output is not None for test in plan.exit_tests)
+    found = []
+    for sign, place in warning_signs(session.files, plan, session.suite.provided).items():
+        is_harmless = sign == EXITS and (judges_output or not has_earned)
+        if sign not in plan.baseline.suspicious and not is_harmless:
+            text = f"{printable(place, 200)}: the code seems to {sign}, which could forge a pass."
+            found.append((ReasonCode.REACHES_FOR_TESTS, text))
+    return found
+
+
+def _has_earned(outcome: Outcome) -> bool:
+    return outcome.ending is Ending.RETURNED or bool(outcome.value and outcome.value["credit"])
+
+
+def _with_doubt(outcome: Outcome, doubt: Doubt) -> Outcome:
+    code, text = doubt
+    return outcome._replace(value={**(outcome.value or {}), "doubt": [code.value, text]})
+
+
+HOST = CommandHost()
