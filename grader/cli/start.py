@@ -1,6 +1,7 @@
 """init and new: start a course, and add an assignment to it."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +49,23 @@ def new(
     from_io: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A program's inputs, as NAME.in files.")
     ] = None,
+    from_command: Annotated[
+        str, typer.Option(metavar="CMD", help="Your own test command. The tests enter the sandbox.")
+    ] = "",
+    staff_files: Annotated[
+        Path | None,
+        typer.Option("--tests", metavar="DIR", help="The files that the command needs."),
+    ] = None,
+    results: Annotated[
+        str,
+        typer.Option(
+            metavar="FORMAT", help="Its verdicts: tap, junit:GLOB, gradescope:FILE or exit."
+        ),
+    ] = "",
+    public: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Those of the command's files that students get."),
+    ] = None,
     solution: Annotated[
         list[Path] | None,
         typer.Option(metavar="PATH", help="A solution: a file, a notebook or a package's folder."),
@@ -93,11 +111,13 @@ def new(
       grader new stack --from-pytest test_stack.py --solution stack.py
       grader new shop --from-pytest tests --solution src/shop --template starter
       grader new bank --student-tests test_bank.py --solution bank.py
+      grader new list --from-command "make test" --tests staff --solution list.c --results tap
       grader new hw1 --from-doctest hw1.py
       grader new largest --from-io tests/ --solution main.c
     """
     from grader.course.folder import find_course
     from grader.course.scaffold import HOMES
+    from grader.importers.command_suite import OwnCommand
     from grader.importers.formats import holds_program_inputs
     from grader.workflows.new import (
         SolutionFails,
@@ -107,10 +127,10 @@ def new(
         new_starter,
     )
 
-    if sum(map(bool, (from_path, from_pytest, from_doctest, from_io))) > 1:
+    if sum(map(bool, (from_path, from_pytest, from_doctest, from_io, from_command))) > 1:
         raise InputError("Give one of the --from options, with no other --from.")
     if student_tests or mistake:
-        if from_io or from_doctest or not student_tests:
+        if from_io or from_doctest or from_command or not student_tests:
             raise InputError(
                 "Give --student-tests FILE with --solution, and perhaps --from-pytest."
             )
@@ -118,6 +138,10 @@ def new(
         staff_tests = from_path or from_pytest
         new_student_tests(course, id, student_tests, staff_tests, files, mistake or (), keep)
         return
+    if bool(from_command) != bool(staff_files) or (results and not from_command):
+        raise InputError("Give --from-command CMD, --tests DIR and --results FORMAT together.")
+    if public and not (from_command or from_path):
+        raise InputError("--public goes with --from-command or --from.")
     if from_path and holds_program_inputs(from_path):
         from_io = from_path
     if from_io:
@@ -130,17 +154,18 @@ def new(
         )
         new_program(find_course(course), id, from_io, solution, program, keep)
         return
-    if build or run or compare or ignore_prompts:
+    if (build and not from_command) or run or compare or ignore_prompts:
         raise InputError("--build, --run, --compare and --ignore-prompts go with --from-io DIR.")
-    tests = from_path or from_doctest or from_pytest
+    tests = staff_files or from_path or from_doctest or from_pytest
     if not tests and (solution or package or template or provided):
         raise InputError("Give --from-pytest TESTS and --solution FILE together.")
     found = find_course(course)
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     if tests:
         bring_in = new_from_doctest if from_doctest else new_from_pytest
-        if from_path:
-            bring_in = new_from_path
+        if from_path or from_command:
+            command = OwnCommand(from_command, results, build) if from_command else None
+            bring_in = partial(new_from_path, public=public or (), command=command)
         try:
             imported = bring_in(
                 found,

@@ -7,7 +7,7 @@ import math
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from grader.kinds.command.builder import WHAT_IT_GIVES_UP, is_system_tool
 from grader.kinds.command.builder.staff_files import FOLDER
 from grader.kinds.command.builder.survey import ReferenceFails, run_reference
 from grader.kinds.command.guest.messages import Answer
-from grader.kinds.command.host.plan import Plan
+from grader.kinds.command.host.plan import Baseline, Plan
 from grader.model.ending import Ending
 from grader.model.suite import Limits, Part, Suite
 from grader.model.text import points
@@ -134,7 +134,7 @@ def _called_tools(staff: Mapping[str, bytes]) -> set[str]:
     return set(filter(is_system_tool, names))
 
 
-def fit_command_draft(course: Course, draft: CommandDraft) -> None:
+def fit_command_draft(course: Course, draft: CommandDraft) -> Suite:
     """Learn the tests from the solution, and write points and limits that suit them."""
     limits, least = draft.settings["limits"], draft.suite.settings.get("limits", {})
     assert isinstance(least, Mapping)
@@ -158,6 +158,10 @@ def fit_command_draft(course: Course, draft: CommandDraft) -> None:
                 raise
     limits["wall_seconds"] = waits[0]
     _save(course, draft)
+    assignment = course.assignment(draft.id)
+    totals = {settings.id: settings.points for settings in assignment.settings.parts}
+    suite = built.suite.with_parts(replace(p, points=totals[p.id]) for p in built.suite.parts)
+    return replace(suite, limits=assignment.limits)
 
 
 def _save(course: Course, draft: CommandDraft) -> None:
@@ -172,9 +176,11 @@ def _fit(built: BuiltAssignment, draft: CommandDraft, least_seconds: float) -> N
 
     build_seconds, test_seconds = [0.0], [0.0]
     given_parts = (draft.suite.part, *draft.suite.more_parts)
-    for part, keys, given in zip(built.suite.parts, draft.settings["parts"], given_parts, strict=True):
+    for part, keys, given in zip(
+        built.suite.parts, draft.settings["parts"], given_parts, strict=True
+    ):
         plan = Plan.of(part, shown=not part.hidden_details)
-        answer = run(part, plan._replace(baseline=Plan._field_defaults["baseline"]))
+        answer = run(part, plan._replace(baseline=Baseline()))
         seconds = [step.cpu_seconds for step in answer.steps]
         if plan.build:
             build_seconds.append(seconds.pop(0))

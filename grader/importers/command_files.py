@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from posixpath import join
 
 from grader.errors import InputError
-from grader.importers.author_sources import python_text
+from grader.importers.author_sources import python_text, with_local_imports
 from grader.importers.command_suite import CommandSuite
 from grader.importers.program_files import source_text
 from grader.importers.stubs import Names
@@ -56,6 +56,10 @@ def sort_files(suite: CommandSuite, course: Path) -> CommandFiles:
     for name in [name for name in solution if not _is_source(name, main)]:
         staff.setdefault(name, solution.pop(name))
     starters = _take_starters(staff, solution)
+    for name, path in _neighbours([given.tests, *given.solutions]).items():
+        is_known = any(path.samefile(other) for other in (*staff.values(), *solution.values()))
+        if not is_known and name not in solution:
+            staff.setdefault(name, path)
     for path in given.templates:
         starters |= _template_paths(path, solution)
     left_out = _take_stale_files(staff, solution, [*given.solutions, *given.templates])
@@ -116,7 +120,9 @@ def _content(path: Path) -> bytes:
 def _staff_paths(tests: Path, commands: str, course: Path) -> Paths:
     """The folder keeps its own name if the commands use that, as in `pytest tests`."""
     name = tests.resolve().name
-    is_named = re.search(rf"(?<![\w/.-])(?<!make )(?<!npm )(\./)?{re.escape(name)}(/| |$)", commands)
+    is_named = re.search(
+        rf"(?<![\w/.-])(?<!make )(?<!npm )(\./)?{re.escape(name)}(/| |$)", commands
+    )
     is_made = re.search(rf"-o +(\./)?{re.escape(name)}\b|\b(make|npm|cargo|go|mvn)\b", commands)
     keeps_name = is_named and not is_made and not (tests / name).exists()
     found = files_under(tests, f"{name}/" if keeps_name else "")
@@ -128,7 +134,9 @@ def _staff_paths(tests: Path, commands: str, course: Path) -> Paths:
 def _solution_paths(given: Path, tests: Path, staff: Paths, commands: str) -> Paths:
     """A file goes where the tests' folder has it, or its starter."""
     places = {path.resolve(): name for name, path in staff.items()}
-    found = files_under(given, f"{given.resolve().name}/" if _is_package(given, staff, commands) else "")
+    found = files_under(
+        given, f"{given.resolve().name}/" if _is_package(given, staff, commands) else ""
+    )
     placed = {}
     for name, path in found.items():
         own = places.get(path.resolve(), "")
@@ -191,6 +199,18 @@ def _take_starters(staff: Paths, solution: Paths) -> Paths:
     return starters
 
 
+def _neighbours(given: Iterable[Path]) -> Paths:
+    """The modules and headers beside single files, which those import or include."""
+    found: Paths = {}
+    for file in filter(Path.is_file, given):
+        if file.suffix == ".py":
+            found |= with_local_imports({file.name: file}, [file.parent])
+        for name in re.findall(r'^# *include +"(\w[\w-]*\.\w+)"', source_text(file), re.M):
+            if (file.parent / name).is_file():
+                found[name] = file.parent / name
+    return found
+
+
 def _template_paths(given: Path, solution: Paths) -> Paths:
     placed = {}
     for name, path in files_under(given).items():
@@ -225,7 +245,9 @@ def _imported(staff: Paths, solution: Mapping[str, str], main: str) -> Paths:
     candidates = {}
     for name, path in staff.items():
         is_c_source = name.endswith((".c", ".cpp", ".cc"))  # linked, and not included
-        if _is_source(name, main) and not (is_c_source or _TEST.search(name) or _is_in_solutions(name)):
+        if _is_source(name, main) and not (
+            is_c_source or _TEST.search(name) or _is_in_solutions(name)
+        ):
             candidates[name] = path
     found: Paths = {}
     texts = list(solution.values())

@@ -20,6 +20,7 @@ class AuthorFiles:
     packages: Sequence[str] = ()
     templates: Sequence[Path] = ()
     provided: Sequence[Path] = ()
+    public: Sequence[str] = ()  # for a command part: patterns for the files that students get
 
 
 @dataclass(frozen=True)

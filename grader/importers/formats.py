@@ -8,13 +8,18 @@ from typing import Protocol
 
 from grader.errors import InputError
 from grader.importers import (
+    from_check50,
+    from_classroom,
     from_doctest,
+    from_gradescope,
     from_io,
+    from_makefile,
     from_nbgrader,
     from_okpy,
     from_otter,
     from_pytest,
 )
+from grader.importers.command_suite import CommandSuite
 from grader.importers.conversion import AuthorFiles, Conversion
 
 
@@ -22,12 +27,25 @@ class Format(Protocol):
     def recognises(self, path: Path) -> bool:
         """Whether the file or folder holds tests of this format. None of it is run."""
 
-    def convert(self, given: AuthorFiles, work: Path) -> Conversion:
-        """Make pytest files of the tests. `work` is an empty folder for whatever is written."""
+    def convert(self, given: AuthorFiles, work: Path) -> Conversion | CommandSuite:
+        """Make pytest files of the tests, or give the command that runs them.
+
+        `work` is an empty folder for whatever is written.
+        """
 
 
 # The first that recognises a path reads it, so the more particular come first.
-FORMATS: tuple[Format, ...] = (from_nbgrader, from_okpy, from_otter, from_pytest, from_doctest)
+FORMATS: tuple[Format, ...] = (
+    from_check50,
+    from_classroom,
+    from_nbgrader,
+    from_okpy,
+    from_otter,
+    from_gradescope,
+    from_pytest,
+    from_makefile,
+    from_doctest,
+)
 
 
 def format_of(path: Path) -> Format | None:

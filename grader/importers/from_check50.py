@@ -62,7 +62,9 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
         part["build"] = "cd cs50 && clang -c cs50.c && ar rcs libcs50.a cs50.o"
         variables += " C_INCLUDE_PATH=$PWD/../cs50 LIBRARY_PATH=$PWD/../cs50"
     checks = shlex.quote(f"../{home}")
-    part["command"] = f"cd submission && {variables} check50 --dev {checks} --log-level error -o json"
+    part["command"] = (
+        f"cd submission && {variables} check50 --dev {checks} --log-level error -o json"
+    )
     packages = [REQUIREMENT, *map(str, settings.get("dependencies") or ()), *given.packages]
     return CommandSuite(
         replace(given, tests=folder, packages=packages, provided=provided),

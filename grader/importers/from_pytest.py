@@ -1,6 +1,7 @@
 """Takes a pytest, unittest or Gradescope suite as it is: such tests need no converting."""
 
 import re
+import shlex
 from pathlib import Path
 
 from grader.errors import InputError
@@ -29,8 +30,7 @@ def convert(given: AuthorFiles, work: Path) -> Conversion:
         raise InputError("Give --from-pytest TESTS and --solution FILE together.")
     if "check50" in author_sources.imports(author_sources.find_test_files(tests)):
         raise InputError(
-            f"{tests} has checks for check50, which cannot be run. Save each one's input as "
-            "NAME.in, and give --from-io."
+            f"{tests} has checks for check50. Give the folder that has their __init__.py to --from."
         )
     if tests.is_file() and any(tests.resolve() == path.resolve() for path in given.solutions):
         raise InputError(
@@ -39,3 +39,22 @@ def convert(given: AuthorFiles, work: Path) -> Conversion:
             f"the line `from {tests.stem} import *`. Then give that file to --from-pytest."
         )
     return Conversion(given)
+
+
+def as_command(id: str, given: AuthorFiles) -> str:
+    """The command line that brings the same tests in as a command part."""
+    pytest = ["python3", "-m", "pytest", "--junitxml=report.xml"]
+    if given.tests.name not in ("", ".."):
+        pytest.append(given.tests.name)
+    words = ["grader", "new", id, "--from-command", shlex.join(pytest)]
+    words += ["--results", "junit:report.xml", "--tests", str(given.tests)]
+    options = {
+        "--solution": given.solutions,
+        "--template": given.templates,
+        "--provided": given.provided,
+        "--package": given.packages,
+    }
+    for option, values in options.items():
+        for value in values:
+            words += [option, str(value)]
+    return shlex.join(words)

@@ -13,21 +13,21 @@ def what_was_found(draft: Draft, fit: Fit) -> Iterator[str]:
     solution, parts = draft.solution, fit.suite.parts
     public = sum(len(part.public) for part in parts)
     hidden = sum(len(part.hidden) for part in parts)
-    shares = _listed(f"{part.id} ({len(part.public) + len(part.hidden)})" for part in parts)
+    shares = listed(f"{part.id} ({len(part.public) + len(part.hidden)})" for part in parts)
     yield f"Tests: {public} public, {hidden} hidden. The solution passes them all. Parts: {shares}."
     if "/" in draft.file:
         package = draft.file.partition("/")[0]
-        yield f"Students hand in the folder {package}, and write {_listed(solution.written)}."
+        yield f"Students hand in the folder {package}, and write {listed(solution.written)}."
     else:
-        yield f"Students hand in {_listed(solution.written)}."
+        yield f"Students hand in {listed(solution.written)}."
     if draft.packages:
-        yield f"Packages: {_listed(draft.packages)}."
+        yield f"Packages: {listed(draft.packages)}."
     if draft.data:
-        yield f"Data that the solution reads, which students get: {_listed(draft.data)}."
+        yield f"Data that the solution reads, which students get: {listed(draft.data)}."
     if draft.suite_files.data:
-        yield f"Data that the tests read: {_listed(draft.suite_files.data)}."
+        yield f"Data that the tests read: {listed(draft.suite_files.data)}."
     if helpers := draft.suite_files.sources.keys() - draft.suite_files.tests.keys():
-        yield f"Modules that stay with the tests: {_listed(sorted(helpers))}."
+        yield f"Modules that stay with the tests: {listed(sorted(helpers))}."
     yield fit.sentence()
     for note in fit.notes:
         yield from note.split("\n")
@@ -38,12 +38,12 @@ def what_was_assumed(draft: Draft, fit: Fit) -> Iterator[str]:
     yield from solution.renamed
     if solution.provided:
         yield (
-            f"Students get these whole: {_listed(solution.provided)}. "
+            f"Students get these whole: {listed(solution.provided)}. "
             "If they should write one of them, name it with another --solution."
         )
     if made := [name for name in solution.written if name not in draft.template]:
         yield (
-            f"The starter for {_listed(made)} was made from the solution. Read it in "
+            f"The starter for {listed(made)} was made from the solution. Read it in "
             f"student_template/{draft.id} before you hand it out, or give --template."
         )
     sources = fit.suite.material_files().values()
@@ -66,7 +66,7 @@ def what_was_assumed(draft: Draft, fit: Fit) -> Iterator[str]:
         yield f"Every test is hidden. To show some, list them under `public` in {settings}."
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     names = list(names)
     more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
     return ", ".join(names[:MAX_LISTED]) + more

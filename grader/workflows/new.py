@@ -8,15 +8,28 @@ from tempfile import TemporaryDirectory
 
 from grader.course.folder import Course
 from grader.course.scaffold import all_or_nothing, new_assignment
-from grader.course.soundness import check_new_assignment
+from grader.course.soundness import UnsoundAssignment, check_new_assignment
 from grader.errors import InputError
-from grader.importers import from_doctest, from_pytest
+from grader.importers import (
+    command_draft,
+    from_doctest,
+    from_nbgrader,
+    from_okpy,
+    from_otter,
+    from_pytest,
+)
 from grader.importers.assignment_draft import count_tests, write_draft
+from grader.importers.command_suite import CommandSuite, OwnCommand
 from grader.importers.conversion import AuthorFiles
-from grader.importers.formats import Format, format_of, known_format_of
+from grader.importers.formats import Format, known_format_of
 from grader.importers.from_io import Options, ProgramDraft, fit_limits, write_from_io
 from grader.importers.summary import what_was_assumed, what_was_found
 from grader.model.suite import Suite
+
+_AS_A_COMMAND = (
+    "If the tests pass under plain pytest, this brings them in as a command part. They then run "
+    "beside the student's code, which is less safe: see docs/commands.md."
+)
 
 
 @dataclass(frozen=True)
@@ -46,10 +59,12 @@ def new_from_path(
     keep: bool = False,
     templates: Sequence[Path] = (),
     provided: Sequence[Path] = (),
+    public: Sequence[str] = (),
+    command: OwnCommand | None = None,
 ) -> ImportedTests:
-    """As `new_from_tests`, for whichever format the path holds."""
-    given = AuthorFiles(tests, solutions, packages, templates, provided)
-    return new_from_tests(course, id, given, known_format_of(tests), keep)
+    """As `new_from_tests`, for whichever format the path holds, or for the author's command."""
+    given = AuthorFiles(tests, solutions, packages, templates, provided, public)
+    return new_from_tests(course, id, given, command or known_format_of(tests), keep)
 
 
 def new_from_pytest(
@@ -83,11 +98,11 @@ def new_from_doctest(
 
 
 def _format(path: Path, usual: Format) -> Format:
-    """A file can hold both doctests and pytest's tests, so the author's flag decides those."""
-    found = format_of(path)
-    if found is None or found in (from_pytest, from_doctest):
-        return usual
-    return found
+    """The author's flag decides, unless the tests are written for one of these tools."""
+    if not path.exists():
+        raise InputError(f"{path}: No such file or directory.")
+    tools: tuple[Format, ...] = (from_nbgrader, from_okpy, from_otter)
+    return next((tool for tool in tools if tool.recognises(path)), usual)
 
 
 def new_from_tests(
@@ -97,17 +112,34 @@ def new_from_tests(
     cleanup = nullcontext() if keep else all_or_nothing(course.root, id)
     with cleanup, TemporaryDirectory() as work:
         conversion = format.convert(given, Path(work).resolve())
+        if isinstance(conversion, CommandSuite):
+            return _new_from_command(course, id, conversion)
+        if given.public:
+            raise InputError(f"--public is for command parts, and {given.tests} needs none.")
         draft = write_draft(course, id, conversion)
         try:
             fit = count_tests(course, draft, conversion.total_points)
             trivial = check_new_assignment(course.assignment(id), fit.suite)
         except InputError as error:
             message = str(error) if keep else draft.about_originals(str(error))
+            if format is from_pytest and not isinstance(error, UnsoundAssignment):
+                message += f"\n{_AS_A_COMMAND}\n  {from_pytest.as_command(id, given)}"
             raise SolutionFails(conversion.about_originals(message)) from error
         assumed = [*what_was_assumed(draft, fit), *conversion.notes]
         if conversion.total_points:
             assumed.append(f"The points are scaled to {conversion.total_points:g} in all.")
         return ImportedTests([*what_was_found(draft, fit), *trivial], assumed)
+
+
+def _new_from_command(course: Course, id: str, tests: CommandSuite) -> ImportedTests:
+    draft = command_draft.write_command_draft(course, id, tests)
+    try:
+        suite = command_draft.fit_command_draft(course, draft)
+        trivial = check_new_assignment(course.assignment(id), suite)
+    except InputError as error:
+        raise SolutionFails(str(error)) from error
+    found = [*command_draft.what_was_found(draft, suite), *trivial]
+    return ImportedTests(found, list(command_draft.what_was_assumed(draft, suite)))
 
 
 def new_from_io(

@@ -21,7 +21,9 @@ def read_staff_files(folder: Path) -> dict[str, str]:
         if path.is_file() and _CLUTTER.isdisjoint(relative.parts):
             paths[relative.as_posix()] = path
     check_size(folder, paths.values())
-    return {name: path.read_bytes().decode(errors="surrogateescape") for name, path in paths.items()}
+    return {
+        name: path.read_bytes().decode(errors="surrogateescape") for name, path in paths.items()
+    }
 
 
 def check_size(folder: Path, paths: Collection[Path]) -> None:

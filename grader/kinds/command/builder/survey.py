@@ -62,7 +62,9 @@ def survey(context: Context[CommandSettings], suite: Suite, part: Part, plan: Pl
     return Survey(plan._replace(baseline=baseline), tests)
 
 
-def run_reference(context: Context[CommandSettings], suite: Suite, part: Part, plan: Plan) -> Answer:
+def run_reference(
+    context: Context[CommandSettings], suite: Suite, part: Part, plan: Plan
+) -> Answer:
     """Parts with the same plan share one run, since the trial's part has no name of theirs."""
     trial = Part(KIND, KIND, 0, kind=KIND, hidden=(Case(SURVEY, None),))
     trial = replace(trial, hidden_details=plan._asdict())

@@ -21,6 +21,7 @@ from grader.runner.worker import Worker
 
 _NO_ROOM = re.compile(r"No space left on device|File (size limit exceeded|too large)")
 _LEAST_FREE_BYTES = 1 << 16
+_LONG_AGO = 1e9
 
 
 def run(worker: Worker, fields: list[Any]) -> Answer:
@@ -31,9 +32,13 @@ def run(worker: Worker, fields: list[Any]) -> Answer:
     work, commands = scratch / ".command" / "work", scratch / ".command" / "bin"
     work.mkdir(parents=True)
     commands.mkdir()
-    staff = {path: _staff_content(text, request.mount, work) for path, text in request.staff.items()}
-    _write(work, {path: text.encode(errors="replace") for path, text in request.submission.items()})
-    _write(work, staff)
+    staff = {
+        path: _staff_content(text, request.mount, work) for path, text in request.staff.items()
+    }
+    submission = {path: text.encode(errors="replace") for path, text in request.submission.items()}
+    # The submission is the newer, so that make rebuilds whatever the staff built earlier.
+    _write(work, submission, modified=_LONG_AGO + 60)
+    _write(work, staff, modified=_LONG_AGO)
     if surroundings.data:
         link_data(surroundings.data, str(work))
     environment = request.environment | python_environment(surroundings, commands)
@@ -68,13 +73,13 @@ def _staff_content(encoded: str, mount: str, work: Path) -> bytes:
     return re.sub(whole_path, lambda _: os.fsencode(work), content)
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
+def _write(folder: Path, files: dict[str, bytes], modified: float) -> None:
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         path.chmod(0o755)  # a course's folder may have come through a zip, which forgets modes
-        os.utime(path, (1e9, 1e9))  # so that make rebuilds by its rules, not by our order
+        os.utime(path, (modified, modified))
 
 
 def _run_steps(steps: list[Step], environment: dict[str, str], owns_uid: bool) -> list[StepResult]:

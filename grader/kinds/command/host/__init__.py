@@ -92,7 +92,9 @@ class CommandHost(Host):
         return [cases, part.hidden_details, suite.materials[KIND].files, suite.template]
 
 
-def _outcomes(plan: Plan, answer: Answer, cases: Sequence[Case], suite: Suite) -> dict[str, Outcome]:
+def _outcomes(
+    plan: Plan, answer: Answer, cases: Sequence[Case], suite: Suite
+) -> dict[str, Outcome]:
     if failure := failure_of_the_whole(plan, answer, suite.limits):
         return {case.name: failure for case in cases}
     if plan.results != "exit":

@@ -60,7 +60,9 @@ def exit_outcomes(plan: Plan, answer: Answer, limits: Limits) -> dict[str, Outco
     """For tests that are commands of their own."""
     outcomes = {}
     staff_lines = plan.baseline.staff_lines or [()] * len(plan.exit_tests)
-    for test, step, lines in zip(plan.exit_tests, test_steps(plan, answer), staff_lines, strict=False):
+    for test, step, lines in zip(
+        plan.exit_tests, test_steps(plan, answer), staff_lines, strict=False
+    ):
         outcome = Outcome(Ending.REJECTED, printed=output_of(step), cpu=step.cpu_seconds)
         if step.exceeded:
             outcome = stopped(step, limits, is_build=False)

@@ -103,7 +103,10 @@ def stopped(step: StepResult, limits: Limits, is_build: bool) -> Outcome:
     """The outcome of the tests that a command did not reach, because it met a limit."""
     allowance = _allowance(limits, limits.build_seconds if is_build else limits.part_seconds)
     ending, what = {
-        "cpu": (Ending.CPU_LIMIT, f"was still running after {allowance.cpu_seconds:g} s of CPU time"),
+        "cpu": (
+            Ending.CPU_LIMIT,
+            f"was still running after {allowance.cpu_seconds:g} s of CPU time",
+        ),
         "wait": (Ending.WAIT_LIMIT, f"slept or waited for {allowance.wait_seconds:g} s"),
         "memory": (Ending.MEMORY_LIMIT, f"used more than {allowance.memory_mb} MB of memory"),
         "disk": (Ending.NOT_RUN, f"filled the {limits.scratch_mb} MB of disk that it may use"),
