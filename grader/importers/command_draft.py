@@ -187,9 +187,9 @@ def _fit(built: BuiltAssignment, draft: CommandDraft, least_seconds: float) -> N
         test_seconds += seconds
         if "points" not in given:
             keys["points"] = _whole(draft.suite.total_points or _own_total(part, keys, answer))
-        if not part.public and (check := _syntax_check(draft.files, built.suite.tools)):
-            if not run(part, Plan((), check, "", "exit")).steps[0].status:
-                keys.setdefault("syntax_check", check)
+        check = "" if part.public else _syntax_check(draft.files, built.suite.tools)
+        if check and not run(part, Plan((), check, "", "exit")).steps[0].status:
+            keys.setdefault("syntax_check", check)
     limits = draft.settings["limits"]
     limits["part_seconds"] = _with_room(test_seconds, least_seconds)
     if "build_seconds" in limits:
@@ -227,7 +227,7 @@ def what_was_found(draft: CommandDraft, suite: Suite) -> Iterator[str]:
     public = sum(len(part.public) for part in suite.parts)
     hidden = sum(len(part.hidden) for part in suite.parts)
     total = points(sum(part.points for part in suite.parts))
-    yield f"Tests: {public} public, {hidden} hidden, for {total} points. The solution passes them all."
+    yield f"Tests: {public} public, {hidden} hidden, for {total} points. The solution passes."
     yield f"Students hand in {listed(draft.files.solution)}."
     for part in draft.settings["parts"]:
         if "command" in part:
@@ -236,7 +236,7 @@ def what_was_found(draft: CommandDraft, suite: Suite) -> Iterator[str]:
         yield f"Packages: {listed(suite.packages)}."
     yield f"Tools: {listed(suite.tools)}."
     limits = suite.limits
-    yield f"A command may use {limits.part_seconds:g} s of CPU time, and wait for {limits.wall_seconds:g} s."
+    yield f"Limits: {limits.part_seconds:g} s of CPU time, and {limits.wall_seconds:g} s of waiting."
 
 
 def what_was_assumed(draft: CommandDraft, suite: Suite) -> Iterator[str]:

@@ -44,7 +44,7 @@ class CommandBuilder(Builder[CommandSettings]):
     def build(self, context: Context[CommandSettings], draft: Suite) -> Suite:
         staff = read_staff_files(context.assignment.folder / FOLDER)
         plans = {each.id: _plans(context.assignment, each, staff) for each in context.settings}
-        public = {}
+        public: dict[str, str] = {}
         for public_plan, _ in plans.values():
             public |= {path: staff[path] for path in (public_plan.files if public_plan else ())}
         _check_paths(context, staff, public)

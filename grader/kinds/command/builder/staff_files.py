@@ -30,7 +30,7 @@ def check_size(folder: Path, paths: Collection[Path]) -> None:
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_BYTES:
         raise InputError(
             f"{folder} holds more than {MAX_FILES:,} files or {MAX_BYTES >> 20} MB. Leave out what "
-            "the tests do not need. Large files that students may have go in the assignment's data/."
+            "the tests do not need. Large files that students may have can go in data/."
         )
 
 

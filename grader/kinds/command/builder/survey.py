@@ -10,6 +10,7 @@ from grader.kinds.command.builder.settings import CommandSettings
 from grader.kinds.command.guest.messages import Answer, ReportedTest, State, StepResult
 from grader.kinds.command.host import outcomes
 from grader.kinds.command.host.plan import KIND, SURVEY, Baseline, Plan
+from grader.kinds.command.host.running import stopped
 from grader.kinds.command.host.submission import warning_signs
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -46,7 +47,7 @@ def survey(context: Context[CommandSettings], suite: Suite, part: Part, plan: Pl
         for step in outcomes.test_steps(plan, answer):
             staff_lines.append(_staff_lines(context, suite, plan, step))
     elif answer.steps[-1].exceeded:
-        raise _fault(context, part, outcomes.stopped(answer.steps[-1], suite.limits, False))
+        raise _fault(context, part, stopped(answer.steps[-1], suite.limits, False))
     assignment = context.assignment
     suspicious: set[str] = set()
     for files in (assignment.reference(), suite.template, *assignment.accepted().values()):
