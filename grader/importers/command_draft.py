@@ -236,7 +236,7 @@ def what_was_found(draft: CommandDraft, suite: Suite) -> Iterator[str]:
         yield f"Packages: {listed(suite.packages)}."
     yield f"Tools: {listed(suite.tools)}."
     limits = suite.limits
-    yield f"Limits: {limits.part_seconds:g} s of CPU time, and {limits.wall_seconds:g} s of waiting."
+    yield f"Limits: {limits.part_seconds:g} s of CPU time, {limits.wall_seconds:g} s of waiting."
 
 
 def what_was_assumed(draft: CommandDraft, suite: Suite) -> Iterator[str]:

@@ -27,6 +27,10 @@ _CLUTTER = re.compile(r"\.(git|github|idea|vscode|DS_Store|\w+_cache)|__pycache_
 _SOLUTIONS = re.compile(r"(.*[_-])?(solutions?|soln?|reference|answers?)", re.I)
 _TEST = re.compile(r"(^|[/_.-])(tests?|spec)([/_.-]|$)|(^|/)[Tt]est|Tests?\.\w+$")
 _IMPORT = re.compile(r"^.*\b(?:import|include|require)\b.*$", re.M)
+_MAY_HOLD_ANSWERS = re.compile(
+    r"(?i:solution|soln|answer|reference|grader|secret|hidden)|\b[Rr]ef[A-Z_]"
+)
+_C_SOURCES = (".c", ".cpp", ".cc")
 _MOST_WALKED = 20_000
 
 
@@ -50,12 +54,13 @@ def sort_files(suite: CommandSuite, course: Path) -> CommandFiles:
     staff = _staff_paths(given.tests, commands, course)
     check_size(given.tests, staff.values())
     solution = dict(suite.student_files)
+    is_apart = bool(suite.part.get("submission_folder"))  # so the staff's paths do not bear on it
     for path in () if solution else given.solutions:
-        solution |= _solution_paths(path, given.tests, staff, commands)
+        solution |= _solution_paths(path, given.tests, {} if is_apart else staff, commands)
     main = _main_file(solution, given.solutions)
     for name in [name for name in solution if not _is_source(name, main)]:
         staff.setdefault(name, solution.pop(name))
-    starters = _take_starters(staff, solution)
+    starters = {} if is_apart else _take_starters(staff, solution)
     for name, path in _neighbours([given.tests, *given.solutions]).items():
         is_known = any(path.samefile(other) for other in (*staff.values(), *solution.values()))
         if not is_known and name not in solution:
@@ -69,7 +74,7 @@ def sort_files(suite: CommandSuite, course: Path) -> CommandFiles:
     for path in given.provided:
         known = [name for name in staff if staff[name].resolve() == path.resolve()]
         provided |= {known[0]: path} if known else files_under(path, f"{path.name}/")
-    if not suite.part.get("submission_folder"):
+    if not is_apart:
         staff = {name: path for name, path in staff.items() if name not in provided}
     data = {name: provided.pop(name) for name in list(provided) if not goes_with(name, main)}
     template = {}
@@ -224,12 +229,15 @@ def _template_paths(given: Path, solution: Paths) -> Paths:
 def _take_stale_files(staff: Paths, solution: Paths, given: Iterable[Path]) -> list[str]:
     """Remove the solution's own copy, and what may have been compiled from it."""
     homes = [path.resolve() for path in given]
+    originals = {path.resolve() for path in solution.values()}
     stems = {Path(name).stem for name in solution}
     makefiles = [path for path in staff.values() if MAKEFILE.fullmatch(path.name)]
     rules = "\n".join(map(source_text, makefiles))
     stale = []
     for name, path in staff.items():
-        is_given = _is_in_solutions(name) and any(map(path.resolve().is_relative_to, homes))
+        is_given = path.resolve() in originals or (
+            _is_in_solutions(name) and any(map(path.resolve().is_relative_to, homes))
+        )
         is_compiled = path.suffix in (".o", ".class") and path.stem.partition("$")[0] in stems
         is_target = path.name in stems or re.search(rf"\b{re.escape(path.name)}\b", rules)
         is_program = not path.suffix and is_target and path.read_bytes().startswith(b"\x7fELF")
@@ -242,12 +250,11 @@ def _take_stale_files(staff: Paths, solution: Paths, given: Iterable[Path]) -> l
 
 def _imported(staff: Paths, solution: Mapping[str, str], main: str) -> Paths:
     """The staff's sources that the solution imports or includes, which students must have too."""
-    candidates = {}
+    candidates, own = {}, {Path(name).stem for name in solution if not name.endswith(_C_SOURCES)}
     for name, path in staff.items():
-        is_c_source = name.endswith((".c", ".cpp", ".cc"))  # linked, and not included
-        if _is_source(name, main) and not (
-            is_c_source or _TEST.search(name) or _is_in_solutions(name)
-        ):
+        is_c_source = name.endswith(_C_SOURCES)  # linked, and not included
+        may_be_secret = _TEST.search(name) or _MAY_HOLD_ANSWERS.search(name)
+        if _is_source(name, main) and not (is_c_source or may_be_secret or path.stem in own):
             candidates[name] = path
     found: Paths = {}
     texts = list(solution.values())
