@@ -92,6 +92,8 @@ class Provenance(Stored):
     submission: str
     python: str = ""
     """The version of Python that ran the submission."""
+    compiler: str = ""
+    """The command that compiled it, if it is not Python."""
 
 
 class ShownCounterexample(Stored):

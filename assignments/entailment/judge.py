@@ -102,6 +102,9 @@ def wrong_answer(case, output, side):
         numbers = ", ".join(map(str, case.table["proofs"][query][0]))
         if not looked_up and output[OTHER_SIDE[side]]:
             return query, "other direction", f"It follows by clauses {numbers}."
+        if not looked_up:  # so there is no telling which step it missed
+            why = f"It follows by clauses {numbers}. Your code never called {CALLS[side]}(symbol)."
+            return query, "no look-ups", why
         return missed_forward(case, output) if side == "premise" else missed_backward(case, output)
     if not concluding(case, query):
         return query, "no clause", "No clause concludes it, and it is not a fact."

@@ -16,6 +16,7 @@ TAKES = {
     "ucs": "UCS takes the node with the least g, the cost of its whole path.",
     "dfs": "DFS takes the newest node first, and so finishes a subtree before its sibling.",
 }
+WHEN = "Test a node when it leaves the fringe, and at no other time."
 Waiting = namedtuple("Waiting", "name parent depth cost last_cost age")  # a node on the fringe
 HABITS = {  # other ways of choosing the next node
     "goes level by level, as with a queue": lambda node: node.depth,
@@ -259,17 +260,28 @@ def wrong_turn(states, output, visited, strategy):
     if measure:
         better = min(fringe, key=lambda node: getattr(node, measure))
         least = min(getattr(node, measure) for node in taken)
-        message = (
-            f"{strategy.upper()} took {{{name}}}, at {measure} {least}, while {{{better.name}}}, "
+        turn = (
+            f"{{{name}}}, at {measure} {least}, while {{{better.name}}}, "
             f"at {measure} {getattr(better, measure)}, was waiting."
         )
     else:
         better = max(fringe, key=lambda node: node.age)
-        message = f"DFS took {{{name}}} while {{{better.name}}}, deeper down, was waiting."
+        turn = f"{{{name}}} while {{{better.name}}}, deeper down, was waiting."
+    # A node that has been taken is expanded at once, before any other state is tested.
     place = {state: number for number, state in enumerate(output["visited"], 1)}
-    if strategy != "bfs" and any(n > place.get(s, n) for s, n in output.get("expanded", ())):
-        rule = "Test a node when it leaves the fringe."
-        return f"{message} It tests children for the goal as they are made. {rule}", "early test"
+    expanded = dict(output.get("expanded", ()))
+    was_taken = name in expanded and expanded[name] == place.get(name)
+    is_passed_over = bool(expanded) and name not in expanded and name != visited[-1]
+    is_late = any(tested > place.get(state, tested) for state, tested in expanded.items())
+    message = f"{strategy.upper()} took {turn}"
+    if strategy != "bfs" and (is_late or not was_taken):
+        message = f"{strategy.upper()} called problem.is_goal on {turn}"
+        if is_late or (is_passed_over and not states[name]["goal"]):
+            return (
+                f"{message} It tests children for the goal as they are made. {WHEN}",
+                "early test",
+            )
+        message += f" {WHEN}"
     habits = [habit for habit, key in HABITS.items() if goes_by(states, visited, key)]
     if strategy == "ucs" and goes_by(states, visited, lambda node: node.cost, only_first=True):
         habits.append("keeps only the first path to each state, though a later one may cost less")

@@ -29,6 +29,7 @@ from grader.model.suite import Files, Suite
 from grader.model.verdict import Verdict
 
 EDITED = "{} has been changed. Grading uses the original, as this check did. Undo your changes."
+NOTHING_CHECKED = "Nothing was checked by running your code: there is no public case."
 _STATUS = {Verdict.PASSED: "passed", Verdict.NOT_RUN: "skipped", Verdict.GRADER_ERROR: "error"}
 
 
@@ -49,7 +50,9 @@ def main(folder: Path) -> int:
         return 2 if isinstance(error, InputError) else 3
     except KeyboardInterrupt:
         return 130
-    return int(any(check.status != "passed" for check in checks))
+    if any(check.status != "passed" for check in checks):
+        return 1
+    return 0 if suite.parts else 2
 
 
 def _narrowed(suite: Suite, names: Sequence[str]) -> Suite:
@@ -87,7 +90,8 @@ def _check(suite: Suite, folder: Path) -> list[Check]:
         print(f"\n{block}")
     total = sum(len(part.cases) for part in marks.parts)
     passed = total - sum(len(part.failures) for part in marks.parts)
-    print(f"\n{passed} of {total} public cases pass. This is not your mark: hidden cases remain.")
+    summary = f"{passed} of {total} public cases pass." if total else NOTHING_CHECKED
+    print(f"\n{summary} This is not your mark: hidden cases remain.")
     print(_what_to_hand_in(suite, folder))
     return list(_checks(marks, files, edited))
 

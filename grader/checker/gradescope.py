@@ -18,7 +18,7 @@ from grader.feedback.counterexamples import counterexamples, suspected
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.findings import findings
 from grader.feedback.search import search_pool
-from grader.feedback.text import finding_text, rules_text
+from grader.feedback.text import compiler_of, finding_text, rules_text, run_by
 from grader.files import write_atomically
 from grader.marking.follow_through import mark_following_through
 from grader.marking.handed_in.contents import contents
@@ -90,7 +90,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
     suspects = suspected(pool, suite, marks)
     borrowing = [series for series in suspects if series.examples.borrowed]
     search = Run({}, {**search.parts, **_search(suite, borrowing, files).parts})
-    marked = _marked(suite, files, marks, counterexamples(suite, suspects, search))
+    marked = _marked(suite, files, marks, counterexamples(suite, suspects, search, marks))
     public = suite.public_only()
     tests = [*_public(public, files, mark(public, files, run)), *marked]
     reasons = [*selected.review, *review_reasons(marks)]
@@ -105,7 +105,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
         tests.insert(0, _test("Needs review", False, message, "visible"))
     lines = [
         "Hidden cases decide your mark, which you will see when grades are published.",
-        f"Your code was run by Python {suite.python}.",
+        run_by(suite.python, compiler_of(suite)),
         *map(printable, selected.notes),
         *marks.notes,
     ]

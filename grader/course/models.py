@@ -170,6 +170,8 @@ class MistakeFile(Table):
     """
     cost: tuple[Points, Points] | None = None
     """The least and the most points that it should cost in all. `verify` checks this."""
+    rivals: tuple[Name, ...] = ()
+    """Other mistakes whose hints must never be given together with this one's."""
     edit: tuple[Edit, ...] = Field(min_length=1)
 
     @model_validator(mode="after")

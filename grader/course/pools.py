@@ -62,7 +62,7 @@ class Pools:
         outcomes = {}
         for id, rows in stored[key].items():
             outcomes[id] = {name: Outcome.from_json(row) for name, row in rows.items()}
-        return counterexamples(suite, pool, Run({}, outcomes))
+        return counterexamples(suite, pool, Run({}, outcomes), marks)
 
     def _make(self, part: Part) -> list[Series]:
         """The author's own examples, or else those that the part's kind derives."""

@@ -13,9 +13,13 @@ def rivals_of(mistake: Mistake, mistakes: Sequence[Mistake]) -> list[str]:
     """The ids of the others whose edits cannot be combined with this one's."""
     rivals = []
     for other in mistakes:
-        if other is not mistake and (_undoes(mistake, other) or _undoes(other, mistake)):
+        if other is not mistake and (_excludes(mistake, other) or _excludes(other, mistake)):
             rivals.append(other.id)
     return rivals
+
+
+def _excludes(first: Mistake, second: Mistake) -> bool:
+    return second.id in first.about.rivals or _undoes(first, second)
 
 
 def _undoes(first: Mistake, second: Mistake) -> bool:

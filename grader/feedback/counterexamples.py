@@ -6,19 +6,18 @@ subject a failed case uses. That keeps an example from blaming a function that p
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.feedback.diagnosis import behaviour
-from grader.feedback.search import TRACE
+from grader.feedback.search import MAX_DISTINCT, TRACE, is_edge
 from grader.kinds.table import host_of
 from grader.model.marks import Marks
 from grader.model.outcome import Run
 from grader.model.pool import Counterexample, Series, TraceRow
 from grader.model.suite import Part, Suite
-
-MAX_SHOWN = 3  # for one part
+from grader.model.verdict import Verdict
 
 
 def unexplained_parts(suite: Suite, marks: Marks) -> list[Part]:
@@ -47,20 +46,39 @@ def suspected(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Series
     return chosen
 
 
-def counterexamples(suite: Suite, pool: Sequence[Series], search: Run) -> list[Counterexample]:
-    """The failures that a search found in these series, judged and put into words."""
-    found: list[Counterexample] = []
-    shown: Counter[str] = Counter()
+def counterexamples(
+    suite: Suite, pool: Sequence[Series], search: Run, marks: Marks | None = None
+) -> list[Counterexample]:
+    """The failures that a search found in these series, judged and put into words.
+
+    Each series' costliest failure comes before any series' second. `marks` tell what each cost.
+    """
+    ranked: defaultdict[str, list[tuple[int, Counterexample]]] = defaultdict(list)
     for series in pool:
-        part = series.examples
-        host, outcomes = host_of(part.kind), search.parts.get(part.id, {})
-        for case in part.public:
-            if case.name not in outcomes or shown[series.part] == MAX_SHOWN:
-                continue
-            outcome = outcomes[case.name]
+        found = _found_in(suite, series, search)
+        lost = _hidden_verdicts(marks, series.part)
+        found.sort(key=lambda e: (e.result.format_only, -lost[e.result.verdict], is_edge(e.case)))
+        ranked[series.part] += enumerate(found)
+    shown = []
+    for examples in ranked.values():
+        examples.sort(key=lambda pair: pair[0])
+        shown += [example for _, example in examples[:MAX_DISTINCT]]
+    return shown
+
+
+def _hidden_verdicts(marks: Marks | None, id: str) -> Counter[Verdict]:
+    """The student is told these counts anyway, so an order that follows them gives nothing away."""
+    parts = [part for part in marks.parts if part.id == id] if marks else []
+    return Counter(case.verdict for part in parts for case in part.failures)
+
+
+def _found_in(suite: Suite, series: Series, search: Run) -> list[Counterexample]:
+    part, found = series.examples, []
+    host, outcomes = host_of(part.kind), search.parts.get(part.id, {})
+    for case in part.public:
+        if outcome := outcomes.get(case.name):
             result = host.judge(suite, part, case, True, outcome)
             wording = host.word_example(suite, part, case, outcome, result)
-            trace = tuple(TraceRow(*row) for row in outcomes[TRACE].value)
+            trace = tuple(TraceRow(*row) for row in outcomes[TRACE + case.name].value)
             found.append(Counterexample(series.part, case, outcome, result, wording, trace))
-            shown[series.part] += 1
     return found

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from grader.authoring import Case
 from grader.feedback.diagnosis import Diagnosis
+from grader.feedback.search import sort_of_failure
 from grader.kinds.table import host_of
 from grader.marking.follow_through import inherited_failures
 from grader.model.cells import place_name
@@ -126,13 +127,11 @@ def _hidden_verdicts(result: PartResult) -> tuple[tuple[Verdict, int], ...]:
 def _grouped(
     suite: Suite, files: Files, part: Part, failed: list[CaseResult]
 ) -> tuple[Failure, ...]:
-    """One failure for each verdict. Exceptions are also told apart by their type and line."""
+    """One failure of each sort. A wrong format comes last, as it is the least that is wrong."""
     groups: dict[object, list[CaseResult]] = {}
-    for result in failed:
-        if result.verdict is Verdict.EXCEPTION:
-            groups.setdefault((result.sign, result.frames[-1:]), []).append(result)
-        elif result.verdict is not Verdict.NOT_RUN:
-            groups.setdefault(result.verdict, []).append(result)
+    for result in sorted(failed, key=lambda result: result.format_only):
+        if result.verdict is not Verdict.NOT_RUN:
+            groups.setdefault(sort_of_failure(result), []).append(result)
     cases = {case.name: case for case in part.public}
     failures = []
     for first, *others in list(groups.values())[:MAX_FAILURES]:

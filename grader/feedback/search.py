@@ -1,13 +1,15 @@
-"""Runs a submission on a pool of examples, each series as far as its first failure.
+"""Runs a submission on a pool of examples, to find one for each distinct way in which it fails.
 
 It runs wherever `run.py` does, in a sandbox of its own that no hidden input ever enters.
 """
 
 from __future__ import annotations
 
+import re
 from contextlib import closing
 from dataclasses import replace
 
+from grader.authoring import Case
 from grader.kinds.table import host_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome, Run
@@ -17,12 +19,17 @@ from grader.session.borrowing import BorrowingSession
 from grader.session.budget import Budget
 from grader.session.session import Sandbox, Session
 
-TRACE = "@trace"  # in place of a case's name: the outcome whose value is the failure's trace
+TRACE = "@trace "  # before a case's name: the outcome whose value is that failure's trace
+MAX_DISTINCT = 3  # failures, of one series and of one part
+MAX_RUNS = 600  # for one submission, shared among its series; a run may be a batch of examples
 MAX_UNCONFIRMED = 2  # failures that did not happen again, before a series is given up
+
+_LAST = (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY, Verdict.NOT_WRITTEN)  # looking on is too costly
+_NOTHING = re.compile(r"""[(, ](\[\]|\{\}|\(\)|''|""|set\(\))[,) ]|^printf '(0(\\n)*)?' """)
 
 
 def search_pool(sandbox: Sandbox, pool: Suite, files: Files) -> Run:
-    """For each part, the outcome of its first failing case and its trace, or no outcomes."""
+    """For each part, the outcomes and the traces of its distinct failures."""
     hosts = {part.kind: host_of(part.kind) for part in pool.parts}
     guests = [host.guest for host in hosts.values() if host.guest]
     found: dict[str, dict[str, Outcome]] = {part.id: {} for part in pool.parts}
@@ -34,29 +41,48 @@ def search_pool(sandbox: Sandbox, pool: Suite, files: Files) -> Run:
                 session.use_files(preparation.files)
                 session.start_seconds = preparation.start_seconds
                 session.borrowed = part.borrowed
-                found[part.id] = _first_failure(session, part)
+                found[part.id] = _distinct_failures(session, part, MAX_RUNS // len(pool.parts) or 1)
     return Run({}, found)
 
 
-def _first_failure(session: Session, part: Part) -> dict[str, Outcome]:
+def sort_of_failure(result: CaseResult) -> object:
+    """The same for failures that one example can stand for."""
+    if result.verdict is Verdict.EXCEPTION:
+        return result.sign, result.frames[-1:]
+    return result.verdict, result.format_only
+
+
+def is_edge(case: Case) -> bool:
+    """Whether an example's last line has nothing in some place, as `mean([])` does."""
+    return bool(_NOTHING.search(case.code.rstrip().rpartition("\n")[2]))
+
+
+def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Outcome]:
     host, budget, suite = host_of(part.kind), Budget(session), session.suite
+    found: dict[str, Outcome] = {}
+    sorts: set[object] = set()
     unconfirmed = 0
-    for start in range(0, len(part.public), host.examples_at_once):
+    for start in range(0, len(part.public), host.examples_at_once)[:runs]:
         cases = part.public[start : start + host.examples_at_once]
         outcomes = host.run(session, replace(part, public=cases), True, budget)
-        for case in cases:
-            outcome = outcomes.get(case.name)
-            if outcome is None or not _is_failure(host.judge(suite, part, case, True, outcome)):
+        for case in (case for case in cases if case.name in outcomes):
+            result = host.judge(suite, part, case, True, outcomes[case.name])
+            sort = sort_of_failure(result), result.verdict is Verdict.WRONG_ANSWER and is_edge(case)
+            if not _is_failure(result) or sort in sorts:
                 continue
-            outcome, trace = host.replay(session, part, case, outcome)
+            outcome, trace = host.replay(session, part, case, outcomes[case.name])
             if _is_failure(host.judge(suite, part, case, True, outcome)):
-                return {case.name: outcome, TRACE: Outcome(Ending.RETURNED, trace)}
-            unconfirmed += 1
-            if unconfirmed == MAX_UNCONFIRMED:
-                return {}
+                sorts.add(sort)
+                found |= {case.name: outcome, TRACE + case.name: Outcome(Ending.RETURNED, trace)}
+                if len(sorts) == MAX_DISTINCT or result.verdict in _LAST:
+                    return found
+            else:
+                unconfirmed += 1
+                if unconfirmed == MAX_UNCONFIRMED:
+                    return found
         if budget.refusal():
             break
-    return {}
+    return found
 
 
 def _is_failure(result: CaseResult) -> bool:

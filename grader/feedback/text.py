@@ -11,9 +11,10 @@ from textwrap import indent
 from grader.feedback.findings import Failure, Finding
 from grader.feedback.terminal_text import terminal_lines
 from grader.feedback.trace_text import trace_lines
+from grader.languages import NOTEBOOK, PYTHON, language_of
 from grader.model.cells import line_number, place_name
 from grader.model.marks import Marks
-from grader.model.suite import Files
+from grader.model.suite import Files, Suite
 from grader.model.text import points, printable
 from grader.model.verdict import Verdict
 
@@ -118,3 +119,18 @@ def _block(heading: str, text: str) -> str:
 def rules_text(marks: Marks, files: Files) -> str:
     lines = (f"{place_name(files, v.file, v.line)}: {v.message}" for v in marks.violations)
     return "\n".join(map(printable, lines))
+
+
+def compiler_of(suite: Suite) -> str:
+    """The command that compiles submissions. It is empty if they are Python."""
+    language = language_of(suite.file)
+    if language is None or language in (PYTHON, NOTEBOOK):
+        return ""
+    used = [tool for tool in language.tools if tool in suite.tools]
+    return used[0] if used else f"the course's {language.name} compiler"
+
+
+def run_by(python: str, compiler: str) -> str:
+    if compiler:
+        return f"Your code was compiled by {compiler}."
+    return f"Your code was run by Python {python}."

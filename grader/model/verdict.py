@@ -45,6 +45,7 @@ class CaseResult:
     expected_session: Terminal = ()  # the same for the reference
     credit: float | None = None  # the share of its worth that it earned, if not all or nothing
     doubt_code: ReasonCode | None = None
+    format_only: bool = False  # the output is right but for spacing, case, punctuation or zeros
 
     def with_doubt(self, code: ReasonCode, text: str) -> CaseResult:
         """The result with this reason for review, unless `text` is empty."""

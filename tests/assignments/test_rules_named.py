@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.course.known_mistakes import known_mistakes
+from grader.feedback.diagnosis import diagnose
 from grader.feedback.findings import findings
 from grader.marking.score import mark
 from grader.reports.feedback import pictures
@@ -39,3 +41,55 @@ def test_the_public_cases_name_the_broken_rule_without_any_hint(id):
             first, *_ = findings(suite, mistake.files, mark(suite, mistake.files, run))
             assert TOLD[id][mistake.id] in first.failures[0].result.message
             assert pictures(lab.suite, [first], run.parts), mistake.id
+
+
+SCANS = """
+def fc_entails(kb, query):
+    known, rules = set(kb.facts), {c.premises: c.conclusion for c in kb.clauses}
+    for _ in rules:
+        known |= {rules[premises] for premises in rules if known.issuperset(premises)}
+    return query in known
+"""
+TESTS_CHILDREN = """
+def ucs(problem, graph_search=False):
+    fringe, closed = [Node(problem.initial_state)], set()
+    while fringe:
+        fringe.remove(node := min(fringe, key=lambda node: node.g))
+        if problem.is_goal(node.state):
+            return node
+        if node.state not in closed:
+            closed.add(node.state)
+            for child in children(node, problem):
+                problem.is_goal(child.state)
+                fringe.append(child)
+"""
+
+
+def told(lab, part, source):
+    """The messages of a part's failures, and the hints, when `source` follows the reference."""
+    file = lab.suite.file
+    files = {file: lab.built.assignment.reference()[file] + source}
+    marks = mark(lab.suite, files, lab.built.runs.run(files))
+    (failures,) = (result.failures for result in marks.parts if result.id == part)
+    hints = diagnose(lab.suite, marks, known_mistakes(lab.built, [part]))
+    return [case.message for case in failures], [each.hint for each in hints]
+
+
+@pytest.mark.lengthy
+def test_a_chainer_that_looks_nothing_up_is_not_told_which_step_it_missed():
+    with opened("entailment") as lab:
+        messages, hints = told(lab, "fc_entails", SCANS)
+    assert any("never called" in message for message in messages)
+    for untrue in ("No clause ever fires", "Your answers are right", "starts on the agenda"):
+        assert untrue not in " ".join(messages + hints)
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("children", ["lambda *given: expand(*given)", "expand"])
+def test_a_ucs_that_also_tests_children_is_not_told_that_it_took_the_wrong_node(children):
+    with opened("strips") as lab:
+        messages, _ = told(lab, "ucs", f"children = {children}\n{TESTS_CHILDREN}")
+    assert messages
+    for message in messages:
+        assert "Test a node when it leaves the fringe" in message
+        assert " took " not in message

@@ -45,17 +45,22 @@ def pool_of(context: Context[ProgramSettings], suite: Suite, part: Part) -> list
     def repair(fields: Arguments) -> Arguments:
         return sum((layout.repaired(own) for layout, own in _shared_out(layouts, fields)), ())
 
+    endings = [_ending(texts) for texts in zip(*map(_texts, learnt), strict=True)]
+    needs_tabs = all("\t" in "".join(_texts(case)) for case in learnt)
     taken = {_tokens(given) for given in hidden}
     examples = []
     for number, fields in enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1):
-        args, stdin, *files = [each.lines(own) for each, own in _shared_out(layouts, fields)]
-        texts = dict(zip(sorted(first.files), map(_text, files), strict=True))
-        given = ProgramInput(_text(stdin), args, texts, first.collect)
+        args, *lines = [each.lines(own) for each, own in _shared_out(layouts, fields)]
+        stdin, *files = map(_text, lines, endings)
+        texts = dict(zip(sorted(first.files), files, strict=True))
+        given = ProgramInput(stdin, args, texts, first.collect)
         case = with_command(Case(f"example-{number}", given._asdict()), details)
-        if case.code and _tokens(given) not in taken:
+        has_shape = not needs_tabs or "\t" in "".join(_texts(case))
+        if case.code and has_shape and _tokens(given) not in taken:
             examples.append(case)
-    usual = {_manner(case.expected) for case in cases}
-    return answered(context, suite, part, examples, lambda answer: _manner(answer) in usual)
+    own_words = set(_quoted_words(context.assignment.reference())) | {"nan", "inf", "None"}
+    usual = set().union(*(_kinds_in(case.expected, own_words) for case in cases))
+    return answered(context, suite, part, examples, lambda a: _kinds_in(a, own_words) <= usual)
 
 
 def _is_like(case: Case, first: ProgramInput) -> bool:
@@ -80,13 +85,34 @@ def _shared_out(layouts: Sequence[Layout], fields: Arguments) -> Iterator[tuple[
         fields = fields[count:]
 
 
-def _text(lines: Lines) -> str:
-    return "".join(f"{line}\n" for line in lines)
+def _texts(case: Case) -> list[str]:
+    given = ProgramInput.of(case)
+    return [given.stdin, *(given.files[name] for name in sorted(given.files))]
 
 
-def _manner(answer: Any) -> tuple[object, bool]:
-    """How a run ended, and whether it printed anything."""
-    return answer["status"], bool(answer["stdout"].strip())
+def _ending(texts: Sequence[str]) -> str:
+    """What follows the last line: nothing, unless a newline does in most of these."""
+    written = [text for text in texts if text]
+    return "\n" if 2 * sum(text.endswith("\n") for text in written) >= len(written) else ""
+
+
+def _text(lines: Lines, ending: str) -> str:
+    return "\n".join(lines) + ending if lines else ""
+
+
+def _kinds_in(answer: Any, own_words: set[str]) -> set[object]:
+    """How a run ended, which of the reference's own words it printed, and any minus sign."""
+    stdout = answer["stdout"]
+    kinds: set[object] = {(answer["status"], bool(stdout.strip()))}
+    kinds.update(own_words.intersection(re.findall(r"[A-Za-z]{2,}", stdout)))
+    kinds.update(re.findall(r"(?<!\w)-(?=\d)", stdout))
+    return kinds
+
+
+def _quoted_words(files: Files) -> Iterator[str]:
+    for source in files.values():
+        for _, text in re.findall(r"""(["'])(.*?)\1""", source):
+            yield from re.findall(r"(?<![%\\])[A-Za-z]{2,}", text)
 
 
 def _constants(files: Files) -> Iterator[Value]:

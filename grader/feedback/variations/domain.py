@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, permutations
 
+from grader.feedback.variations import promises
 from grader.feedback.variations.places import Place
 from grader.feedback.variations.values import (
     COLLECTIONS,
@@ -118,15 +119,29 @@ class Domain:
 
     def _candidates(self) -> Iterator[Fact]:
         paths = [path for path in self.places if path]
+        for path in self.records:
+            yield partial(_holds_of_fields, promises.is_triangle, path)
+            for order in promises.date_orders():
+                yield partial(_holds_of_fields, partial(promises.is_date, order), path)
         for path in paths:
+            for test in promises.OF_NUMBERS if len(self.places[path].numbers) >= 4 else ():
+                yield partial(_holds_of_all, test, path)
             is_repeated = any(step in (ITEM, KEY, VALUE) for step in path)
             for test in _OF_ALL if is_repeated else ():
                 yield partial(_holds_of_all, test, path)
             if self.places[path].types & {str, *COLLECTIONS}:
                 for test in _OF_EACH:
                     yield partial(_holds_of_each, test, path)
+            if self.places[path].types & set(COLLECTIONS) and path not in self.records:
+                for test in promises.OF_EACH if self._has_long_values(path) else ():
+                    yield partial(_holds_of_each, test, path)
         for one, other in permutations(sorted(paths, key=len)[:MAX_PLACES], 2):
             yield from self._relations(one, other)
+
+    def _has_long_values(self, path: Path) -> bool:
+        """Whether there are two values of three items. Shorter ones keep most promises anyway."""
+        values = self.places[path].values
+        return sum(isinstance(value, COLLECTIONS) and len(value) >= 3 for value in values) >= 2
 
     def _relations(self, one: Path, other: Path) -> Iterator[Fact]:
         first, second = self.places[one], self.places[other]
@@ -138,13 +153,17 @@ class Domain:
             tests += [operator.ne]
             if first.numbers and second.numbers:
                 tests += [operator.le, operator.lt]
+                if min(len(first.numbers), len(second.numbers)) >= 3:
+                    tests += [promises.divides, promises.are_coprime]
             if first.types & {str, *COLLECTIONS} and is_sized:
                 tests += [lambda a, b: len(a) <= len(b)]
             if first.texts and second.texts:
                 tests += [operator.contains]
         if int in first.types and is_sized:
             tests += [lambda a, b: a <= len(b), lambda a, b: a < len(b), _is_as_long]
-            tests += [lambda a, b: a >= -len(b)]
+            tests += [lambda a, b: a >= -len(b), promises.divides_length]
+        if first.numbers and len(one) == 1 and second.types & set(COLLECTIONS):
+            tests += [promises.is_sum_of_a_pair, promises.is_sum_of_at_most_one_pair]
         if one == (*other, ITEM) and first.types & {str, *COLLECTIONS}:
             tests += [lambda a, b: len(a) == len(b)]  # a square
         if len(one) == 1 and int in first.types and int in second.types and len(other) > 1:
@@ -159,6 +178,10 @@ def _holds_of_all(test: Callable[[Value], bool], path: Path, found: Found) -> bo
 
 def _holds_of_each(test: Callable[[Value], bool], path: Path, found: Found) -> bool:
     return all(test(v) for v in found.get(path, []) if isinstance(v, (str, *COLLECTIONS)))
+
+
+def _holds_of_fields(test: Callable[[Value], bool], path: Path, found: Found) -> bool:
+    return all(test(list(v)) for v in found.get(path, []) if isinstance(v, (list, tuple)))
 
 
 def _is_among(one: Path, other: Path, found: Found) -> bool:

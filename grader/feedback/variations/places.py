@@ -10,12 +10,15 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
 from grader.feedback.variations.secrets import MAX_DIGITS, digits_of
+from grader.feedback.variations.text_forms import TextForms, are_names
 from grader.feedback.variations.values import COLLECTIONS, Name, Value, is_number, unique
 
 SHORTEST_SAFE = 3  # a collection may be cut to this length, although no recorded one is so short
 LONGEST_ITEMS, LONGEST_TEXT = 9, 40
 # Ranges that are probably all that the task allows: a die, a weekday, a month, a minute.
 _NATURAL_RANGES = ((0, 1), (1, 6), (0, 6), (1, 7), (1, 12), (0, 23), (1, 31), (0, 59))
+_LIMITS = (12, 23, 31, 59, 100, 255)  # past which a range is never stretched
+_YEARS = range(1000, 3001)
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 
@@ -40,6 +43,10 @@ class Place:
         self.alphabet = _alphabet(self.texts)
         # A few capitals alone are a code, such as Roman numerals, in which order matters.
         self._is_code = len(self.alphabet) <= 8 and "".join(self.alphabet).isupper()
+        self._is_numeral = len(self.alphabet) >= 3 and (
+            set("".join(self.texts).upper()) <= set("IVXLCDM")
+        )
+        self._forms = TextForms(self.texts)
         self._neighbours = {pair for text in self.texts for pair in self._pairs_in(text)}
 
     def allows(self, value: Value, wide: bool) -> bool:
@@ -63,12 +70,14 @@ class Place:
         low, high = self.numbers[0], self.numbers[-1]
         is_covered = self._are_repeated if self._is_item else len(self.numbers) > 5
         has_limit = high == 100 or ((low, high) in _NATURAL_RANGES and is_covered)
-        if wide or self._is_item or digits_of(low) > MAX_DIGITS:
+        if low in _YEARS and high in _YEARS:
+            return _blurred(low, math.ceil), _blurred(high, math.floor)
+        if (wide and low > 3) or self._is_item or digits_of(low) > MAX_DIGITS:
             low, high = min(low, 1), max(high, -1)
         if wide and low < 0:
             low -= 5
         if wide and high > 0 and not has_limit:
-            high += 5 + high // 4
+            high = min(high + 5 + high // 4, *(n for n in (*_LIMITS, math.inf) if n >= high))
         return _blurred(low, math.floor), _blurred(high, math.ceil)
 
     def lengths(self, wide: bool) -> Sequence[int]:
@@ -82,16 +91,19 @@ class Place:
         if text in self.texts:
             return True
         if self.is_choice:
-            return wide and text in self._known and self._pairs_in(text) <= self._neighbours
+            is_named = text in self._known and (are_names([text]) or not are_names(self.texts))
+            return wide and is_named and self._pairs_in(text) <= self._neighbours
+        if self._is_numeral and not any(text in each for each in self.texts):
+            return False
         is_spelt_alike = set(text) <= set(self.alphabet) or (wide and not self._is_code)
         fits = len(text) in self.lengths(wide) and self._pairs_in(text) <= self._neighbours
-        return fits and is_spelt_alike
+        return fits and is_spelt_alike and self._forms.allows(text)
 
     def _is_choice(self, values: Sequence[Value]) -> bool:
         """Whether the texts are a few that the task names, and not any text."""
         words = [text for text in self.texts if text]
         named = [word for word in words if word in self._known]
-        if named and 3 * len(named) >= 2 * len(words):
+        if (named and 3 * len(named) >= 2 * len(words)) or are_names(words):
             return True
         uses = sum(isinstance(value, str) for value in values)
         is_short = all(len(word) < 5 for word in words)

@@ -19,6 +19,7 @@ from grader.errors import GraderFault, InputError
 from grader.feedback.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose_part
 from grader.feedback.findings import Finding, findings
 from grader.feedback.saved_behaviour import hashed
+from grader.feedback.text import compiler_of
 from grader.gradebook.runs import RunScores, scores_of
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
@@ -90,6 +91,7 @@ class SubmissionRunner:
                 suite=self._suite_hash,
                 submission=digest(files),
                 python=suite.python,
+                compiler=compiler_of(suite),
             ),
             diagnoses=tuple(diagnoses),
             found=tuple(map(without_data, found)),

@@ -18,6 +18,7 @@ from grader.feedback.snippets.builder.rules import aspects
 from grader.feedback.snippets.builder.scripts import Script, read_scripts, with_imports, write_lines
 from grader.feedback.snippets.builder.trials import MAX_LINES, Observed, observe, survey
 from grader.feedback.snippets.host import KIND, SUSPECT_LINES
+from grader.feedback.variations.answers import kinds_in
 from grader.feedback.variations.secrets import Secrets, constants_in
 from grader.model import cells
 from grader.model.pool import Series
@@ -160,9 +161,12 @@ def _fair_pools(
     tested: set[tuple[str, int]] = set()
     by_subject: defaultdict[str, list[Example]] = defaultdict(list)
     unrepeatable: set[str] = set()
+    usual: defaultdict[object, set[str]] = defaultdict(set)  # kinds, by subject and argument
     for example in (example for examples in recorded.values() for example in examples):
         subject, seen = example.script[-1].subject, observed.get(example.code, {})
         tested |= fair_examples.lines_run(seen)
+        answer = seen["value"] if "value" in seen else example.script[-1].result
+        usual[subject, example.aspect.argument] |= kinds_in(answer)
         if fair_examples.is_reproduced(example, observed):
             by_subject[subject].append(example)
         elif seen.get("endless"):  # too long to repeat here, which says nothing against it
@@ -181,6 +185,9 @@ def _fair_pools(
         for each in examples_:
             subject = each.script[-1].subject
             if subject not in repeatable or not fair_examples.is_fair(each, observed, tested):
+                continue
+            seen = observed[each.code]
+            if "value" in seen and kinds_in(seen["value"]) - usual[subject, each.aspect.argument]:
                 continue
             has_mirror = subject in orderless and each.mirrored
             if not has_mirror or fair_examples.ignores_order([each], observed):

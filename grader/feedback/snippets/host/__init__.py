@@ -6,6 +6,7 @@ A case's `input` is its code, its `table` a `Rule`, and its `expected` the refer
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grader.authoring import Case
 from grader.feedback.snippets.guest import snippet_runner
@@ -75,7 +76,9 @@ class SnippetsHost(ImportingHost):
         verdict = verdict_on(expected, got, rule)
         printed = "" if rule.is_of_output else got.printed
         message = _remark(expected, got, rule) if verdict is not Verdict.PASSED else ""
-        return CaseResult(case.name, shown, verdict, message, got.frames, printed)
+        result = CaseResult(case.name, shown, verdict, message, got.frames, printed)
+        is_alike = rule.is_of_output and expected.printed.split() == got.printed.split()
+        return replace(result, format_only=is_alike and verdict is Verdict.WRONG_ANSWER)
 
     def word_example(
         self, suite: Suite, part: Part, case: Case, outcome: Outcome, result: CaseResult

@@ -38,6 +38,8 @@ class ProgramSettings(PartSettings):
     patterns: tuple[str, ...] = ()
     """For `patterns`: regular expressions that must match in order, unless a case has its own."""
     ignore_case: bool = False
+    format_share: float = Field(default=0, ge=0, lt=1)
+    """What a case earns, as a share, if only spacing, case, punctuation or zeros are wrong."""
     ignore_prompts: bool = False
     """Leave the prompts of Python's input() out of what is compared."""
     check_exit: bool = True

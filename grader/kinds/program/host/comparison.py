@@ -19,6 +19,7 @@ _WHOLE_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ROUNDED = re.compile(r"[-+]?[0-9]{1,10}\.[0-9]{2}")
+_CONTENT = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[^\W\d]+|[^\s.,:;!?]")
 _FINE_TOLERANCE = 1e-5  # an author who allows this much or more has chosen to
 
 
@@ -88,13 +89,33 @@ def _are_equal(number: str, other: str) -> bool:
         return False
 
 
+def differs_only_in_format(expected: str, actual: str) -> bool:
+    """Whether the two have the same words and numbers, in the same order."""
+    content = _content(expected)
+    return any(piece[0].isalnum() for piece in content) and content == _content(actual)
+
+
+def _content(text: str) -> list[str]:
+    """Its words, its numbers without padding zeros, and the signs that are not punctuation."""
+    pieces = []
+    for piece in _CONTENT.findall(text.casefold()):
+        if piece[0] in "0123456789.":
+            whole, _, fraction = piece.partition(".")
+            piece = f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}"
+        pieces.append(piece)
+    return pieces
+
+
 def _summary(expected: str, actual: str) -> str:
     """A sentence for a difference that is easy to overlook."""
     wanted, found = "".join(expected.split()), "".join(actual.split())
+    is_format = differs_only_in_format(expected, actual)
+    if not is_format and re.search(r"\d", expected):
+        return ""  # 1 23 and 12 3 differ by more than their spacing
     if wanted == found:
         return "Only the spacing differs. "
     if wanted.casefold() != found.casefold():
-        return ""
+        return "The words and numbers are right, and only the format differs. " if is_format else ""
     if expected.casefold().split() == actual.casefold().split():
         return "Only the letter case differs. "
     return "Only the spacing and the letter case differ. "

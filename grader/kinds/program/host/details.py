@@ -26,6 +26,7 @@ class Details(NamedTuple):
     check_exit: bool
     collect: Sequence[str]
     conversation: str | None
+    format_share: float = 0.0
 
     @classmethod
     def of(cls, part: Part) -> Details:

@@ -8,7 +8,11 @@ from typing import Any
 
 from grader.authoring import Case
 from grader.kinds.program.host import display
-from grader.kinds.program.host.comparison import Difference, first_difference
+from grader.kinds.program.host.comparison import (
+    Difference,
+    differs_only_in_format,
+    first_difference,
+)
 from grader.kinds.program.host.details import Details, ProgramInput
 from grader.kinds.program.host.display import Pieces
 from grader.languages import PROGRAM_LANGUAGES
@@ -112,6 +116,8 @@ def _verdict(
         result = judge_case(suite, part, case, shown, ended)
     elif difference := output_difference(case, output["stdout"], details):
         result = replace(wrong, message=difference.message, sign=_sign(output["stdout"]))
+        if _has_only_a_wrong_format(case, output, details):
+            result = replace(result, format_only=True, credit=details.format_share or None)
     elif fault := _file_fault(case, output, details):
         result = replace(wrong, message=fault, sign=_sign(" ".join(output["files"].values())))
     exit_fault = _exit_fault(case, output, details)
@@ -121,6 +127,12 @@ def _verdict(
         message = f"Its output is right, but {exit_fault}"
         return replace(wrong, message=message, sign=f"status {output['status']}"), None
     return result, difference
+
+
+def _has_only_a_wrong_format(case: Case, output: Output, details: Details) -> bool:
+    if _file_fault(case, output, details) or _exit_fault(case, output, details):
+        return False
+    return differs_only_in_format(case.expected["stdout"], output["stdout"])
 
 
 def _doubt_of_ending(

@@ -62,6 +62,9 @@ class Codec:
             if number % 2 != self.parity and sys.getrefcount(self.objects[number]) <= 2:
                 self._released.append(number)
 
+    def before_refill(self, container: object) -> None:
+        """Called just before a container is given the contents that the other side gave it."""
+
     def take_blobs(self) -> dict[str, bytes]:
         """Those that encoding has named since this was last called."""
         blobs, self._blobs_out = self._blobs_out, {}
@@ -75,6 +78,7 @@ class Codec:
             body = self._values(message["body"])
             for number, encoded in message["fills"]:
                 items = self._values(encoded)
+                self.before_refill(self.objects[number])
                 values.refill(self.shared[number][0], self.objects[number], items)
                 self._take_snapshot(number, items)
         finally:

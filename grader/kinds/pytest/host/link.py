@@ -42,6 +42,7 @@ from grader.kinds.pytest.host.access import Access
 from grader.kinds.pytest.host.alarms import alarm_held
 from grader.kinds.pytest.host.ancestors import Ancestors
 from grader.kinds.pytest.host.arrivals import checked_message
+from grader.kinds.pytest.host.changed_arguments import ChangedArguments
 from grader.kinds.pytest.host.surroundings import Surroundings, reproduce
 from grader.kinds.pytest.host.transfer import Relay, Transfer
 from grader.model.ending import Ending
@@ -91,6 +92,7 @@ class Link(Peer):
         self._ancestors = Ancestors()
         self._last_result = 0  # its id(), since holding it would keep it watched
         self._telling = False
+        self.changed_arguments = ChangedArguments(self.access.is_test_file)
         self._rewritten: set[str] = set()  # files from beside the tests that a test has written
 
     def permits(self, permission: str) -> bool:
@@ -110,6 +112,9 @@ class Link(Peer):
         """A clue to which side of a comparison is the student's."""
         return id(value) in self.numbers or id(value) == self._last_result
 
+    def before_refill(self, container: object) -> None:
+        self.changed_arguments.note(container)
+
     def allowance(self) -> float:
         """CPU seconds for passing this test's messages, which are not the student's to pay for."""
         return round(costs.SECONDS_A_MESSAGE * self._messages + self.array_seconds, 3)
@@ -128,6 +133,7 @@ class Link(Peer):
     def end_test(self) -> Outcome | None:
         """Free what the test no longer holds. The result is the failure that stopped it, if any."""
         self.thrown = []
+        self.changed_arguments.forget()
         if self._transfer.has_begun:
             with self.lock, contextlib.suppress(Broken, Exception):
                 self.release_unused()

@@ -235,6 +235,7 @@ class Plugin:
         elif text.startswith("DID NOT RAISE"):
             text = f"It should have raised{text.removeprefix('DID NOT RAISE')}, but did not."
         else:
+            text = self._link.changed_arguments.as_passed(text, self._place)
             text = f"The test failed: {self._explainer.explained(error, text)}".removesuffix(": ")
         text = text.replace(self._link.mirror.root + os.sep, "").replace(self._tests + os.sep, "")
         return printable(_METHOD.sub(r"\1", _NOISE.sub("", text[:5000])), 950)
