@@ -37,7 +37,7 @@ def read_assignment(record: Record, table: AssignmentTable) -> GradedAssignment:
     rows = {student: row_with(student, Allowance()) for student in students}
     files = read_class_files(record)
     roster = files.paths.roster
-    due = _due(table, course.policy)
+    due = due_date(table, course.policy)
     return GradedAssignment(
         id=outline.assignment,
         title=outline.title,
@@ -52,7 +52,7 @@ def read_assignment(record: Record, table: AssignmentTable) -> GradedAssignment:
     )
 
 
-def _due(table: AssignmentTable, policy: Policy | None) -> str:
+def due_date(table: AssignmentTable, policy: Policy | None) -> str:
     if table.due:
         return shown(table.due.replace(tzinfo=None))
     return shown(policy.local(policy.due)) if policy else ""

@@ -74,7 +74,7 @@ def refresh_allowances(record: Record) -> None:
     file = record.folder.path_from(stored)
     try:
         with _opened(file, hold=False) as (worked_out, _):
-            allowances = _allowances(worked_out).get(record.outline.assignment)
+            allowances = allowances_of(worked_out).get(record.outline.assignment)
     except InputError as error:
         record.notices.append(
             f"Late days and standing extensions stay as `grader term` last gave them. {error} "
@@ -107,21 +107,27 @@ def _opened(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
             assignments.append(read_assignment(record, table))
             records[assignments[-1].id] = record
         assignments = in_order(assignments)
-        _refuse_clashing_ids(file, assignments)
-        paths = {each.roster.resolve(): each.roster for each in assignments if each.roster}
-        if settings.roster:
-            rosters = [read_roster(file.parent / settings.roster)]
-        else:
-            rosters = [read_roster(path) for path in paths.values()]
+        refuse_clashing_ids(file, assignments)
+        rosters = rosters_of(file, settings, assignments)
         enrolment = enrol(file, settings, assignments, rosters)
         yield Term(settings, assignments, rosters, enrolment), records
+
+
+def rosters_of(
+    file: Path, settings: TermFile, assignments: Sequence[GradedAssignment]
+) -> list[Roster]:
+    """The term file's roster, or else those that the assignments were graded with."""
+    if settings.roster:
+        return [read_roster(file.parent / settings.roster)]
+    paths = {each.roster.resolve(): each.roster for each in assignments if each.roster}
+    return [read_roster(path) for path in paths.values()]
 
 
 def _give_allowances(
     file: Path, term: Term, records: dict[str, Record], on_progress: OnProgress
 ) -> None:
     """Store them in each record, and say which of its marks that changes."""
-    for id, allowances in _allowances(term).items():
+    for id, allowances in allowances_of(term).items():
         record, folder = records[id], records[id].folder
         earlier, path = record.settings.term_file.get(), folder.path_to(file)
         if earlier not in (None, path):
@@ -142,7 +148,7 @@ def _results(term: Term) -> TermResults:
     return add_up(term.settings, term.assignments, term.enrolment)
 
 
-def _allowances(term: Term) -> dict[str, dict[str, Allowance]]:
+def allowances_of(term: Term) -> dict[str, dict[str, Allowance]]:
     """By assignment, and then by the student's id there, or in the term if they have no row."""
     found: dict[str, dict[str, Allowance]] = {each.id: {} for each in term.assignments}
     for member in term.enrolment.members:
@@ -176,7 +182,7 @@ def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> Ter
     return TermExport(folder.exported_marks(to), filled, len(results.students), bool(roster))
 
 
-def _refuse_clashing_ids(file: Path, assignments: Sequence[GradedAssignment]) -> None:
+def refuse_clashing_ids(file: Path, assignments: Sequence[GradedAssignment]) -> None:
     first_with: dict[str, GradedAssignment] = {}
     for assignment in assignments:
         first = first_with.setdefault(assignment.id, assignment)

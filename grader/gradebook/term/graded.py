@@ -24,4 +24,4 @@ class GradedAssignment:
 
     @property
     def max_score(self) -> float:
-        return max(row.max_score for row in self.rows.values())
+        return max((row.max_score for row in self.rows.values()), default=0)

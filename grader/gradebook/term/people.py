@@ -188,9 +188,10 @@ def _refuse_a_folder_of_strangers(
     """Without this, two LMSs' ids for one class would make two classes, each half missing."""
     shared = {id for member in members if len(member.rows) > 1 for id in member.rows}
     kinds = {frozenset(row.ids) for each in assignments for row in each.rows.values()}
-    for each in assignments:
+    with_work = [each for each in assignments if each.rows]
+    for each in with_work:
         is_telling = len(each.rows) > 1 or len(kinds) > 1
-        if len(assignments) > 1 and each.id not in shared and is_telling:
+        if len(with_work) > 1 and each.id not in shared and is_telling:
             raise InputError(
                 f"No student of {each.folder}, such as {min(each.rows)}, is in another "
                 f"assignment, so its ids must be of another kind. {_GIVE_A_ROSTER}"

@@ -77,6 +77,7 @@ class Desk:
         self.record = open_record(self.folder)
         self.outline = self.record.outline
         self.lock = threading.RLock()
+        self.runs_elsewhere = False  # a site's worker makes the runs that decisions call for
         self.trouble = ""  # why the folder's files could not be brought up to date
         self.notices: list[str] = []
         self.marks: dict[str, Mark] = {}

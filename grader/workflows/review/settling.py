@@ -142,7 +142,7 @@ def grade_again(desk: Desk, students: Collection[str]) -> None:
     for mark in filter(None, map(record.mark, students)):
         if needs_run(mark):
             add_pending(pending, mark)
-    if not pending:
+    if not pending or desk.runs_elsewhere:
         return
     try:
         assignment = assignment_of(desk)
