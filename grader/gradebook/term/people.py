@@ -68,11 +68,12 @@ def enrol(
     else:
         members, unjoined = _from_submissions(assignments, submitters), []
         remarks = ["There is no roster, so a student who never handed anything in is not listed."]
+    gone = left_out.union(*(m.known_as() for m in members if left_out & m.known_as()))
     members = [member for member in members if left_out.isdisjoint(member.known_as())]
     if not members:
         raise InputError(f"{path}: nobody is left in the class.")
     _name(members)
-    _apply_tables(path, settings.students, members, [each.id for each in assignments])
+    _apply_tables(path, settings.students, members, gone, [each.id for each in assignments])
     return Enrolment(sorted(members, key=lambda member: member.id), unjoined, remarks)
 
 
@@ -216,8 +217,13 @@ def _name(members: Sequence[Member]) -> None:
 
 
 def _apply_tables(
-    path: Path, tables: Sequence[StudentTable], members: Sequence[Member], assignments: list[str]
+    path: Path,
+    tables: Sequence[StudentTable],
+    members: Sequence[Member],
+    gone: set[str],
+    assignments: list[str],
 ) -> None:
+    """The table of a student who has `gone` from the class is passed over."""
     owners = defaultdict(list)
     for member in members if tables else ():
         for key in member.known_as():
@@ -225,6 +231,8 @@ def _apply_tables(
     for number, table in enumerate(tables, 1):
         where = f"{path}: students[{number}]"
         found = owners.get(id_key(table.id)) or owners.get(name_key(table.id), [])
+        if not found and gone & {id_key(table.id), name_key(table.id)}:
+            continue
         if not found:
             advice = _closest(table.id, (member.id for member in members))
             raise InputError(f"{where}.id: {table.id} is not in the class.{advice}")

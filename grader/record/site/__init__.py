@@ -1,0 +1,1 @@
+"""What a course site stores beside its term file. Marks and work stay in the records."""
