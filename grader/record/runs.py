@@ -36,6 +36,9 @@ class RunStore:
             )
             self._database.note_change(students)
 
+    def is_empty(self) -> bool:
+        return not self._database.query("SELECT 1 FROM run LIMIT 1")
+
     def scores(self, key: str) -> RunScores | None:
         body = self._database.value("SELECT body FROM run WHERE key = ?", key)
         return None if body is None else self._database.decode(RunScores, body)

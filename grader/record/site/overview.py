@@ -147,6 +147,7 @@ class Overview:
             self._database.query("DELETE FROM trouble WHERE subject = ?", subject)
 
     def clear_troubles(self) -> None:
+        """For a server that is starting: those of its last run may be over."""
         self._database.query("DELETE FROM trouble")
 
     def _add(self, student: SiteStudent, body: str) -> None:

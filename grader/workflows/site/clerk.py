@@ -49,7 +49,6 @@ class Clerk:
         try:
             settings = self._file.settings
             self._open_folders(settings)
-            self._overview.clear_troubles()
             return self._work_out_term(settings)
         finally:
             self._is_starting = False

@@ -76,6 +76,7 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
     readers = {each.id: _StandingReader(followed[each.table.folder]) for each in term.assignments}
     counted = [each for each in term.assignments if _counts_yet(each, readers[each.id].policy)]
     totals = add_up(term.settings, counted, term.enrolment).students
+    table_ids = {table.id for table in term.settings.students}
     members, students = term.enrolment.members, []
     for id, member, total in zip(site_ids(members), members, totals, strict=True):
         standings = {}
@@ -83,7 +84,7 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
             standings[each.id] = readers[each.id].standing(id, member, allowance, row)
             if each.id in member.table.excused:
                 standings[each.id] = replace(standings[each.id], state="excused")
-        table_id = member.table.id if member.table in term.settings.students else ""
+        table_id = member.table.id if member.table.id in table_ids else ""
         name, ids = member.person.name, member.person.ids
         students.append(SiteStudent(id, name, ids, standings, total, table_id, _flags(total)))
     assignments = []

@@ -86,7 +86,7 @@ class _AssignmentWorker:
 
     def prepare(self) -> None:
         """Build an assignment that is new, so that its first upload does not wait for that."""
-        if not self.record.outline.max_score or not self.record.students.with_marks():
+        if self._has_no_marks():
             self._current_tools()
         self.is_checked = True
 
@@ -113,6 +113,9 @@ class _AssignmentWorker:
         self.record.runs.save(run, self._waiting_for(key, student))
         if run.feedback is None:
             raise GraderFault(f"{student}: {run.scores.fault}")
+
+    def _has_no_marks(self) -> bool:
+        return self.record.runs.is_empty() and not self.record.decisions.with_action("mark")
 
     def _waiting_for(self, key: str, student: str) -> set[str]:
         """Students with the same files share one run."""
@@ -141,7 +144,7 @@ class _AssignmentWorker:
             built = stack.enter_context(building(assignment, cluster or options.sandbox))
             cache = stack.enter_context(closing(Cache(record.folder.cache)))
             # Once a class has marks, only `grader grade` moves it to another version.
-            if not record.outline.max_score or not record.students.with_marks():
+            if self._has_no_marks():
                 require_sound(built)
                 course = record.folder.path_to(assignment.course.root)
                 outline = replace(outline_of(built, draft), course=course)

@@ -1,0 +1,1 @@
+"""The course site that `grader serve` starts. `workflows/site/` does the work."""
