@@ -9,13 +9,13 @@ import typer
 from typer.core import TyperGroup
 
 from grader import __version__
-from grader.cli import checks, grade, handouts, machine, review, start
+from grader.cli import checks, grade, handouts, machine, review, site, start
 from grader.cli.options import Exit
 from grader.errors import GraderFault, InputError
 
 _BY_READER = {
     "For everyone": machine.COMMANDS,
-    "For instructors": grade.COMMANDS,
+    "For instructors": (*grade.COMMANDS, *site.COMMANDS),
     "For markers": review.COMMANDS,
     "For authors": (*start.COMMANDS, *checks.COMMANDS, *handouts.COMMANDS),
 }

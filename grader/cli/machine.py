@@ -1,13 +1,20 @@
 """demo and doctor: the commands that show what the grader does on this machine."""
 
 import shlex
+import socket
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from grader.cli import options
 from grader.cli.options import Exit
+from grader.cli.site import DEFAULT_PORT, serve
+
+if TYPE_CHECKING:
+    from grader.workflows.demo import Demo
 
 
 def demo(
@@ -15,7 +22,7 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where it goes.")] = Path("demo"),
     course: options.CourseDir = None,
 ) -> None:
-    """Grade a generated class for the course's assignments.
+    """Grade a generated class for the course's assignments, and offer its site.
 
     Outside a course it starts a small one of its own.
 
@@ -40,7 +47,37 @@ def demo(
     if ids:
         print(f"The demo's {ids[0]} has a part to mark by hand. Open the marking page with:")
         print(f"  grader review {shlex.quote(str(out / ids[0]))}")
+        _offer_the_site(prepared, ids)
     raise typer.Exit(code)
+
+
+def _offer_the_site(prepared: "Demo", ids: list[str]) -> None:
+    """With no terminal to ask at, it only says how to start the site."""
+    from grader.workflows.demo import start_demo_site
+
+    port = _free_port()
+    term_file, invitations = start_demo_site(prepared, ids, f"http://127.0.0.1:{port}")
+    command = f"grader serve {shlex.quote(str(term_file))} --port {port}"
+    if prepared.sandbox.value != options.SandboxName.DOCKER:
+        command += f" --sandbox {prepared.sandbox.value}"
+    print(f"\nThe demo has a course site too. Start it with:\n  {command}")
+    print("Then open these, the second in a private window:")
+    for each in invitations:
+        print(f"  {each.role + ':':<12}{each.link}", flush=True)
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(typer.Abort):
+            if typer.confirm("Start the site now?", default=True):
+                serve(term_file, port, sandbox=options.SandboxName(prepared.sandbox.value))
+
+
+def _free_port() -> int:
+    """The site's usual one, if it is free."""
+    try:
+        listener = socket.create_server(("127.0.0.1", DEFAULT_PORT))
+    except OSError:
+        listener = socket.create_server(("127.0.0.1", 0))
+    with listener:
+        return int(listener.getsockname()[1])
 
 
 def doctor(course: options.CourseDir = None) -> None:

@@ -18,10 +18,12 @@ def serve(
         DEFAULT_PORT
     ),
     course: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The course, if it is not found or has moved.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The course, if it is not found."),
     ] = None,
     url: Annotated[
-        str, typer.Option(metavar="BASE", show_default=False, help="The address of a proxy in front.")
+        str,
+        typer.Option(metavar="BASE", show_default=False, help="Its public address."),
     ] = "",
     sandbox: options.Sandbox = SandboxName.DOCKER,
     jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Submissions at once.")] = None,

@@ -1,7 +1,10 @@
 """Grades a generated class, to show what the grader does. `grader demo` calls it, on the host."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import tomlkit
 
 from grader.course.folder import Assignment, Course, NoCourse, find_course
 from grader.course.sample import sample_class
@@ -17,6 +20,7 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.grade import grade
 from grader.workflows.grade.run import GradedClass, RunOptions
 from grader.workflows.progress import Notice, OnProgress, Progress, ignore_progress
+from grader.workflows.site.invitations import Invitation, invite
 
 _MANUAL_PART = {
     "id": "demo_style",
@@ -91,6 +95,26 @@ def grade_demo(
             on_progress(progress)
 
     return grade(assignment, [source], demo.out / id, InputPaths(), options, without_intake)
+
+
+def start_demo_site(demo: Demo, ids: Sequence[str], url: str) -> tuple[Path, list[Invitation]]:
+    """Write a term file in which the first assignment is open and the others are released.
+
+    Returns it, with a link for the instructor and one for a student.
+    """
+    tables = [{"folder": id, "weight": 10, "released": id != ids[0]} for id in ids]
+    settings = {
+        "title": demo.course.settings.title or "Demo course",
+        "late_days": 3,
+        "assignments": tables,
+        "staff": [{"id": "instructor", "role": "instructor"}, {"id": "ta1"}],
+    }
+    term_file = demo.out / "term.toml"
+    write_atomically(term_file, tomlkit.dumps(settings))
+    invitations = invite(term_file, url, demo.course.root)
+    students = [each for each in invitations if each.role == "student"]
+    # The first student's work is right, and the second has something to learn from.
+    return term_file, [invitations[0], students[:2][-1]]
 
 
 def _with_manual_part(assignment: Assignment) -> Assignment:

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException, default_exceptions
 from grader.errors import GraderFault, InputError
 from grader.web.access import ANYONE, SIGNED_IN, STAFF, Role, allow, enforce_roles, visitor
 from grader.web.app import listen, mount_marking, new_app
-from grader.web.guard import HEADERS, guard
+from grader.web.guard import guard
 from grader.web.site import commands, launches, sign_in, staff, students
 from grader.web.site.context import listed, show
 from grader.workflows.site.clerk import Clerk
@@ -69,6 +69,7 @@ def make_site(site: Site) -> Flask:
         SESSION_COOKIE_NAME=f"{sign_in.cookie_name(site)}-said",
         SESSION_COOKIE_SAMESITE="Lax",
     )
+    app.after_request(_allow_styles_of_reports)  # which Flask runs after those added later
     guard(app, lambda: site.accounts.public_url.get() or "", launches.CALLED_BY_THE_LMS)
     enforce_roles(app, sign_in.identify)
     pages = (students.students, staff.staff, commands.commands)
@@ -78,7 +79,6 @@ def make_site(site: Site) -> Flask:
     app.register_error_handler(HTTPException, _explain_refusal)
     for failure in (InputError, GraderFault, OSError):
         app.register_error_handler(failure, _explain_failure)
-    app.after_request(_allow_styles_of_reports)
     return app
 
 
@@ -138,7 +138,7 @@ def _message(status: int, heading: str, message: str) -> Response:
 def _allow_styles_of_reports(response: Response) -> Response:
     """Reports are written to stand alone, with their styles inside them."""
     if request.endpoint in ("students.report", "students.ask_for_regrade", "commands.similarity"):
-        policy = HEADERS["Content-Security-Policy"]
+        policy = response.headers["Content-Security-Policy"]
         policy = policy.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
         response.headers["Content-Security-Policy"] = policy
     return response

@@ -6,7 +6,7 @@ from flask import Blueprint, current_app, redirect
 from werkzeug.wrappers import Response
 
 from grader.files import read_text
-from grader.web.access import STAFF, Role, allow
+from grader.web.access import STAFF, allow
 from grader.web.site.context import listed, main_of, show, the_site
 from grader.workflows.site.errands import Errands
 

@@ -1,19 +1,12 @@
 """Signing in by a personal link or from an LMS, and signing out. There are no passwords."""
 
-import logging
-import threading
-import time
-from typing import Any
-from urllib.parse import urlencode
-
-from flask import Blueprint, abort, current_app, jsonify, make_response, redirect, request
+from flask import Blueprint, abort, current_app, redirect, request
 from werkzeug.wrappers import Response
 
-from grader.errors import GraderFault, InputError
 from grader.model.suite import digest
 from grader.record.site.accounts import SESSION_SECONDS, Account
 from grader.web.access import ANYONE, SIGNED_IN, STRANGER, Role, Visitor, allow
-from grader.web.site.context import back, count_against, show, the_site
+from grader.web.site.context import back, count_against, the_site
 from grader.workflows.site.site import Site
 
 WRONG_LINKS = "20/minute"  # from one address

@@ -33,7 +33,9 @@ def home() -> str:
 
 def assignment_page(id: str) -> str:
     assignment, state, search = listed(id), request.args.get("show", ""), _search()
-    rows = the_site().overview.students(f"{id}/{state}" if state else EVERYONE, asked_rows(), search)
+    rows = the_site().overview.students(
+        f"{id}/{state}" if state else EVERYONE, asked_rows(), search
+    )
     suggested = datetime.now(UTC).astimezone(assignment.zone) + timedelta(days=REGRADE_DAYS)
     return show(
         "assignment",

@@ -117,7 +117,9 @@ class Coursework:
                 f"Nothing was handed in. You may send {MAX_SENT >> 20} MB in all for one "
                 "assignment. Leave out the large files, or ask the staff."
             )
-        draft = Receipt("", self.assignment.id, student.id, self._now, (), student.ids, student.name)
+        draft = Receipt(
+            "", self.assignment.id, student.id, self._now, (), student.ids, student.name
+        )
         return inbox.receive(draft, files)
 
     def regrades(self) -> list[Regrade]:

@@ -27,7 +27,9 @@ CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 _GRADEBOOK = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 _MEMBERS = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 # Only roles in the course count. Someone who teaches elsewhere at the institution is no instructor.
-_COURSE_ROLE = re.compile(r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership(?:/\w+)?#)?(\w+)")
+_COURSE_ROLE = re.compile(
+    r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership(?:/\w+)?#)?(\w+)"
+)
 _KINDS = ("id", "username", "email")  # the hardest for a user to change comes first
 _ENROLLING = threading.Lock()
 
