@@ -124,7 +124,7 @@ class Overview:
     def save(self, term: SiteTerm, students: Sequence[SiteStudent]) -> None:
         bodies = {student.id: encode(student) for student in students}
         with self._database.transaction():
-            old = dict(self._database.query("SELECT id, body FROM student"))
+            old: dict[str, str] = dict(self._database.query("SELECT id, body FROM student"))
             stale = [(id,) for id, body in old.items() if bodies.get(id) != body]
             self._database.for_each("DELETE FROM student WHERE id = ?", stale)
             self._database.for_each("DELETE FROM tag WHERE student = ?", stale)

@@ -8,7 +8,9 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, abort, current_app, jsonify, make_response, request
 from jwt import PyJWTError
-from pylti1p3.contrib.flask import FlaskMessageLaunch, FlaskOIDCLogin, FlaskRequest
+from pylti1p3.contrib.flask.message_launch import FlaskMessageLaunch
+from pylti1p3.contrib.flask.oidc_login import FlaskOIDCLogin
+from pylti1p3.contrib.flask.request import FlaskRequest
 from pylti1p3.exception import LtiException, OIDCException
 from pylti1p3.launch_data_storage.base import LaunchDataStorage
 from werkzeug.wrappers import Response

@@ -76,8 +76,11 @@ class Site:
     def close(self) -> None:
         for desk in self._desks.values():
             desk.record.close()
-        for each in (*self._records.values(), self.accounts, self.inbox, self.overview):
-            each.close()
+        for record in self._records.values():
+            record.close()
+        self.accounts.close()
+        self.inbox.close()
+        self.overview.close()
 
     @property
     def settings(self) -> TermFile:

@@ -12,11 +12,11 @@ from datetime import UTC, datetime, timedelta
 
 from bs4 import BeautifulSoup
 
+from grader.record.site.accounts import Account
 from grader.sandbox.executor import SandboxType
 from grader.web.site.app import make_site
 from grader.workflows.review.desk import handle_of
 from grader.workflows.site.clerk import Clerk
-from grader.workflows.site.invitations import invite
 from grader.workflows.site.site import Site
 from grader.workflows.site.worker import Worker, WorkerOptions
 from tests.conftest import ROOT
@@ -95,7 +95,8 @@ class LocalSite:
         self.clerk.catch_up()
 
     def link(self, person):
-        return invite(self.file, "http://localhost", self.here / "course", [person])[-1].link
+        is_staff = self.site.overview.student(person) is None
+        return f"/in/{self.site.accounts.new_link(Account(person, is_staff))}"
 
     def browser(self, person):
         """An empty name is a stranger's."""

@@ -69,7 +69,7 @@ WHO_MAY = {
     "marking.actions.tell_cluster": STAFF,
     "marking.actions.save_as_mistake": STAFF,
 }
-LAST = ("staff.withdraw", "sign_in.sign_out")  # they would end the walk for someone
+LAST = {"staff.withdraw": 1, "sign_in.sign_out": 2}  # they would end the walk for someone
 SECRETS = ("student-01", "Student 01", "s01@", "numbers[1:]", "A private plea")
 
 
@@ -106,7 +106,7 @@ def address_for(rule, site):
 
 
 def test_every_route_lets_in_just_those_whom_the_table_names(released):
-    rules = sorted(released.app.url_map.iter_rules(), key=lambda rule: rule.endpoint in LAST)
+    rules = sorted(released.app.url_map.iter_rules(), key=lambda rule: LAST.get(rule.endpoint, 0))
     assert {rule.endpoint for rule in rules} == WHO_MAY.keys()
     addresses = [address_for(rule, released) for rule in rules]
     for rule, address in zip(rules, addresses, strict=True):

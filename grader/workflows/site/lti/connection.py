@@ -11,7 +11,7 @@ from jwcrypto.jwk import JWK
 from pylti1p3.exception import LtiException, LtiServiceException
 from pylti1p3.registration import Registration
 from pylti1p3.service_connector import ServiceConnector
-from pylti1p3.tool_config import ToolConfDict
+from pylti1p3.tool_config.dict import ToolConfDict
 
 from grader.errors import InputError
 from grader.files import write_atomically
@@ -26,8 +26,9 @@ _MAKING_KEY = threading.Lock()
 class TimedSession(requests.Session):
     """The library's calls have no time-out of their own."""
 
-    def request(self, *arguments: Any, **options: Any) -> requests.Response:  # type: ignore[override]
-        return super().request(*arguments, **(options | {"timeout": TIMEOUT}))
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        options["timeout"] = TIMEOUT
+        return super().request(*arguments, **options)
 
 
 class Connector(ServiceConnector):
