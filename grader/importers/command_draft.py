@@ -42,6 +42,7 @@ _CALLED = re.compile(
     rb"(?<![\w./-])(gcc|g\+\+|clang\+\+|clang|make|cmake|valgrind|javac|java|node|perl|ruby"
     rb"|rustc|cargo|Rscript|sqlite3|ghc|jq|bc)(?=[ \"'\n])"
 )
+_STARTS_PROGRAMS = re.compile(rb"subprocess|os\.(system|popen)|pexpect|check50")
 _SCRIPTS = (".sh", ".py", ".mk", ".yml", ".yaml", "akefile", "package.json")
 _SYNTAX_CHECKS = {  # by suffix. `{}` is one file.
     ".py": "python3 -m py_compile {}",
@@ -130,6 +131,9 @@ def _called_tools(staff: Mapping[str, bytes]) -> set[str]:
     for path, content in staff.items():
         if path.endswith(_SCRIPTS) or content.startswith(b"#!"):
             code = re.sub(rb"(?m)^\s*#(?!!).*", b"", content)
+            if path.endswith(".py"):  # only a text that it may hand to another process counts
+                texts = re.findall(rb"""["'][^"'\n]*["']""", code)
+                code = b"\n".join(texts) if _STARTS_PROGRAMS.search(code) else b""
             names.update(name.decode() for name in _CALLED.findall(code))
     return set(filter(is_system_tool, names))
 

@@ -208,7 +208,7 @@ def _neighbours(given: Iterable[Path]) -> Paths:
     """The modules and headers beside single files, which those import or include."""
     found: Paths = {}
     for file in filter(Path.is_file, given):
-        if file.suffix == ".py":
+        if file.suffix == ".py" and parse(text_of(file)):
             found |= with_local_imports({file.name: file}, [file.parent])
         for name in re.findall(r'^# *include +"(\w[\w-]*\.\w+)"', source_text(file), re.M):
             if (file.parent / name).is_file():
