@@ -11,6 +11,7 @@ _TEST_POINT = re.compile(r"((?:    )*)(not )?ok(?: +(\d+))?(?: +(?:- ?)?(.*))?")
 _DIRECTIVE = re.compile(r"(?<!\\)# *(skip|todo|time=)", re.I)
 # What a runner adds to every failure, which says nothing of this one.
 _ROUTINE = re.compile(r"(duration_ms|type|location|failureType|code|name|operator): .*|# Subtest.*")
+_SUMMARY = re.compile(r"# (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) +[\d.]+")
 _MAX_LINE = 2000
 _MAX_DEPTH = 20
 
@@ -44,7 +45,7 @@ def read_tap(text: str) -> list[ReportedTest]:
         elif (match := _TEST_POINT.fullmatch(line)) and len(match[1]) <= 4 * _MAX_DEPTH:
             latest = _point(match)
             _add(points, latest)
-        elif line.lstrip().startswith("#") and not re.fullmatch(r"# \w+ +[\d.]+", line):
+        elif line.lstrip().startswith("#") and not _SUMMARY.fullmatch(line):
             latest.lines.append(line.strip())
     return [ReportedTest(point.name, point.state, _message(point.lines)) for point in points]
 
