@@ -106,6 +106,14 @@ class ShownCounterexample(Stored):
     got: str
 
 
+class ShownPointer(Stored):
+    """A line that is likely to be at fault, as the student is shown it."""
+
+    file: str
+    line: int
+    text: str
+
+
 class Result(Standing):
     """results/STUDENT.json. For staff only: it holds what hidden cases printed."""
 
@@ -116,6 +124,8 @@ class Result(Standing):
     violations: tuple[Violation, ...] = ()
     import_failure: CaseResult | None = None
     counterexamples: tuple[ShownCounterexample, ...] = ()
+    pointers: tuple[ShownPointer, ...] = ()
+    """The surest first."""
     produced_by: Provenance
 
 

@@ -14,6 +14,9 @@ from grader.sandbox.containers import NoEngine, connect
 
 ROOT = Path(__file__).parents[1]
 
+# The search for faulty lines would double the time of tests that are about something else.
+os.environ.setdefault("GRADER_POINTER_RUNS", "0")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -14,7 +14,7 @@ from typing import Any
 from grader.checker.folder import load_suite, local_sandbox, wanted_by
 from grader.checker.known import load_mistakes, load_pool
 from grader.errors import GraderFault
-from grader.feedback.counterexamples import counterexamples, suspected
+from grader.feedback.counterexamples import counterexamples, unexplained
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.findings import findings
 from grader.feedback.search import search_pool
@@ -87,7 +87,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
     for case in (case for part in marks.parts for case in part.cases):
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderFault(case.message)
-    suspects = suspected(pool, suite, marks)
+    suspects = unexplained(pool, suite, marks)
     borrowing = [series for series in suspects if series.examples.borrowed]
     search = Run({}, {**search.parts, **_search(suite, borrowing, files).parts})
     marked = _marked(suite, files, marks, counterexamples(suite, suspects, search, marks))

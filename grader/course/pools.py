@@ -11,12 +11,13 @@ from dataclasses import replace
 
 from grader.course.build import BuiltAssignment
 from grader.errors import GraderFault
-from grader.feedback.counterexamples import counterexamples, suspected, unexplained_parts
+from grader.feedback.counterexamples import counterexamples, unexplained
 from grader.feedback.pools import derive_pool
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
 from grader.model.pool import Counterexample, Series, pool_from_json, pool_suite, pool_to_json
 from grader.model.suite import Files, Part, digest
+from grader.model.verdict import CaseResult, Verdict
 from grader.sandbox.cache import Cache
 from grader.sandbox.shipped_files import whole_grader_hash
 
@@ -43,12 +44,20 @@ class Pools:
             pool += self._pools[part.id]
         return pool
 
-    def counterexamples(self, files: Files, marks: Marks, cache: Cache) -> list[Counterexample]:
-        """What a submission is shown. `cache` keeps the search."""
+    def key_of(self, series: Series) -> str:
+        """A hash of a series that `of` has given."""
+        return self._keys[series.examples.id]
+
+    def counterexamples(
+        self, files: Files, marks: Marks, cache: Cache, parts: Sequence[Part] | None = None
+    ) -> list[Counterexample]:
+        """What is shown, by default for the unexplained parts. `cache` keeps the search."""
         built, suite = self._built, self._built.suite
-        if files == suite.template:
+        if files == suite.template or not suite.shows_examples:
             return []
-        pool = suspected(self.of(unexplained_parts(suite, marks)), suite, marks)
+        failed = {part.id: part.failures for part in marks.parts}
+        parts = [part for part in parts if any(map(_is_tried_and_hidden, failed[part.id]))]
+        pool = unexplained(self.of(parts), suite, marks)
         if not pool:
             return []
         parts = [series.examples for series in pool]
@@ -86,3 +95,7 @@ class Pools:
         except Exception as error:  # inputs too odd to vary must not cost a class its marks
             _LOG.warning("No small examples could be made for the part %s: %r", part.id, error)
             return []
+
+
+def _is_tried_and_hidden(case: CaseResult) -> bool:
+    return not case.shown and case.verdict is not Verdict.NOT_RUN

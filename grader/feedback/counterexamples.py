@@ -15,35 +15,49 @@ from grader.feedback.search import MAX_DISTINCT, TRACE, is_edge
 from grader.kinds.table import host_of
 from grader.model.marks import Marks
 from grader.model.outcome import Run
+from grader.model.pointer import Pointer
 from grader.model.pool import Counterexample, Series, TraceRow
 from grader.model.suite import Part, Suite
-from grader.model.verdict import Verdict
+from grader.model.verdict import CaseResult, Verdict
+
+
+def faulty_parts(suite: Suite, marks: Marks) -> list[Part]:
+    """The parts that fail, and not because a part that they need does."""
+    own_faults = behaviour(suite, marks).keys() - marks.unprepared
+    return [part for part in suite.parts if part.id in own_faults]
 
 
 def unexplained_parts(suite: Suite, marks: Marks) -> list[Part]:
-    """The parts that fail only on hidden cases, and not because a part that they need does."""
-    if not suite.shows_examples:
-        return []
-    own_faults = behaviour(suite, marks).keys() - marks.unprepared
-    parts = []
-    for part, result in zip(suite.parts, marks.parts, strict=True):
-        if part.id in own_faults and not any(case.shown for case in result.failures):
-            parts.append(part)
-    return parts
+    """Those that fail only on hidden cases."""
+    explained = {part.id for part in marks.parts if any(case.shown for case in part.failures)}
+    faulty = faulty_parts(suite, marks) if suite.shows_examples else []
+    return [part for part in faulty if part.id not in explained]
 
 
 def suspected(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Series]:
     """The series that may explain a failure. Each borrows what its part's marked run did."""
-    unexplained = {part.id for part in unexplained_parts(suite, marks)}
-    failed = {part.id: {case.name for case in part.failures} for part in marks.parts}
+    faulty = {part.id for part in faulty_parts(suite, marks)}
     borrowed = {part.id: part.borrowed for part in marks.parts}
     chosen = []
     for series in pool:
-        is_used = not series.tested_by or not failed[series.part].isdisjoint(series.tested_by)
-        if series.part in unexplained and is_used:
+        if series.part in faulty and _failed_users(series, marks):
             examples = replace(series.examples, borrowed=borrowed[series.part])
             chosen.append(replace(series, examples=examples))
     return chosen
+
+
+def unexplained(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Series]:
+    """Those of them whose subject fails no public case."""
+    chosen = []
+    for series in suspected(pool, suite, marks):
+        if not any(case.shown for case in _failed_users(series, marks)):
+            chosen.append(series)
+    return chosen
+
+
+def _failed_users(series: Series, marks: Marks) -> list[CaseResult]:
+    failed = [case for part in marks.parts if part.id == series.part for case in part.failures]
+    return [case for case in failed if not series.tested_by or case.name in series.tested_by]
 
 
 def counterexamples(
@@ -66,6 +80,19 @@ def counterexamples(
     return shown
 
 
+def without_repeats(
+    examples: Sequence[Counterexample], pointers: Sequence[Pointer]
+) -> list[Counterexample]:
+    """Where one edit mends a whole part, its failures are one, and one example is enough."""
+    edits = Counter(pointer.part for pointer in pointers if pointer.edit)
+    kept: list[Counterexample] = []
+    for example in examples:
+        is_repeat = any(other.subject == example.subject for other in kept)
+        if not is_repeat or edits[example.part] != 1:
+            kept.append(example)
+    return kept
+
+
 def _hidden_verdicts(marks: Marks | None, id: str) -> Counter[Verdict]:
     """The student is told these counts anyway, so an order that follows them gives nothing away."""
     parts = [part for part in marks.parts if part.id == id] if marks else []
@@ -80,5 +107,7 @@ def _found_in(suite: Suite, series: Series, search: Run) -> list[Counterexample]
             result = host.judge(suite, part, case, True, outcome)
             wording = host.word_example(suite, part, case, outcome, result)
             trace = tuple(TraceRow(*row) for row in outcomes[TRACE + case.name].value)
-            found.append(Counterexample(series.part, case, outcome, result, wording, trace))
+            found.append(
+                Counterexample(series.part, case, outcome, result, wording, trace, part.id)
+            )
     return found

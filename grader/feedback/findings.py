@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.authoring import Case
 from grader.feedback.diagnosis import Diagnosis
@@ -17,6 +17,7 @@ from grader.kinds.table import host_of
 from grader.marking.follow_through import inherited_failures
 from grader.model.cells import place_name
 from grader.model.marks import Marks, PartResult
+from grader.model.pointer import Pointer
 from grader.model.pool import Counterexample
 from grader.model.source import functions
 from grader.model.suite import Files, Part, Suite
@@ -48,12 +49,14 @@ class Finding:
     not_run: str = ""  # which cases were not run, and why
     fix_first: tuple[str, ...] = ()  # failing parts that this one relies on
     undefined: tuple[str, ...] = ()  # names that hidden cases need, and the code lacks
+    pointers: tuple[Pointer, ...] = ()  # without their edits
 
     @property
     def advice(self) -> str:
         """What to try, for a student who has been shown nothing else."""
         verdicts = {verdict for verdict, _ in self.hidden}
-        if self.failures or self.diagnoses or self.fix_first or self.undefined or not verdicts:
+        has_a_lead = self.failures or self.diagnoses or self.pointers or self.fix_first
+        if has_a_lead or self.undefined or not verdicts:
             return ""
         if verdicts == {Verdict.NOT_WRITTEN}:
             return "Check that each function in the template is written, under its own name."
@@ -75,6 +78,7 @@ def findings(
     marks: Marks,
     diagnoses: Sequence[Diagnosis] = (),
     examples: Sequence[Counterexample] = (),
+    pointers: Sequence[Pointer] = (),
 ) -> list[Finding]:
     """The findings in the order to fix them."""
     found = []
@@ -102,6 +106,7 @@ def findings(
             failures=(*_grouped(suite, files, part, visible), *shown),
             diagnoses=causes,
             hidden=hidden,
+            pointers=tuple(replace(p, edit="") for p in pointers if p.part == part.id),
             undefined=tuple(undefined),
             not_run=_not_run(result, tells_hidden_verdicts),
             fix_first=inherited_failures(suite, part, result, failing),

@@ -56,6 +56,7 @@ class Counterexample:
     result: CaseResult
     wording: Wording
     trace: Trace = ()
+    subject: str = ""  # the id of its series' examples
 
 
 def pool_suite(suite: Suite, parts: Sequence[Part]) -> Suite:

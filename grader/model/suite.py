@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -116,6 +116,7 @@ class Suite:
     hidden_results: HiddenResults = "verdicts"
     counterexamples: bool = True  # whether a student may be shown a small example that fails
     is_pool: bool = False  # its cases are such examples, to be run only until one fails
+    pointing: Sequence[Any] = ()  # in a pool: the plan for finding pointers, in place of failures
     extra_files: bool = False  # whether a submission's other Python files are used
     other_files: tuple[str, ...] = ()  # not code; only whether each is handed in is looked at
     documents: tuple[str, ...] = ()  # the names or patterns of the files that a marker reads
@@ -169,6 +170,7 @@ class Suite:
             "other_files": tuple(data["other_files"]),
             "documents": tuple(data["documents"]),
             "packages": tuple(data["packages"]),
+            "pointing": tuple(data.get("pointing", ())),
             "tools": tuple(data["tools"]),
             "materials": {kind: Material(**m) for kind, m in data["materials"].items()},
         }

@@ -8,13 +8,14 @@ from grader.gradebook.outline import Outline
 from grader.gradebook.rows import row_of
 from grader.model.marks import PartResult
 from grader.reports.feedback import Feedback
-from grader.results import Provenance, Result, Standing
+from grader.results import Provenance, Result, ShownPointer, Standing
 
 _NOTHING_RAN = Provenance(version=__version__, sandbox="none", suite="", submission="")
 
 
 def result_of(mark: Mark, outline: Outline, feedback: Feedback | None) -> Result:
     row = row_of(mark, outline.version)
+    pointers = feedback.pointers if feedback else ()
     return Result(
         **{field: getattr(row, field) for field in Standing.model_fields},
         diagnoses=row.diagnoses,
@@ -23,6 +24,7 @@ def result_of(mark: Mark, outline: Outline, feedback: Feedback | None) -> Result
         violations=feedback.marks.violations if feedback else (),
         import_failure=feedback.marks.import_failure if feedback else None,
         counterexamples=feedback.examples if feedback else (),
+        pointers=tuple(ShownPointer(file=p.file, line=p.line, text=p.text) for p in pointers),
         produced_by=feedback.produced_by if feedback else _NOTHING_RAN,
     )
 

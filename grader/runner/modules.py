@@ -94,6 +94,10 @@ class Modules:
         self._seeded = False
         self._watch(builtins)
 
+    def use_code(self, path: str, code: CodeType) -> None:
+        """Run this in place of a file's source, from its next import on."""
+        self._code[path] = code
+
     def keep(self) -> None:
         """Let the next case start with the modules as they are now."""
         self._kept = self._impure = True

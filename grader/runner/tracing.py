@@ -6,6 +6,7 @@ line did, for the report. As a guest, this module runs another guest under a `Tr
 
 from __future__ import annotations
 
+import ast
 import os
 import sys
 from collections import Counter
@@ -92,6 +93,8 @@ class Tracer(LineCounter):
         self._rows: list[_Row] = []
         self._calls: list[_Call] = []
         self._is_full = False
+        self._sources = worker.job.files
+        self._conditions: dict[str, dict[int, tuple[range, range]]] = {}  # by file
 
     def rows(self) -> list[list[Any]]:
         """Each row's file, line, depth and note. Repeats and the middle of a long run fold."""
@@ -135,6 +138,8 @@ class Tracer(LineCounter):
             return self._count
         call = self._calls[-1]
         self._note_changes(call, frame)
+        if event in ("line", "return") and not call.is_raising:
+            self._note_condition(call, frame.f_lineno if event == "line" else 0)
         if event == "line":
             call.row, call.is_raising = _Row(call.row.file, frame.f_lineno, call.row.depth), False
             self._rows.append(call.row)
@@ -150,6 +155,16 @@ class Tracer(LineCounter):
             self._calls.pop()
         return self._follow
 
+    def _note_condition(self, call: _Call, next_line: int) -> None:
+        """If the line that has just run is a condition, what comes next tells how it came out."""
+        file = call.row.file
+        if file not in self._conditions:
+            self._conditions[file] = _conditions_in(self._sources[file])
+        if found := self._conditions[file].get(call.row.line):
+            condition, body = found
+            if next_line not in condition:
+                self._note(call, "true" if next_line in body else "false")
+
     def _note_changes(self, call: _Call, frame: FrameType) -> None:
         variables = _variables(frame)
         changed = [name for name, text in variables.items() if call.variables.get(name) != text]
@@ -163,6 +178,22 @@ class Tracer(LineCounter):
             call.row = _Row(call.row.file, call.row.line, call.row.depth)
             self._rows.append(call.row)
         call.row.notes.append(note)
+
+
+def _conditions_in(source: str) -> dict[int, tuple[range, range]]:
+    """For each line of the condition of an `if` or a `while`: its lines, and those of the body."""
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError):  # as in a notebook's cell with a magic
+        return {}
+    found: dict[int, tuple[range, range]] = {}
+    for node in nodes:
+        if isinstance(node, (ast.If, ast.While)):
+            condition = range(node.lineno, (node.test.end_lineno or 0) + 1)
+            body = range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
+            if body.start not in condition:
+                found.update(dict.fromkeys(condition, (condition, body)))
+    return found
 
 
 def _as_json(row: _Row) -> list[Any]:

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Protocol
 
 from grader.errors import GraderFault, InputError
+from grader.feedback.pointers.search import find_pointers
 from grader.feedback.search import search_pool
 from grader.kinds.table import host_of
 from grader.marking.follow_through import mark_following_through
@@ -104,6 +105,8 @@ class LocalExecutor:
 
     def _run_with_retries(self, sandbox: Sandbox, suite: Suite, files: Files) -> Run:
         run_suite = search_pool if suite.is_pool else run_submission
+        if suite.pointing:
+            run_suite = find_pointers
         # Once the engine has stayed down through a retry, the rest of the class need not wait.
         for pause in () if self._given_up else RETRY_AFTER:
             try:

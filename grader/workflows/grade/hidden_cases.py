@@ -55,6 +55,6 @@ def _explained(
     pairs = zip(sealed.marks.parts, judged, strict=True)
     parts = tuple(replace(part, cases=again.cases) for part, again in pairs)
     marks = replace(sealed.marks, parts=parts)
-    found = findings(suite, sealed.files, marks, sealed.diagnoses)
+    found = findings(suite, sealed.files, marks, sealed.diagnoses, pointers=sealed.pointers)
     drawn = pictures(suite, found, outcomes.parts)
     return replace(sealed, marks=marks, found=tuple(map(without_data, found)), pictures=drawn)

@@ -13,9 +13,11 @@ from grader import __version__
 from grader.authoring import Case
 from grader.course.build import BuiltAssignment
 from grader.course.known_mistakes import known_mistakes
+from grader.course.pointers import pointer_runs, pointers_for
 from grader.course.pools import Pools
 from grader.course.saved_mistakes import saved_mistakes
 from grader.errors import GraderFault, InputError
+from grader.feedback.counterexamples import faulty_parts, unexplained_parts, without_repeats
 from grader.feedback.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose_part
 from grader.feedback.findings import Finding, findings
 from grader.feedback.saved_behaviour import hashed
@@ -55,7 +57,7 @@ class SubmissionRunner:
         self._known: dict[str, list[KnownMistake]] = {}  # by the part that they lose
         self._locks = {part.id: threading.Lock() for part in built.suite.parts}
         assignment = built.assignment
-        hints = repr((assignment.mistakes(), saved_mistakes(assignment)))
+        hints = repr((assignment.mistakes(), saved_mistakes(assignment), pointer_runs(built)))
         accepted = assignment.accepted()  # they decide which examples are fair
         self.made_by = digest(self._suite_hash, self.runs.key, hints, accepted, whole_grader_hash())
 
@@ -80,8 +82,12 @@ class SubmissionRunner:
         diagnoses: list[Diagnosis] = []
         for part, observed in failing.items() if _fails_on_written_code(marks) else ():
             diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
-        examples = self._pools.counterexamples(files, marks, self._cache)
-        found = findings(suite, files, marks, diagnoses, examples)
+        # The pools that pointers need are made anyway, so they are searched for examples too.
+        searched = faulty_parts if pointer_runs(self.built) else unexplained_parts
+        examples = self._pools.counterexamples(files, marks, self._cache, searched(suite, marks))
+        pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
+        examples = without_repeats(examples, pointers)
+        found = findings(suite, files, marks, diagnoses, examples, pointers)
         return Feedback(
             files=files,
             marks=marks,
@@ -97,6 +103,7 @@ class SubmissionRunner:
             found=tuple(map(without_data, found)),
             pictures=pictures(suite, found, outcomes.parts),
             examples=tuple(map(_as_shown, examples)),
+            pointers=pointers,
             inputs=self._inputs_of_failures(marks),
             behaviour={part: hashed(signs) for part, signs in failing.items()},
         )
@@ -110,6 +117,7 @@ class SubmissionRunner:
             scores_of(marks),
             diagnoses=tuple(dict.fromkeys(each.mistake for each in feedback.diagnoses)),
             cluster=cluster,
+            causes={each.part: each.cause for each in reversed(feedback.pointers)},
             is_unexplained=_fails_on_written_code(marks) and not feedback.diagnoses,
             made_by=self.made_by,
         )

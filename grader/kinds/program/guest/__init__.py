@@ -29,9 +29,9 @@ def run(worker: Worker, fields: list[Any]) -> object:
         file = worker.job.main_file
         compile(worker.job.files[file], os.path.abspath(file), "exec", dont_inherit=True)
         return None
+    _write_input_files(request.files)
     if request.step is Step.BUILD:
         return {"answer": _answer(worker, request), "classes": arrange_classes()}
-    _write_input_files(request.files)
     return _answer(worker, request)
 
 

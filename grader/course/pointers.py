@@ -1,0 +1,100 @@
+"""Finds the lines that a failing submission is pointed at, and remembers them by its code.
+
+Grading calls this on the host, once the marks are known.
+"""
+
+import json
+import logging
+import os
+from collections.abc import Sequence
+
+from grader.course.build import BuiltAssignment
+from grader.course.pools import Pools
+from grader.errors import GraderFault, InputError
+from grader.feedback.counterexamples import faulty_parts, suspected
+from grader.feedback.pointers.checked_runs import from_exceptions
+from grader.feedback.pointers.plan import FOUND, pointing_suite, to_show
+from grader.languages import CPP, JAVA, PYTHON, C, language_of
+from grader.model.cells import has_cells
+from grader.model.marks import Marks
+from grader.model.pointer import Pointer
+from grader.model.pool import Counterexample
+from grader.model.suite import Files, Part, digest
+from grader.model.verdict import Verdict
+from grader.sandbox.cache import Cache, CacheFault
+from grader.sandbox.shipped_files import whole_grader_hash
+
+RUNS_VARIABLE = "GRADER_POINTER_RUNS"
+
+_LOG = logging.getLogger(__name__)
+_UNTRIED = {Verdict.NOT_WRITTEN, Verdict.NOT_RUN, Verdict.GRADER_ERROR}
+
+
+def pointer_runs(built: BuiltAssignment) -> int:
+    """The budget for one submission. The environment may set another than the assignment's."""
+    given = os.environ.get(RUNS_VARIABLE, "")
+    if given and not (given.isdecimal() and len(given) <= 6):
+        raise InputError(f"{RUNS_VARIABLE} must be a whole number of runs, such as 0 or 1500.")
+    return int(given) if given else built.assignment.settings.pointer_runs
+
+
+def pointers_for(
+    built: BuiltAssignment,
+    pools: Pools,
+    files: Files,
+    marks: Marks,
+    examples: Sequence[Counterexample],
+    cache: Cache,
+) -> tuple[Pointer, ...]:
+    """The surest first. If the search fails there are none, and the mark stands."""
+    suite, language = built.suite, language_of(built.suite.file)
+    if not pointer_runs(built) or not suite.shows_examples or files == suite.template:
+        return ()
+    tried = {p.id for p in marks.parts if {case.verdict for case in p.failures} - _UNTRIED}
+    parts = [part for part in faulty_parts(suite, marks) if part.id in tried]
+    if language is JAVA:
+        return to_show(_from_shown_exceptions(marks, examples))
+    if not parts or language not in (PYTHON, C, CPP) or has_cells(files[suite.file]):
+        return ()
+    try:
+        return to_show(_searched(built, pools, files, marks, parts, cache))
+    except CacheFault:
+        raise
+    except Exception as error:
+        level = logging.INFO if isinstance(error, GraderFault) else logging.WARNING
+        _LOG.log(level, "No lines could be pointed at in a submission: %r", error)
+        return ()
+
+
+def _from_shown_exceptions(marks: Marks, examples: Sequence[Counterexample]) -> list[Pointer]:
+    found: list[Pointer] = []
+    for part in marks.parts:
+        shown = [case for case in part.failures if case.shown]
+        found += from_exceptions(part.id, shown + [e.result for e in examples if e.part == part.id])
+    return found
+
+
+def _searched(
+    built: BuiltAssignment,
+    pools: Pools,
+    files: Files,
+    marks: Marks,
+    parts: Sequence[Part],
+    cache: Cache,
+) -> list[Pointer]:
+    suite, runs = built.suite, pointer_runs(built)
+    pool = pools.of(parts)
+    suspects = suspected(pool, suite, marks)
+    sound = {each.examples.title for each in pool} - {each.examples.title for each in suspects}
+    pointing = pointing_suite(suite, marks, parts, suspects, sorted(sound), runs)
+    if pointing is None:
+        return []
+    searched = [pointing.pointing, [pools.key_of(each) for each in suspects]]
+    borrowed = [part.borrowed for part in pointing.parts]
+    key = digest(whole_grader_hash(), built.judging_key, searched, borrowed, files)
+    stored = cache.get([key])
+    if key not in stored:
+        rows = built.executor.run(pointing, files).parts[FOUND][FOUND].value
+        stored = {key: json.loads(json.dumps(rows))}
+        cache.put(stored)
+    return [Pointer(*row) for row in stored[key]]

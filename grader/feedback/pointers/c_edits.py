@@ -1,0 +1,216 @@
+"""Small edits of a C file, made on its tokens. The compiler drops those that make no sense."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from grader.feedback.pointers.c_source import TYPES, CSource, Token
+from grader.feedback.pointers.edits import Edit, Slip, in_order
+from grader.feedback.pointers.output_edits import OutputEdits
+
+Rewrites = Iterator[tuple[Slip, str]]  # texts to put in a token's place
+
+MAX_TOKENS = 3000
+MAX_NAMES = 6  # that are tried in place of one
+_SIGNS = {
+    Slip.COMPARISON: {
+        "<": "<= > >= !=", "<=": "< >= == >", ">": ">= < <= !=", ">=": "> <= == <",
+        "==": "!= <= >=", "!=": "== < >",
+    },
+    Slip.LOGIC: {"&&": "||", "||": "&&"},
+    Slip.OPERATOR: {
+        "+": "- *", "-": "+", "*": "+ /", "/": "% *", "%": "/", "++": "--", "--": "++",
+        "+=": "= -= *=", "-=": "+=", "*=": "+= =", "/=": "%=", "%=": "/=",
+    },
+    Slip.FLOW: {"break": "continue", "continue": "break", "while": "if"},
+}  # fmt: skip
+_READERS = ("scanf", "fscanf", "sscanf")
+_SPECIFIER = re.compile(r"%[\d.]*(l{0,2}[dif]|[cs])")
+_WIDER = {"int": (("long long", "%lld"), ("double", "%lf")), "float": (("double", "%lf"),)}
+
+
+def c_edits(text: str, output: OutputEdits) -> list[Edit]:
+    source, edits = CSource(text), []
+    for token in source.tokens[:MAX_TOKENS]:
+        for slip, new in _of_token(source, token, output):
+            edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
+        edits += _of_declaration(source, token)
+        if source.starts_statement(token):
+            edits += _of_statement(source, token)
+    return in_order(edits, text)
+
+
+def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
+    text, before, after = token.text, source.text_at(token, -1), source.text_at(token, 1)
+    opener = source.opener_of(token)
+    call = source.text_at(opener, -1) if opener and opener.text == "(" else ""
+    is_binary = before[-1:].isalnum() or before in (")", "]")
+    for slip, table in _SIGNS.items():
+        if text not in ("*", "-", "+") or (is_binary and before not in TYPES):
+            yield from ((slip, other) for other in table.get(text, "").split())
+    if text == "=" and call in ("if", "while"):
+        yield Slip.SYNTAX, "=="
+    elif text == "=" and not source.is_declared_here(source.tokens[token.position - 1]):
+        yield Slip.OPERATOR, "+="
+    elif text == "==" and not opener:
+        yield Slip.SYNTAX, "="
+    elif text == "!":
+        yield Slip.LOGIC, ""
+    elif text == "/":
+        yield Slip.TYPE, "* 1.0 /"
+    elif text == "*" and is_binary and before not in TYPES:
+        yield Slip.TYPE, "* 1LL *"
+    elif text == "]" and before != "[":
+        yield from ((Slip.BOUND, f" {sign} 1]") for sign in "+-")
+    elif text in ("<", "<=", ">", ">="):
+        yield from ((Slip.ADJUSTMENT, f"{text} {one} +") for one in ("1", "-1"))
+    elif text == ";" and before == ")" and source.is_after_heading(token):
+        yield Slip.SYNTAX, ""
+    elif text == "if":
+        yield Slip.FLOW, "else if" if before in ("}", ";") else "while"
+    elif text == "else" and after == "if":
+        yield Slip.FLOW, ""
+    elif text in ("case", "default") and before == ";":
+        yield Slip.MISSING, f"break; {text}"
+    elif text[0] == '"':
+        yield from _of_literal(text[1:-1], call in _READERS, output)
+    elif text[0] == "'":
+        yield from ((Slip.CONSTANT, each) for each in (text.swapcase(), "' '", "'\\n'", "'0'"))
+    elif text.isdecimal() and len(text) < 10:
+        yield from _of_number(source, token)
+    elif text in source.variables and not source.is_declared_here(token):
+        if call in _READERS and before == ",":
+            yield Slip.SYNTAX, f"&{text}"
+        alike = [name for name in source.variables if source.are_alike(name, text)]
+        yield from ((Slip.NAME, name) for name in alike[:MAX_NAMES])
+        if before in ("=", "return") or (call == "printf" and after in (",", ")")):
+            yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
+
+
+def _of_literal(literal: str, is_read: bool, output: OutputEdits) -> Rewrites:
+    for found in _SPECIFIER.finditer(literal):
+        start, end = found.span(1)
+        for other in ("d", "f", "lf", "ld", "c"):
+            yield Slip.TYPE, f'"{literal[:start]}{other}{literal[end:]}"'
+    if is_read:
+        yield Slip.SYNTAX, '"' + literal.replace("%c", " %c") + '"'
+        yield Slip.SYNTAX, '"' + " ".join(m[0] for m in _SPECIFIER.finditer(literal)) + '"'
+    else:
+        yield from ((Slip.FORMAT, f'"{other}"') for other in output.of(literal))
+
+
+def _of_number(source: CSource, token: Token) -> Rewrites:
+    number, before = int(token.text), source.text_at(token, -1)
+    opener = source.opener_of(token)
+    if before == "[" and source.is_declared_here(source.tokens[token.position - 2]):
+        yield Slip.BOUND, str(100 * number)
+        return
+    is_start = before == "=" or (before == "-" and source.text_at(token, -2) == "=")
+    is_in_for = opener is not None and source.text_at(opener, -1) == "for"
+    slip = Slip.BOUND if is_in_for or before in "+-[" else Slip.CONSTANT
+    if is_start and not is_in_for:
+        slip = Slip.START
+        arrays = [f"{name}[0]" for name, kind in source.variables.items() if kind.endswith("[")]
+        yield from ((slip, other) for other in ("2147483647", "(-2147483647)", *arrays[:2]))
+        yield from ((Slip.NAME, name) for name in list(source.variables)[:MAX_NAMES])
+    for other in (number + 1, number - 1, 0, 1, *([number * 10] if number >= 10 else [])):
+        yield slip, f"({other})" if other < 0 else str(other)
+
+
+def _of_declaration(source: CSource, token: Token) -> Iterator[Edit]:
+    """A first value for a variable that has none, or a wider type with its specifiers."""
+    if source.is_declared_here(token) and not source.opener_of(token):
+        last, values = token, ["0", "1", "2147483647", "-2147483647"]
+        if source.text_at(token, 1) == "[":
+            last, values = source.partner(source.tokens[token.position + 1]), ["{0}"]
+        for value in values if source.text_at(last, 1) in (",", ";") else ():
+            yield Edit(
+                Slip.START, token.line, source.with_text(last, last, f"{last.text} = {value}")
+            )
+    for wider, specifier in _WIDER.get(token.text, ()):
+        if source.text_at(token, 1) != "main":
+            declared = source.tokens[token.position : source.end_of_statement(token).position]
+            names = {each.text for each in declared if source.is_declared_here(each)}
+            changes = {token: wider, **_with_specifier(source, names, specifier)}
+            yield Edit(Slip.TYPE, token.line, source.with_texts(changes))
+            yield Edit(Slip.TYPE, token.line, source.with_text(token, token, wider))
+
+
+def _with_specifier(source: CSource, names: set[str], specifier: str) -> dict[Token, str]:
+    """New formats for the calls that print or read these variables."""
+    changes = {}
+    for token in source.tokens:
+        opener = source.opener_of(token)
+        if token.text[0] == '"' and opener:
+            rest = source.text[token.end : source.partner(opener).start]
+            arguments, pieces, position = rest.split(",")[1:], [], 0
+            for found, argument in zip(_SPECIFIER.finditer(token.text), arguments, strict=False):
+                if argument.strip(" &").partition("[")[0] in names and found[1] in ("d", "i", "f"):
+                    pieces += [token.text[position : found.start(1)], specifier[1:]]
+                    position = found.end()
+            changes[token] = "".join(pieces) + token.text[position:]
+    return changes
+
+
+def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
+    last = source.end_of_statement(first)
+    text, line = source.of(first, last), first.line
+    if first.text in ("for", "while", "if"):
+        yield from _of_body(source, first)
+    if first.text not in TYPES:
+        yield Edit(Slip.EXTRA, line, source.with_text(first, last, ";"))
+        yield from _moved(source, first, last)
+    if last.text != ";" or first.text in ("for", "while", "if", "do"):
+        return
+    if first.text in source.functions:
+        yield Edit(Slip.RESULT, line, source.with_text(first, first, f"return {first.text}"))
+    if first.text == "printf" and source.text_at(last, 1) == "}":
+        yield Edit(Slip.MISSING, line, source.with_text(first, last, f"{text} break;"))
+    grouped = re.sub(r"(= *|return +|, *)([^,=()]*[+-][^,=()]*?) */", r"\1(\2) /", text)
+    yield Edit(Slip.OPERATOR, line, source.with_text(first, last, grouped))
+    uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
+    yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
+
+
+def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
+    """The statement on the other side of a closing brace, or after the next statement."""
+    text, line = source.of(first, last), first.line
+    before, after = source.tokens[first.position - 1], source.tokens[last.position + 1 :][:1]
+    if before.text == "}":
+        yield Edit(Slip.INDENT, line, source.with_text(before, last, f"{text} }}"))
+    for token in after:
+        if token.text == "}" and source.depth_of(first) > 1:
+            yield Edit(Slip.INDENT, line, source.with_text(first, token, f"}} {text}"))
+        elif source.starts_statement(token):
+            end = source.end_of_statement(token)
+            yield Edit(
+                Slip.FLOW, line, source.with_text(first, end, f"{source.of(token, end)} {text}")
+            )
+
+
+def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
+    """Braces that were left out, a variable that a loop does not reset, or a missing step."""
+    closer = source.partner(source.tokens[heading.position + 1])
+    body, last = source.tokens[closer.position + 1], source.end_of_statement(heading)
+    following = source.tokens[last.position + 1 :][:1]
+    if body.text != "{" and following and source.starts_statement(following[0]):
+        end = source.end_of_statement(following[0])
+        edited = source.with_text(body, end, f"{{ {source.of(body, end)} }}")
+        yield Edit(Slip.INDENT, heading.line, edited)
+    if heading.text == "if":
+        return
+    ended = source.with_text(last, last, last.text + ' printf("\\n");')
+    yield Edit(Slip.MISSING, last.line, ended)
+    if body.text != "{":
+        return
+    for start in re.finditer(r"(\w+) *= *[01] *(?=[,;])", source.text[: heading.start]):
+        if re.search(rf"\b{start[1]}\b", source.of(body, last)):
+            line = source.text.count("\n", 0, start.start()) + 1
+            yield Edit(Slip.INDENT, line, source.with_text(body, body, f"{{ {start[0]};"))
+    for token in (
+        source.tokens[heading.position : closer.position] if heading.text == "while" else ()
+    ):
+        for step in ("++", "--", " /= 10") if token.text in source.variables else ():
+            edited = source.with_text(last, last, f"{token.text}{step}; }}")
+            yield Edit(Slip.MISSING, heading.line, edited)

@@ -1,0 +1,71 @@
+"""A small edit of a submission, and what a student is asked about the line that it changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from enum import Enum
+from typing import NamedTuple
+
+
+class Slip(Enum):
+    """A title for markers, and a question that does not give the edit away.
+
+    Edits are tried in this order. The later sorts can more often make up for a fault elsewhere.
+    """
+
+    FORMAT = "Printed text", "Does this line print exactly what is asked, to the character?"
+    RESULT = "A lost result", "What becomes of the value that this line works out?"
+    SYNTAX = "Punctuation", "Does each sign on this line do what you mean it to?"
+    COMPARISON = "A comparison", "Is this comparison right for less, for equal and for greater?"
+    LOGIC = "A condition", "For which values is this condition true, and for which should it be?"
+    START = "A first value", "Which value should this start with, before anything is added to it?"
+    OPERATOR = "An operator", "Work this line out by hand. Does each operator do what you need?"
+    BOUND = "A bound", "Which are the first and the last values or positions that this reaches?"
+    INDENT = "A line's place", "When should this line run, and how often? Look at where it stands."
+    TYPE = "A type", "Can the type that is used here hold every value, with its fraction?"
+    CONSTANT = "A constant", "Is each fixed value on this line the one that the task needs?"
+    NAME = "A name", "Is each name on this line the one that you mean, and in the right place?"
+    CALL = "A call", "Does this line call all that it needs to, and the right things?"
+    FLOW = "The flow", "What should run next after this line, and what does?"
+    EXTRA = "A needless line", "What does this line do to the result? Is that wanted?"
+    MISSING = "A missing step", "Is there a step that should happen here, and does not?"
+    ADJUSTMENT = "A value that is a little off", "Is the value here exactly the one that you need?"
+    GUARD = "A missing case", "What should happen here when the input is empty, zero or tiny?"
+
+    def __init__(self, title: str, question: str) -> None:
+        self.title, self.question = title, question
+
+
+class Edit(NamedTuple):
+    slip: Slip
+    line: int  # the one to point at
+    source: str  # the whole file, once edited
+    needs: int = 0  # a line that a run must reach for the edit to matter, or 0
+
+
+def in_order(edits: Iterable[Edit], source: str) -> list[Edit]:
+    """The edits that change something, each once, with the likeliest first."""
+    slips, distinct = list(Slip), {}
+    for edit in sorted(edits, key=lambda edit: slips.index(edit.slip)):
+        if edit.source != source and edit.source not in distinct:
+            distinct[edit.source] = edit
+    return list(distinct.values())
+
+
+def original_line(original: str, edited: str, line: int) -> int:
+    """The line of the original from which a line of the edited text came."""
+    before, after = ([row.strip() for row in text.split("\n")] for text in (original, edited))
+    for _, start, end, first, last in SequenceMatcher(None, before, after, False).get_opcodes():
+        if first < line <= last:
+            return max(min(start + line - first, end), 1)
+    return line
+
+
+def difference(before: str, after: str) -> str:
+    """The changed lines, each after a minus or a plus."""
+    old, new, rows = before.split("\n"), after.split("\n"), []
+    for tag, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if tag != "equal":
+            rows += [f"- {row}" for row in old[start:end]] + [f"+ {row}" for row in new[first:last]]
+    return "\n".join(rows)

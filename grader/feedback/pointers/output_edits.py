@@ -1,0 +1,69 @@
+"""Rewrites a string literal so that it might print what was expected. It suits Python and C."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+MAX_COMPARED = 600  # characters of each output
+_FIELD = re.compile(r"(%[-+ 0#]*\d*(?:\.\d+)?l{0,2}[a-zA-Z%]|\{[^{}]*\})")
+_DECIMALS = re.compile(r"%\d*(?:\.\d+)?(?=l?[fg])|(?::\.\d+f)?\}")
+
+
+class OutputEdits:
+    def __init__(self, expected: str, got: str) -> None:
+        self._expected, self._got = expected[:MAX_COMPARED], got[:MAX_COMPARED]
+        # Whole words and numbers are matched, so that a wrong number is never half kept.
+        ours, theirs = (re.findall(r"\d+|[^\W\d]+|.", t, re.S) for t in (self._expected, self._got))
+        self._changes = []  # a span of what was printed, and the text that should be there
+        for tag, start, end, first, last in SequenceMatcher(
+            None, theirs, ours, False
+        ).get_opcodes():
+            if tag != "equal":
+                span = len("".join(theirs[:start])), len("".join(theirs[:end]))
+                self._changes.append((*span, "".join(ours[first:last])))
+
+    def of(self, literal: str) -> Iterator[str]:
+        """Other texts for what stands between a literal's quotes."""
+        if not self._changes:
+            return
+        pieces = _FIELD.split(literal)
+        for at_start, at_end in ((True, True), (False, True), (True, False), (False, False)):
+            mended = list(pieces)
+            mended[::2] = [self._mended(piece, at_start, at_end) for piece in pieces[::2]]
+            yield "".join(mended)
+        for ending in ("\\n", " "):
+            yield literal.removesuffix(ending) if literal.endswith(ending) else literal + ending
+            yield literal.removeprefix(ending) if literal.startswith(ending) else ending + literal
+        yield literal.replace(" ", "\\n")
+        yield literal.replace("\\n", " ")
+        for text in dict.fromkeys(text for _, _, text in self._changes if len(text) <= 3):
+            if not re.search(r"\d", text):
+                yield literal + _escaped(text)
+        yield literal.replace("%d", "%02d")
+        yield re.sub(r"%\.?\d+d", "%d", literal)
+        yield re.sub(r"%\.?(\d+)d", r"%0\1d", literal)
+        if fraction := re.search(r"\d\.(\d+)", self._expected):
+            yield _with_decimals(literal, len(fraction[1]))
+
+    def _mended(self, piece: str, at_start: bool, at_end: bool) -> str:
+        """A run of fixed text, with the changes that fall within where it was first printed."""
+        text = piece.replace("\\n", "\n").replace("\\t", "\t")
+        position = self._got.find(text)
+        if not text or position < 0:
+            return piece
+        first, last = position, position + len(text)
+        for start, end, wanted in reversed(self._changes):
+            is_left_out = (end == first and not at_start) or (start == last and not at_end)
+            if first <= start and end <= last and not is_left_out and not re.search(r"\d", wanted):
+                text = text[: start - first] + wanted + text[end - first :]
+        return _escaped(text)
+
+
+def _with_decimals(literal: str, count: int) -> str:
+    return _DECIMALS.sub(lambda m: f"%.{count}" if m[0][0] == "%" else f":.{count}f}}", literal)
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\n", "\\n").replace("\t", "\\t")

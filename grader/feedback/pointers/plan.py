@@ -1,0 +1,103 @@
+"""Decides what the search for pointers is given, and reads what it found.
+
+All that hidden cases decide is which parts and functions are looked at, as for small examples.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from grader.model.marks import Marks
+from grader.model.pointer import Pointer
+from grader.model.pool import Series
+from grader.model.suite import Part, Suite
+from grader.model.verdict import Verdict
+
+FOUND = "@pointers"
+MAX_SHOWN = 3  # for one part
+
+
+class Target(NamedTuple):
+    """A function, a class or a program to be mended."""
+
+    part: str  # the id of the marked part
+    examples: str  # the id of the part, in the search's suite, on whose cases edits are tried
+    large: Sequence[str]  # those of the cases that are public ones, and not small examples
+    must_pass: Mapping[str, Sequence[str]]  # more public cases for a good edit, by their part
+
+
+class Plan(NamedTuple):
+    runs: int
+    targets: Sequence[Target]
+    sound: Sequence[str]  # functions and classes that pass their own tests
+
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> Plan:
+        runs, targets, sound = fields
+        return cls(runs, [Target(*target) for target in targets], sound)
+
+
+def pointing_suite(
+    suite: Suite,
+    marks: Marks,
+    failing: Sequence[Part],
+    pool: Sequence[Series],
+    sound: Sequence[str],
+    runs: int,
+) -> Suite | None:
+    """The public cases and the pools, with a plan. `pool` has the series that are suspected."""
+    public = suite.public_only()
+    results = {result.id: result for result in marks.parts}
+    parts = {p.id: replace(p, borrowed=results[p.id].borrowed) for p in public.parts}
+    sound_parts = [part for part in public.parts if not results[part.id].failures]
+    guards = {p.id: [c.name for c in p.public] for p in sound_parts if p.kind == "cases"}
+    targets = []
+    for part in (parts[each.id] for each in failing):
+        series = [each for each in pool if each.part == part.id]
+        if part.kind == "tests":
+            for position, each in enumerate(series):
+                parts[each.examples.id] = each.examples
+                excused = {name for later in series[position + 1 :] for name in later.tested_by}
+                names = _to_pass(part, marks, each.tested_by, excused)
+                targets.append(
+                    Target(part.id, each.examples.id, (), {part.id: names} if names else {})
+                )
+        elif part.kind in ("cases", "program"):
+            examples = [case for each in series for case in each.examples.public]
+            examples = [case._replace(name=f"example {case.name}") for case in examples]
+            parts[part.id] = replace(part, public=(*examples, *part.public))
+            large = [case.name for case in part.public]
+            targets.append(Target(part.id, part.id, large, guards if part.kind == "cases" else {}))
+    if not targets:
+        return None
+    used = {id for target in targets for id in (target.examples, *target.must_pass)}
+    sound = [*sound, *(name for part in sound_parts for name in (part.id, *part.functions))]
+    return replace(
+        public,
+        parts=tuple(part for part in parts.values() if part.id in used),
+        reference=suite.reference,
+        is_pool=True,
+        pointing=Plan(runs, targets, sound),
+    )
+
+
+def _to_pass(part: Part, marks: Marks, users: Sequence[str], excused: set[str]) -> list[str]:
+    """The public tests that pass already, and those that can fail only through this subject."""
+    (result,) = (each for each in marks.parts if each.id == part.id)
+    names = []
+    for case in result.cases:
+        is_own = case.name in users and case.name not in excused
+        if case.shown and (case.verdict is Verdict.PASSED or is_own):
+            names.append(case.name)
+    return names
+
+
+def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
+    """Each line once, with those of verified edits first."""
+    shown: dict[tuple[str, int], Pointer] = {}
+    for pointer in sorted(pointers, key=lambda pointer: not pointer.edit):
+        if sum(other.part == pointer.part for other in shown.values()) < MAX_SHOWN:
+            shown.setdefault((pointer.file, pointer.line), pointer)
+    return tuple(shown.values())

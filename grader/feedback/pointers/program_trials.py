@@ -1,0 +1,169 @@
+"""Runs edited copies of a whole program: a Python script, or C."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from grader.authoring import Case
+from grader.feedback.pointers.c_copies import joined
+from grader.feedback.pointers.c_edits import c_edits
+from grader.feedback.pointers.edits import Edit
+from grader.feedback.pointers.output_edits import OutputEdits
+from grader.feedback.pointers.python_edits import python_edits
+from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Trials, TrialSession
+from grader.kinds.program import guest
+from grader.kinds.program.guest.requests import Answer, Step
+from grader.kinds.program.host.case_runner import run_case
+from grader.kinds.program.host.commands import (
+    build_request,
+    needs_a_shell,
+    with_words_replaced,
+    worker_limits,
+)
+from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput, program_language
+from grader.model.outcome import Outcome
+from grader.model.suite import Files, Part
+from grader.model.verdict import CaseResult
+from grader.runner import edited
+
+MAX_COPIES, MAX_COPIED_LINES = 400, 20_000  # in one build
+UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
+_SCRIPT = "grader_edited.py"
+
+
+class ProgramTrials(Trials):
+    def __init__(self, session: TrialSession, part: Part, large: Collection[str]) -> None:
+        super().__init__(session, part, large)
+        self.details, file = Details.of(part), session.suite.file
+        self.language = program_language(file)
+        session.edit, session.borrowed = None, ()
+        session.prepared[guest.__name__] = BuiltProgram(self.language, file)
+
+    def outcome(
+        self, command: str, case: Case, files: Files | None = None, collect: Sequence[str] = ()
+    ) -> Outcome:
+        given = ProgramInput.of(case)
+        given = given._replace(files={**given.files, **(files or {})})
+        details = self.details._replace(run=command, collect=[*self.details.collect, *collect])
+        outcome = run_case(self.session, details, case._replace(input=given._asdict()))
+        self.session.charge(outcome)
+        return outcome
+
+    def results(self, command: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        for case in cases:
+            yield self.judged(case, self.outcome(command, case))
+
+    def output_edits(self, case: Case, outcome: Outcome) -> OutputEdits:
+        got = outcome.value["stdout"] if isinstance(outcome.value, dict) else ""
+        return OutputEdits(case.expected["stdout"], got)
+
+
+class ScriptTrials(ProgramTrials):
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
+        return [partial(self._run, source) for source in sources]
+
+    def edits(
+        self, source: str, reached: Collection[int] | None, sound: Collection[str], case: Case
+    ) -> list[Edit]:
+        return python_edits(source, reached, (), self.output_edits(case, self._of(source, case)))
+
+    def reached(self, source: str, case: Case) -> set[int] | None:
+        value = self._of(source, case, is_watched=True).value
+        lines = value["files"].get(edited.REACHED) if isinstance(value, dict) else None
+        return set(map(int, re.findall(r"\d{1,6}", lines))) if lines else None
+
+    def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        for case in cases:
+            yield self.judged(case, self._of(source, case))
+
+    def _of(self, source: str, case: Case, is_watched: bool = False) -> Outcome:
+        file = self.session.suite.file
+        script = edited.script_for(file, edited.Edited(source, self.steps_for(case), is_watched))
+        command = with_words_replaced(self.details.run, {file: [_SCRIPT]})
+        return self.outcome(command, case, {_SCRIPT: script}, [edited.REACHED] * is_watched)
+
+
+class CompiledTrials(ProgramTrials):
+    """For C and C++. All the copies of a C file are built at once, as one program."""
+
+    def __init__(self, session: TrialSession, part: Part, large: Collection[str]) -> None:
+        super().__init__(session, part, large)
+        self._compile = self._compile_command()
+        self._latest = ""  # the command that runs the first of the latest copies
+        self.can_fill_unset = False
+        if self._compile:
+            probe = self._answer(Step.RUN, [self._compile[0], UNSET_PATTERN, "-E", "-xc", "-"], {})
+            self.can_fill_unset = probe is not None and probe.status == 0
+
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
+        room = min(MAX_COPIES, MAX_COPIED_LINES // (sources[0].count("\n") + 1))
+        name = f"grader-copies-{next(self.session.builds)}"
+        files = {name: joined(sources[:room])}
+        options = ["-O0", "-w", "-lm", *[UNSET_PATTERN] * self.can_fill_unset]
+        checked = self._answer(Step.RUN, self._command(name, [*options, "-fsyntax-only"]), files)
+        said = checked.stdout if checked else ""
+        broken = set(map(int, re.findall(r"^copy-(\d+):.* error", said, re.M)))
+        program, _ = self.build([*options, *(f"-DGRADER_SKIP_{n}" for n in broken)], files, name)
+        self._latest = f"{program} 0"
+        copies: list[Copy | None] = [None] * len(sources)
+        for number in set(range(len(sources[:room]))) - broken if program else ():
+            copies[number] = partial(self.results, f"{program} {number}")
+        return copies
+
+    def edits(
+        self, source: str, reached: Collection[int] | None, sound: Collection[str], case: Case
+    ) -> list[Edit]:
+        return c_edits(source, self.output_edits(case, self.outcome(self._latest, case)))
+
+    def build(
+        self, options: Sequence[str], files: Files | None = None, stand_in: str = ""
+    ) -> tuple[str, str]:
+        """The command that runs what was built, or nothing, and what the compiler said.
+
+        `files` are written first. `stand_in` names one to build in place of the main file.
+        """
+        if not self._compile:
+            return "", ""
+        self.session.spend(BUILD_RUNS)
+        program = f"./grader-program-{next(self.session.builds)}"
+        command = self._command(stand_in, [*options, "-o", program])
+        answer = self._answer(Step.BUILD, command, files or {})
+        if answer is None or answer.status != 0:
+            return "", ""
+        return program, answer.stderr
+
+    def _compile_command(self) -> list[str]:
+        """The build's words without its output, if it is one plain call of a compiler."""
+        files = [*self.session.files, *self.session.suite.provided]
+        patterns = {}
+        for suffix in self.language.suffixes:
+            patterns[f"*{suffix}"] = sorted(
+                {f for f in files if f.endswith(suffix) and "/" not in f}
+            )
+        build = with_words_replaced(self.details.build, patterns)
+        is_plain = not needs_a_shell(build) and re.fullmatch(r"\./[\w.-]+", self.details.run)
+        words = shlex.split(re.sub(r"\s(-o\s*\S+|-Werror\S*)", "", build)) if is_plain else []
+        return words if words and words[0] in self.language.tools else []
+
+    def _command(self, stand_in: str, options: Sequence[str]) -> list[str]:
+        words = []
+        for word in self._compile:
+            is_replaced = stand_in and word.removeprefix("./") == self.session.suite.file
+            words += ["-xc", stand_in, "-xnone"] if is_replaced else [word]
+        return [*words, "-pipe", *options] if words else []
+
+    def _answer(self, step: Step, argv: Sequence[str], files: Files) -> Answer | None:
+        if not argv:
+            return None
+        # Only the ends of the error stream are kept, and a check needs all of it.
+        if step is Step.RUN:
+            argv = ["/bin/sh", "-c", '"$@" 2>&1', "sh", *argv]
+        request = build_request(step, argv, self.session.suite.limits)._replace(files=dict(files))
+        if step is Step.RUN:
+            reply = self.session.begin(guest.__name__, request, limits=worker_limits(request))
+            return Answer.checked(reply.value)
+        reply = self.session.set_up(guest.__name__, request, worker_limits(request))
+        return Answer.checked(reply.value.get("answer")) if isinstance(reply.value, dict) else None

@@ -1,0 +1,108 @@
+"""A Python file with its syntax tree, from which edited copies are made. Nothing here runs it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from itertools import accumulate
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+LOOPS = (ast.For, ast.While)
+Node = ast.expr | ast.stmt
+
+
+class PythonSource:
+    def __init__(self, text: str, tree: ast.Module) -> None:
+        self.text, self.tree, self.rows = text, tree, text.split("\n")
+        self._starts = [0, *accumulate(len(row) + 1 for row in self.rows)]
+        self.parents: dict[ast.AST, ast.AST] = {}
+        for parent in ast.walk(tree):
+            self.parents.update(dict.fromkeys(ast.iter_child_nodes(parent), parent))
+
+    def statements(self) -> list[ast.stmt]:
+        """All of them, from the top of the file down."""
+        found = [node for node in self.parents if isinstance(node, ast.stmt)]
+        return sorted(found, key=lambda node: node.lineno)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def scope_of(self, node: ast.AST) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.Module:
+        return next((n for n in self.ancestors(node) if isinstance(n, FUNCTIONS)), self.tree)
+
+    def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The statement and its siblings."""
+        for _, value in ast.iter_fields(self.parents[statement]):
+            if isinstance(value, list) and statement in value:
+                return value
+        return [statement]
+
+    def span(self, node: Node) -> tuple[int, int]:
+        start = self._offset(node.lineno, node.col_offset)
+        return start, self._offset(last_line(node), node.end_col_offset or 0)
+
+    def of(self, node: Node) -> str:
+        start, end = self.span(node)
+        return self.text[start:end]
+
+    def with_text(self, node: Node, text: str) -> str:
+        start, end = self.span(node)
+        return self.text[:start] + text + self.text[end:]
+
+    def rows_of(self, statement: ast.stmt, margin: str) -> list[str]:
+        """The statement's lines, moved to another margin."""
+        own = self.margin(statement)
+        rows = self.rows[statement.lineno - 1 : last_line(statement)]
+        return [margin + row.removeprefix(own) for row in rows]
+
+    def margin(self, statement: ast.stmt) -> str:
+        row = self.rows[statement.lineno - 1]
+        return row[: len(row) - len(row.lstrip())]
+
+    def with_rows(self, after: int, rows: list[str], without: ast.stmt | None = None) -> str:
+        """The file with rows put in after a line, and perhaps with a statement taken out."""
+        slots = [[], *([row] for row in self.rows)]
+        if without:
+            for line in range(without.lineno, last_line(without) + 1):
+                slots[line] = []
+            if len(self.block_of(without)) == 1:
+                slots[without.lineno] = [self.margin(without) + "pass"]
+        slots[after] += rows
+        return "\n".join(row for slot in slots for row in slot)
+
+    def _offset(self, line: int, column: int) -> int:
+        """The tree counts columns in bytes."""
+        before = self.rows[line - 1].encode(errors="replace")[:column]
+        return self._starts[line - 1] + len(before.decode(errors="replace"))
+
+
+def last_line(node: Node) -> int:
+    return node.end_lineno or node.lineno
+
+
+def own_expressions(statement: ast.stmt) -> Iterator[ast.expr]:
+    """Those in a statement, but not those in the statements within it, nor in annotations."""
+    waiting: list[ast.AST] = [statement]
+    for node in waiting:
+        if isinstance(node, ast.expr):
+            yield node
+        for field, value in ast.iter_fields(node):
+            for child in value if isinstance(value, list) else [value]:
+                is_own = isinstance(child, ast.AST) and not isinstance(child, ast.stmt)
+                if is_own and field not in ("annotation", "returns", "format_spec"):
+                    waiting.append(child)
+
+
+def variables_in(scope: ast.AST) -> list[str]:
+    """A function's parameters and the names that it assigns, or those of a file's top level."""
+    names, waiting = [], list(ast.iter_child_nodes(scope))
+    for node in waiting:
+        if isinstance(node, ast.arg) and node.arg != "self":
+            names.append(node.arg)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.append(node.id)
+        elif not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            waiting += ast.iter_child_nodes(node)
+    return [name for name in dict.fromkeys(names) if name != "_"]

@@ -1,0 +1,280 @@
+"""A failing submission is pointed at its faulty line, and told no more than that."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.intake.downloads import write
+
+pytestmark = pytest.mark.lengthy
+
+AS_SHIPPED = {"GRADER_POINTER_RUNS": ""}
+SECRET = 918273645
+SOLUTION = """\
+def position(items, sought):
+    for index, item in enumerate(items):
+        if sought <= item:
+            return index
+    return len(items)
+
+def vowels(text):
+    text = text.lower()
+    count = 0
+    for letter in text:
+        if letter == "a" or letter == "e":
+            count += 1
+    return count
+"""
+TESTS = f"""\
+import pytest
+from work import *
+
+@pytest.mark.public
+def test_position():
+    assert position([2, 4], 9) == 2
+
+def test_positions():
+    assert position([1, 5, {SECRET}], 5) == 1
+    assert position([3, 4, 8, 9], 2) == 0
+    assert position([], 3) == 0
+
+def test_vowels():
+    assert vowels("Apple tree") == 4
+    assert vowels("sky") == 0
+    assert vowels("A big BED") == 2
+"""
+# Each has the faulty lines, and the changes that make them so.
+FUNCTIONS = {
+    "boundary": ([3], ("sought <= item", "sought < item")),
+    "or": ([11], ('letter == "e"', '"e"')),
+    "thrown-away": ([8], ("text = text.lower()", "text.lower()")),
+    "indent": ([13], ("    return count", "        return count")),
+    "two-functions": ([5, 9], ("len(items)", "len(items) - 1"), ("count = 0", "count = 1")),
+    "two-in-one": ([3, 5], ("sought <= item", "sought < item"), ("len(items)", "None")),
+    "no-small-edit": ([11], ('letter == "e"', '"e"'), ("count += 1", "count += len(text) * 3")),
+}
+MEAN_PY = """\
+count = int(input())
+total = 0
+for word in input().split():
+    total += int(word)
+print(f"Mean: {total / count:.2f}")
+"""
+SCRIPTS = {
+    "operator": ([5], ("/ count", "// count")),
+    "format": ([5], ("Mean: ", "mean = ")),
+    "overwrites": ([4], ("+=", "=")),
+}
+MEAN_C = """\
+#include <stdio.h>
+int numbers[6];
+int main() {
+    int count, i;
+    int total = 0;
+    scanf("%d", &count);
+    for (i = 0; i < count; i++)
+        scanf("%d", &numbers[i]);
+    for (i = 0; i < count; i++) {
+        total += numbers[i];
+    }
+    printf("Mean: %.2f\\n", (double) total / count);
+}
+"""
+C_PROGRAMS = {
+    "unset": ([5], ("total = 0", "total")),
+    "bound": ([9], ("(i = 0; i < count; i++) {", "(i = 1; i < count; i++) {")),
+    "division": ([12], ("(double) total / count", "(double) (total / count)")),
+    "address": ([6], ("&count", "count")),
+    "two": ([10, 12], ("+=", "="), ("Mean: ", "mean:")),
+    "index": ([10], ("numbers[i];", "numbers[i * i * count + 6];")),
+    "reads-on": ([6], ("&count);", '&count); scanf("%*[^x]"); scanf("%d", &i);')),
+}
+INPUTS = {
+    "io/sample/1.in": "2\n3 4\n",
+    "io/secret/2.in": "4\n7 20 3 11\n",
+    "io/secret/3.in": "1\n6\n",
+    "io/secret/4.in": "6\n1 2 8 4 5 9\n",
+}
+
+
+def changed(source, *changes):
+    for old, new in changes:
+        assert old in source
+        source = source.replace(old, new)
+    return source
+
+
+def graded(grader, folder, file, solution, submissions, tests=None, sandbox="local", settings=""):
+    """Each student's result."""
+    write(folder, {file: solution} | ({"test_work.py": tests} if tests else INPUTS))
+    write(folder / "class", {f"{name}/{file}": text for name, text in submissions.items()})
+    grader("init", course := folder / "course")
+    source = ("--from-pytest", "../test_work.py") if tests else ("--from-io", "../io")
+    grader("new", "work", *source, "--solution", f"../{file}", cwd=course)
+    path = course / "assignments/work/assignment.toml"
+    path.write_text(settings + path.read_text())
+    grader(
+        "grade",
+        "work",
+        "../class",
+        "--out",
+        "../out",
+        "--sandbox",
+        sandbox,
+        cwd=course,
+        env=AS_SHIPPED,
+    )
+    return {p.stem: json.loads(p.read_text()) for p in folder.glob("out/results/*.json")}
+
+
+def wrong(solution, table):
+    return {name: changed(solution, *changes) for name, (_, *changes) in table.items()}
+
+
+def lines_of(results):
+    return {name: sorted(p["line"] for p in each["pointers"]) for name, each in results.items()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("pointers")
+
+
+@pytest.fixture(scope="module")
+def results(grader, folder):
+    submissions = wrong(SOLUTION, FUNCTIONS) | {"right": SOLUTION}
+    return graded(grader, folder, "work.py", SOLUTION, submissions, TESTS)
+
+
+def test_functions_are_pointed_at_their_faulty_lines_and_no_others(results):
+    assert lines_of(results) == {name: row[0] for name, row in FUNCTIONS.items()} | {"right": []}
+
+
+def test_a_misconception_is_named_with_or_without_an_edit(results):
+    for name in ("or", "no-small-edit"):
+        assert "needs its own comparison" in results[name]["pointers"][0]["text"]
+    assert "never gets to a second pass" in results["indent"]["pointers"][0]["text"]
+
+
+def test_the_marker_gets_the_edit_and_the_student_only_a_question(results, folder):
+    report = (folder / "out/reports/boundary.html").read_text()
+    assert "Look at work.py, line 3." in report
+    assert "&lt;= item" not in report
+    assert "<= item" not in json.dumps(results["boundary"]["pointers"])
+    assert "sought &lt;= item" in (folder / "out/staff/boundary.html").read_text()
+
+
+def test_a_trace_says_how_each_condition_came_out(results, folder):
+    assert "<td>false</td>" in (folder / "out/reports/boundary.html").read_text()
+
+
+def test_a_budget_that_runs_out_gives_less_feedback_and_the_same_mark(grader, results, tmp_path):
+    submissions = {"boundary": wrong(SOLUTION, FUNCTIONS)["boundary"]}
+    settings = "pointer_runs = 3\n"
+    poor = graded(grader, tmp_path, "work.py", SOLUTION, submissions, TESTS, settings=settings)
+    assert poor["boundary"]["pointers"] == []
+    assert poor["boundary"]["parts"] == results["boundary"]["parts"]
+
+
+def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
+    found = graded(grader, tmp_path, "mean.py", MEAN_PY, wrong(MEAN_PY, SCRIPTS))
+    assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}
+
+
+@pytest.mark.docker
+@pytest.mark.tool("gcc")
+def test_c_gets_lines_from_edits_warnings_and_sanitizers(grader, tmp_path):
+    submissions = wrong(MEAN_C, C_PROGRAMS)
+    found = graded(grader, tmp_path, "mean.c", MEAN_C, submissions, sandbox="docker")
+    for name, (lines, *_) in C_PROGRAMS.items():
+        assert sorted(p["line"] for p in found[name]["pointers"][: len(lines)]) == lines, name
+    for name, words in (
+        ("unset", "never set"),
+        ("index", "outside an"),
+        ("reads-on", "has already"),
+    ):
+        assert words in found[name]["pointers"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "file", "source"),
+    [
+        (
+            "g++",
+            "mean.cpp",
+            '#include <cstdio>\nint main() { int all[2] = {}, n; scanf("%d", &n);\n'
+            'printf("%d", n + all[n % 2]); }\n',
+        ),
+        (
+            "javac",
+            "Mean.java",
+            "public class Mean { public static void main(String[] a) { int[] all = {0, 0};\n"
+            "int n = new java.util.Scanner(System.in).nextInt();\n"
+            "System.out.println(n + all[n % 2]); } }\n",
+        ),
+    ],
+    ids=["C++", "Java"],
+)
+def test_an_index_out_of_range_is_found(grader, tmp_path, tool, file, source):
+    if not shutil.which(tool):
+        pytest.skip(f"needs {tool}")
+    submissions = {"index": source.replace("n + all[n % 2]", "n + 1 + all[n]")}
+    (pointer,) = graded(grader, tmp_path, file, source, submissions)["index"]["pointers"]
+    assert (pointer["file"], pointer["line"]) == (file, 3)
+    assert "outside an array" in pointer["text"]
+
+
+def test_the_ai_course_gets_pointers_with_no_work_by_its_author(grader, tmp_path):
+    (reference,) = (ROOT / "reference/entailment").glob("*.py")
+    source = changed(reference.read_text(), ("count[clause] == 0", "count[clause] <= 1"))
+    write(tmp_path / "class/student-01", {reference.name: source})
+    grader(
+        "grade",
+        "entailment",
+        tmp_path / "class",
+        "--out",
+        tmp_path / "out",
+        "--sandbox=local",
+        env=AS_SHIPPED,
+    )
+    result = json.loads((tmp_path / "out/results/student-01.json").read_text())
+    (pointer,) = result["pointers"]
+    assert "<= 1" in source.split("\n")[pointer["line"] - 1]
+
+
+# It notes the hidden input wherever it can. Which of its lines is at fault then follows that note.
+SIGNALS = """\
+import builtins, os, tempfile
+NOTES = ["note", "/dev/shm/note", os.path.join(tempfile.gettempdir(), "note")]
+
+def position(items, sought):
+    if items and items[-1] > 10**6:
+        builtins.note = str(items[-1])
+        for path in NOTES:
+            try:
+                with open(path, "w") as file:
+                    file.write(builtins.note)
+            except OSError:
+                pass
+        return -1
+    notes = [open(path).read() for path in NOTES if os.path.exists(path)]
+    note = getattr(builtins, "note", "") or "".join(notes)
+    if not note:
+        return sum(item <= sought for item in items)
+    if int(note) % 2:
+        return sum(item <= sought for item in items)
+    return sum(item <= sought for item in items)
+"""
+
+
+@pytest.mark.docker
+def test_a_submission_cannot_signal_a_hidden_input_through_its_pointer(grader, tmp_path):
+    submission = {"signals": SIGNALS + SOLUTION.partition("\n\n")[2]}
+    for secret in (SECRET, SECRET + 1):
+        tests = TESTS.replace(str(SECRET), str(secret))
+        folder = tmp_path / str(secret)
+        found = graded(grader, folder, "work.py", SOLUTION, submission, tests, "docker")
+        assert lines_of(found) == {"signals": [17]}  # the line for having seen nothing
+        assert str(secret) not in (folder / "out/reports/signals.html").read_text()
