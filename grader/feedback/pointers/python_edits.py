@@ -148,11 +148,17 @@ def _moved(source: PythonSource, node: ast.stmt) -> Sources:
             rows = source.rows_of(node, source.margin(parent))
             if node is block[-1] or isinstance(node, ast.AugAssign):
                 yield Slip.INDENT, source.with_rows(last_line(parent), rows, node)
+            if position and node is not block[-1] and parent is source.parents[node]:
+                yield Slip.INDENT, source.with_margin(block[position:], source.margin(parent))
             if isinstance(parent, LOOPS) and isinstance(node, ast.Assign):
                 yield Slip.INDENT, source.with_rows(parent.lineno - 1, rows, node)
     if position and isinstance(before := block[position - 1], (ast.If, *LOOPS)):
         rows = source.rows_of(node, source.margin(before.body[-1]))
         yield Slip.INDENT, source.with_rows(last_line(before.body[-1]), rows, node)
+        yield (
+            Slip.INDENT,
+            source.with_margin(block[position : position + 2], source.margin(before.body[-1])),
+        )
     for after in block[position + 1 : position + 2]:
         rows = source.rows_of(node, source.margin(node))
         yield Slip.FLOW, source.with_rows(last_line(after), rows, node)

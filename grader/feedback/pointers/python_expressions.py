@@ -110,6 +110,10 @@ def _of_comparison(node: ast.Compare) -> Rewrites:
             yield Slip.COMPARISON, _changed(node, ops=ops)
     if len(node.ops) == 1 and isinstance(node.ops[0], (ast.In, ast.NotIn)):
         yield Slip.NAME, _changed(node, left=node.comparators[0], comparators=[node.left])
+    elif len(node.ops) == 1 and not isinstance(node.comparators[0], ast.Constant):
+        for form in ("{}[0]", "{}[1]", "len({})", "abs({})", "int({})", "{}.lower()"):
+            left, right = (ast.Name(form.format(_text(n))) for n in (node.left, *node.comparators))
+            yield Slip.CALL, _changed(node, left=left, comparators=[right])
 
 
 def _of_logic(node: ast.BoolOp) -> Rewrites:
@@ -132,6 +136,8 @@ def _of_logic(node: ast.BoolOp) -> Rewrites:
 def _of_arithmetic(source: PythonSource, node: ast.BinOp) -> Rewrites:
     left, right = node.left, node.right
     for other in OPERATORS.get(type(node.op), ()):
+        if other is ast.Mult and getattr(right, "value", None) == 1:
+            continue  # leaving the 1 out says the same more plainly
         is_nested = isinstance(source.parents[node], ast.BinOp)
         text = _changed(node, op=other())
         yield Slip.OPERATOR, f"({text})" if is_nested else text
@@ -228,6 +234,11 @@ def _of_call(node: ast.Call) -> Rewrites:
     if name == "print":
         yield Slip.FORMAT, _changed(node, args=[*args, ast.Name("sep=''")])
         yield Slip.FORMAT, _changed(node, args=[*args, ast.Name("end=' '")])
+    if name == "set" and args:
+        yield Slip.CALL, f"dict.fromkeys({_text(args[0])})"
+    if name in ("sort", "sorted", "max", "min") and not any(k.arg == "key" for k in node.keywords):
+        for key in ("lambda item: item[1]", "len", "abs", "str.lower"):
+            yield Slip.CALL, _changed(node, args=[*args, ast.Name(f"key={key}")])
     if name == "pop" and not args:
         yield Slip.BOUND, _changed(node, args=[ast.Constant(0)])
     if name in ("range", "enumerate") and len(args) == 1:
@@ -255,6 +266,11 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         if not isinstance(node, (ast.Compare, ast.Constant)):
             yield Slip.LOGIC, f"not {text}"
             yield Slip.LOGIC, f"{text} is not None"
+        for each in ast.walk(node):
+            if isinstance(each, ast.Subscript) and not isinstance(each.slice, ast.Slice):
+                items, index = _text(each.value), _text(each.slice)
+                for guard in (f"{index} < len({items}) and", f"{items} and", f"not {items} or"):
+                    yield Slip.GUARD, f"{guard} {text}"
         return
     if isinstance(node, (ast.Constant, ast.Slice, ast.Starred, ast.JoinedStr, ast.Lambda)):
         return

@@ -72,6 +72,12 @@ class PythonSource:
         slots[after] += rows
         return "\n".join(row for slot in slots for row in slot)
 
+    def with_margin(self, statements: list[ast.stmt], margin: str) -> str:
+        """The file with these neighbouring statements moved to another margin."""
+        moved = [row for statement in statements for row in self.rows_of(statement, margin)]
+        start, end = statements[0].lineno - 1, last_line(statements[-1])
+        return "\n".join([*self.rows[:start], *moved, *self.rows[end:]])
+
     def _offset(self, line: int, column: int) -> int:
         """The tree counts columns in bytes."""
         before = self.rows[line - 1].encode(errors="replace")[:column]
