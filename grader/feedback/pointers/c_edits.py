@@ -35,9 +35,10 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
     for token in source.tokens[:MAX_TOKENS]:
         for slip, new in _of_token(source, token, output):
             edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
-        edits += _of_declaration(source, token)
         if source.starts_statement(token):
             edits += _of_statement(source, token)
+    for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
+        edits += _of_declaration(source, token)
     return in_order(edits, text)
 
 

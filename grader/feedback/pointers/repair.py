@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit, Slip
 from grader.feedback.pointers.trials import Copy, Trials
+from grader.feedback.search import sort_of_failure
 from grader.model.verdict import CaseResult, Verdict
 
 MAX_EDITS = 3  # that are made together
@@ -48,7 +50,10 @@ def standing_of(trials: Trials, source: str) -> Standing:
         if endless == MAX_ENDLESS or result.verdict is Verdict.NOT_WRITTEN:
             break
     failing = [c for c in cases if c.name in results and _rank(results[c.name]) < _RIGHT]
-    probes = failing[:1] + failing[1:][len(failing) // 2 - 1 :][:1]
+    sorts = [sort_of_failure(results[case.name]) for case in failing]
+    unlike = [case for case, sort in zip(failing, sorts, strict=True) if sort != sorts[0]]
+    later = unlike or failing[1:]
+    probes = failing[:1] + later[len(later) // 2 :][:1]
     reached = {case.name: trials.reached(source, case) for case in probes}
     return Standing(source, results, failing, probes, reached)
 
@@ -77,20 +82,19 @@ class Repair:
                 helpful.append(edit)
         if room == 1:
             return []
+        for probe in before.probes[1:]:  # the first may need both edits, and another only one
+            others = []
+            for edit, copy in tries.items():
+                if edit not in helpful and self._rank_on(probe, before, edit, copy) > before.rank(
+                    probe
+                ):
+                    others.append(edit)
+            helpful = [edit for pair in zip_longest(helpful, others) for edit in pair if edit]
         best = self._best(before, helpful, tries)
-        if not best and before.probes[1:]:  # the first may need both edits, and another only one
-            probe = before.probes[1]
-            helpful = [
-                edit
-                for edit, copy in tries.items()
-                if edit not in helpful
-                and self._rank_on(probe, before, edit, copy) > before.rank(probe)
-            ]
-            best = self._best(before, helpful, tries)
         for edit in best[: MAX_FOLLOWED if room == MAX_EDITS else 1]:
             after = standing_of(self._trials, edit.source)
-            if after.failing and (others := self.search(after, room - 1)):
-                return [edit, *others]
+            if after.failing and (rest := self.search(after, room - 1)):
+                return [edit, *rest]
         return []
 
     def _rank_on(self, case: Case, before: Standing, edit: Edit, copy: Copy) -> int:
