@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from grader.course.build import BuiltAssignment
 from grader.errors import GraderFault
-from grader.feedback.counterexamples import counterexamples, unexplained
+from grader.feedback.counterexamples import counterexamples, unexplained, unexplained_parts
 from grader.feedback.pools import derive_pool
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
@@ -55,9 +55,10 @@ class Pools:
         built, suite = self._built, self._built.suite
         if files == suite.template or not suite.shows_examples:
             return []
+        wanted = unexplained_parts(suite, marks) if parts is None else parts
         failed = {part.id: part.failures for part in marks.parts}
-        parts = [part for part in parts if any(map(_is_tried_and_hidden, failed[part.id]))]
-        pool = unexplained(self.of(parts), suite, marks)
+        wanted = [part for part in wanted if any(map(_is_tried_and_hidden, failed[part.id]))]
+        pool = unexplained(self.of(wanted), suite, marks)
         if not pool:
             return []
         parts = [series.examples for series in pool]

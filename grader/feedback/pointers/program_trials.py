@@ -29,7 +29,7 @@ from grader.model.suite import Files, Part
 from grader.model.verdict import CaseResult
 from grader.runner import edited
 
-MAX_COPIES, MAX_COPIED_LINES = 400, 20_000  # in one build
+COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
 _SCRIPT = "grader_edited.py"
 
@@ -52,17 +52,13 @@ class ProgramTrials(Trials):
         self.session.charge(outcome)
         return outcome
 
-    def results(self, command: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
-        for case in cases:
-            yield self.judged(case, self.outcome(command, case))
-
     def output_edits(self, case: Case, outcome: Outcome) -> OutputEdits:
         got = outcome.value["stdout"] if isinstance(outcome.value, dict) else ""
         return OutputEdits(case.expected["stdout"], got)
 
 
 class ScriptTrials(ProgramTrials):
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
         return [partial(self._run, source) for source in sources]
 
     def edits(
@@ -87,36 +83,56 @@ class ScriptTrials(ProgramTrials):
 
 
 class CompiledTrials(ProgramTrials):
-    """For C and C++. All the copies of a C file are built at once, as one program."""
+    """For C and C++. Many copies of a C file are built at once, as one program."""
 
     def __init__(self, session: TrialSession, part: Part, large: Collection[str]) -> None:
         super().__init__(session, part, large)
         self._compile = self._compile_command()
-        self._latest = ""  # the command that runs the first of the latest copies
+        self._commands: dict[tuple[str, ...], list[str]] = {}  # by the sources of a batch
         self.can_fill_unset = False
         if self._compile:
             probe = self._answer(Step.RUN, [self._compile[0], UNSET_PATTERN, "-E", "-xc", "-"], {})
             self.can_fill_unset = probe is not None and probe.status == 0
 
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
-        room = min(MAX_COPIES, MAX_COPIED_LINES // (sources[0].count("\n") + 1))
-        name = f"grader-copies-{next(self.session.builds)}"
-        files = {name: joined(sources[:room])}
-        options = ["-O0", "-w", "-lm", *[UNSET_PATTERN] * self.can_fill_unset]
-        checked = self._answer(Step.RUN, self._command(name, [*options, "-fsyntax-only"]), files)
-        said = checked.stdout if checked else ""
-        broken = set(map(int, re.findall(r"^copy-(\d+):.* error", said, re.M)))
-        program, _ = self.build([*options, *(f"-DGRADER_SKIP_{n}" for n in broken)], files, name)
-        self._latest = f"{program} 0"
-        copies: list[Copy | None] = [None] * len(sources)
-        for number in set(range(len(sources[:room]))) - broken if program else ():
-            copies[number] = partial(self.results, f"{program} {number}")
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
+        """They are built a batch at a time, when one of the batch is first run."""
+        size = max(COPIED_LINES // (sources[0].count("\n") + 1), 10)
+        copies: list[Copy] = []
+        for start in range(0, len(sources), size):
+            batch = tuple(sources[start : start + size])
+            copies += [partial(self._run, batch, number) for number in range(len(batch))]
         return copies
 
     def edits(
         self, source: str, reached: Collection[int] | None, sound: Collection[str], case: Case
     ) -> list[Edit]:
-        return c_edits(source, self.output_edits(case, self.outcome(self._latest, case)))
+        (command,) = self._commands_for((source,))
+        return c_edits(source, self.output_edits(case, self.outcome(command, case)))
+
+    def _run(
+        self, batch: tuple[str, ...], number: int, cases: Sequence[Case]
+    ) -> Iterator[CaseResult]:
+        command = self._commands_for(batch)[number]
+        for case in cases if command else ():
+            yield self.judged(case, self.outcome(command, case))
+
+    def _commands_for(self, batch: tuple[str, ...]) -> list[str]:
+        """What runs each copy, or nothing for one that does not compile."""
+        if batch not in self._commands:
+            name = f"grader-copies-{next(self.session.builds)}"
+            files = {name: joined(batch)}
+            options = ["-O0", "-w", "-lm", *[UNSET_PATTERN] * self.can_fill_unset]
+            check = self._answer(Step.RUN, self._command(name, [*options, "-fsyntax-only"]), files)
+            said = check.stdout if check else ""
+            broken = set(map(int, re.findall(r"^copy-(\d+):.* error", said, re.M)))
+            program, _ = self.build(
+                [*options, *map("-DGRADER_SKIP_{}".format, broken)], files, name
+            )
+            self._commands[batch] = [
+                f"{program} {number}" if program and number not in broken else ""
+                for number in range(len(batch))
+            ]
+        return self._commands[batch]
 
     def build(
         self, options: Sequence[str], files: Files | None = None, stand_in: str = ""

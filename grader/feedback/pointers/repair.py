@@ -44,7 +44,7 @@ def _rank(result: CaseResult) -> int:
 def standing_of(trials: Trials, source: str) -> Standing:
     (copy,), cases = trials.copies([source]), trials.part.public
     results, endless = {}, 0
-    for result in copy(cases) if copy else ():
+    for result in copy(cases):
         results[result.name] = result
         endless += result.verdict in (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY)
         if endless == MAX_ENDLESS or result.verdict is Verdict.NOT_WRITTEN:
@@ -72,7 +72,7 @@ class Repair:
         reached = set().union(*lines) if len(lines) == len(before.probes) else None
         edits = self._trials.edits(before.source, reached, self._sound, before.probes[0])
         copies = self._trials.copies([edit.source for edit in edits]) if edits else []
-        tries = {edit: copy for edit, copy in zip(edits, copies, strict=True) if copy}
+        tries = dict(zip(edits, copies, strict=True))
         helpful = []
         for edit, copy in tries.items():
             rank = self._rank_on(before.probes[0], before, edit, copy)
@@ -101,7 +101,7 @@ class Repair:
         reached = before.reached[case.name]
         if edit.needs and reached is not None and edit.needs not in reached:
             return before.rank(case)
-        return _rank(next(copy([case])))
+        return next(map(_rank, copy([case])), _BROKEN)
 
     def _passes_all(self, copy: Copy) -> bool:
         for case, result in zip(self._cases, copy(self._cases), strict=False):

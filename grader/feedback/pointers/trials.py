@@ -25,7 +25,7 @@ from grader.session.budget import COSTLY, Budget
 from grader.session.session import Sandbox, Session
 
 # What counts as more than one run.
-ENDLESS_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 5, 200, 50, 50
+ENDLESS_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 5, 200, 25, 50
 STEPS_ON_EXAMPLE, STEPS_ON_CASE = 100_000, 2_000_000  # passes of loops, and calls
 
 # Runs one copy on these cases in turn, for as long as its results are asked for.
@@ -91,8 +91,8 @@ class Trials(ABC):
         self.session, self.part, self._large = session, part, large
 
     @abstractmethod
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
-        """Each source made ready to run, or None if it cannot be."""
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
+        """Each source made ready to run. One that cannot be compiled gives no results."""
 
     @abstractmethod
     def edits(
@@ -114,7 +114,7 @@ class Trials(ABC):
 class ImportTrials(Trials):
     """For the kinds that import a Python file."""
 
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy | None]:
+    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
         return [partial(self._run, source) for source in sources]
 
     def edits(
