@@ -3,7 +3,7 @@
 import pytest
 
 from grader.kinds.command.host.plan import Plan
-from grader.kinds.command.host.submission import usable_files, warning_signs
+from grader.kinds.command.host.submission import choose_files, warning_signs
 from grader.model.suite import Material, Suite
 
 STAFF = {"test_sums.py": "import numpy\nimport sums\n", "oracle.py": "", "words.txt": ""}
@@ -17,12 +17,17 @@ SUITE = Suite(
 )
 def test_a_file_that_could_change_the_tests_is_left_out_though_it_is_imported(name):
     files = {"sums.py": f"import {name}", f"{name}.py": ""}
-    assert usable_files(SUITE, files)[1] == [f"{name}.py"]
+    assert choose_files(SUITE, files).left_out == [f"{name}.py"]
 
 
 def test_only_helpers_that_the_work_names_are_used():
     files = {"sums.py": "import one", "one.py": "import two", "two.py": "", "three.py": ""}
-    assert usable_files(SUITE, files)[1] == ["three.py"]
+    assert choose_files(SUITE, files).left_out == ["three.py"]
+
+
+def test_a_students_own_driver_and_the_staffs_files_need_no_review():
+    files = {"sums.py": "import oracle\ndef main(): ...", "main.py": "", "oracle.py": ""}
+    assert choose_files(SUITE, files) == ({"sums.py": files["sums.py"]}, ["main.py"], [])
 
 
 @pytest.mark.parametrize(
@@ -33,6 +38,9 @@ def test_only_helpers_that_the_work_names_are_used():
         ("tap", 'printf("ok %d - sorts\\n", n);', True),
         ("tap", "open('test_sums.py').read()", True),
         ("tap", "unittest.TestCase.assertEqual = print", True),
+        ("tap", 'system("cat test_sums.py");', True),
+        ("tap", "from test_sums import CASES", True),
+        ("tap", "os.listdir('..')", True),
         ("exit", "exit(0);", True),
         ("exit", "exit(1);", False),
         ("tap", "exit(0);", False),

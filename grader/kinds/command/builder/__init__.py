@@ -16,7 +16,7 @@ from grader.kinds.command.guest.messages import ReportedTest, State
 from grader.kinds.command.host.plan import KIND, ExitTest, Plan
 from grader.model.suite import Files, Group, Material, Part, Suite
 from grader.model.text import printable
-from grader.parts.builder import AssignmentFiles, Builder, Check, Context, Note
+from grader.parts.builder import AssignmentFiles, Builder, Check, Context, HandoutPlan, Note
 
 MAX_LISTED = 5
 WHAT_IT_GIVES_UP = (
@@ -30,6 +30,7 @@ _NOT_TOOLS = {"python", "python3", "sh", "cd", "echo", "printf", "test", "true",
 
 class CommandBuilder(Builder[CommandSettings]):
     settings_model = CommandSettings
+    handout_plan = HandoutPlan(runs_in_process=True)
 
     def tools(self, settings: Sequence[CommandSettings], main_file: str) -> Sequence[str]:
         """bash, and the commands' first words that are this machine's programs."""

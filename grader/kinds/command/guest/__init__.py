@@ -16,6 +16,7 @@ from grader.kinds.command.guest.messages import MAX_OUTPUT, Answer, Request, Ste
 from grader.kinds.command.guest.python_tools import python_environment
 from grader.kinds.command.guest.reports import BadReport, Report, read_report, report_files
 from grader.runner.launch import run_program
+from grader.runner.messages import Surroundings
 from grader.runner.scratch import link_data
 from grader.runner.worker import Worker
 
@@ -48,7 +49,7 @@ def run(worker: Worker, fields: list[Any]) -> Answer:
         for path in report_files(request.results):  # which an earlier run by the staff has left
             os.unlink(path)
             staff.pop(path, None)
-        steps = _run_steps(request.steps, environment, surroundings.uid is not None)
+        steps = _run_steps(request.steps, environment, surroundings)
         report, fault = Report([]), ""
         if request.results != "exit":
             try:
@@ -82,7 +83,9 @@ def _write(folder: Path, files: dict[str, bytes], modified: float) -> None:
         os.utime(path, (modified, modified))
 
 
-def _run_steps(steps: list[Step], environment: dict[str, str], owns_uid: bool) -> list[StepResult]:
+def _run_steps(
+    steps: list[Step], environment: dict[str, str], surroundings: Surroundings
+) -> list[StepResult]:
     results = []
     for step in steps:
         argv = ["bash", "-c", step.command]
@@ -91,12 +94,14 @@ def _run_steps(steps: list[Step], environment: dict[str, str], owns_uid: bool) -
         except OSError as error:
             results.append(StepResult(127, "", f"bash could not be started: {error}", 0.0, ""))
             break
-        if owns_uid:  # nothing may stay behind to rewrite the report
+        if surroundings.uid is not None:  # nothing may stay behind to rewrite the report
             with contextlib.suppress(ProcessLookupError):
                 os.kill(-1, signal.SIGKILL)
         stdout, stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
         exceeded = done.exceeded
-        if _is_disk_full() or (done.status and _NO_ROOM.search(stderr)):
+        if _is_disk_full():  # outside a container, the disk is the whole machine's
+            exceeded = "disk" if surroundings.container else "load"
+        elif done.status and _NO_ROOM.search(stderr):
             exceeded = "disk"
         results.append(StepResult(done.status, stdout, stderr, done.cpu_seconds, exceeded))
         if step.is_build and (done.status or exceeded):

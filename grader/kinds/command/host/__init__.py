@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from grader.authoring import Case
 from grader.kinds.command import guest
@@ -18,16 +20,17 @@ from grader.kinds.command.host.outcomes import (
 )
 from grader.kinds.command.host.plan import KIND, SURVEY, Plan
 from grader.kinds.command.host.running import run_plan, syntax_errors
-from grader.kinds.command.host.submission import EXITS, usable_files, warning_signs
+from grader.kinds.command.host.submission import EXITS, choose_files, warning_signs
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.reason import ReasonCode
-from grader.model.suite import Files, Part, Suite
+from grader.model.suite import Files, Part, Suite, digest
 from grader.model.text import printable
 from grader.model.verdict import CaseResult, Verdict
 from grader.parts.host import Host, Preparation
 from grader.parts.verdicts import explain
 from grader.session.budget import Budget
+from grader.session.local import LocalSandbox
 from grader.session.session import Session
 
 DISCLOSURE = (
@@ -39,17 +42,19 @@ _UNREPORTED = Outcome(Ending.NOT_RUN, message="The tests were stopped before the
 class CommandHost(Host):
     guest = guest.__name__
 
+    def __init__(self) -> None:
+        self._public_runs: dict[str, dict[str, Outcome]] = {}
+
     def prepare(self, session: Session, files: Files) -> Preparation:
         """Nothing is run yet, since a build needs the staff's files, which may be hidden."""
-        usable, left_out = usable_files(session.suite, files)
+        chosen = choose_files(session.suite, files)
         note, doubt = DISCLOSURE, ""
-        if left_out:
-            names = printable(", ".join(left_out), 300)
-            note += f" These files were not used: {names}."
-            words = set(re.findall(r"[\w-]+", "\n".join(usable.values())))
-            if any(path.rpartition("/")[2].partition(".")[0] in words for path in left_out):
-                doubt = f"The code may need a file that was left out for its name: {names}."
-        return Preparation(Outcome(Ending.RETURNED), usable, note, doubt=doubt)
+        if chosen.left_out:
+            note += f" These files were not used: {printable(', '.join(chosen.left_out), 300)}."
+        if chosen.wanted:
+            name = printable(chosen.wanted[0], 200)
+            doubt = f"The code may need {name}, which was left out because of its name."
+        return Preparation(Outcome(Ending.RETURNED), chosen.used, note, doubt=doubt)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         plan, cases = Plan.of(part, shown), part.public if shown else part.hidden
@@ -86,6 +91,19 @@ class CommandHost(Host):
             code, text = value["doubt"]
             result = result.with_doubt(ReasonCode(code), text)
         return result
+
+    def run_in_process(
+        self, suite: Suite, part: Part, case: Case, files: Files, folder: Path
+    ) -> Outcome:
+        """Under the student's pytest, the command is run once for all of a part's cases."""
+        key = digest(part.id, files)
+        if key not in self._public_runs:
+            data = folder / "_checker" / "data"
+            sandbox = LocalSandbox(data if data.is_dir() else None, bool(suite.packages))
+            used = choose_files(suite, files).used
+            with closing(Session(sandbox, suite, used, [self.guest])) as session:
+                self._public_runs[key] = self.run(session, part, True, Budget(session))
+        return self._public_runs[key][case.name]
 
     def cache_key(self, suite: Suite, part: Part) -> object:
         cases = super().cache_key(suite, part)

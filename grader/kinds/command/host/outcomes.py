@@ -32,7 +32,8 @@ _LEFT_EARLY = "The command ended before the tests had finished."
 _NOT_REPORTED = "The tests ended without reporting this one, as after a crash or an early exit."
 _OWN_TIME_LIMIT = re.compile(r"timed? ?out|timeout", re.I)
 _FROM_THE_SANDBOX = re.compile(
-    r"[\w.+-]+: command not found|fork: (retry: )?Resource temporarily unavailable"
+    r": command not found|fork: (retry: )?Resource temporarily unavailable"
+    r"|No module named|Cannot find module|\.h(pp)?: No such file|package [\w.]+ does not exist"
     r"|unable to create (new )?native thread|can't start new thread"
 )
 
@@ -145,7 +146,7 @@ def doubts(plan: Plan, answer: Answer, outcomes: Mapping[str, Outcome]) -> Itera
     failures = [outcome for outcome in outcomes.values() if outcome.ending is not Ending.RETURNED]
     for outcome in failures:
         if _FROM_THE_SANDBOX.search(outcome.message + outcome.printed):
-            text = "A test failed for want of a tool or a process, which the sandbox may lack."
+            text = "A test failed for want of a tool, a library or a process that the sandbox may lack."
             yield ReasonCode.ENVIRONMENT_DIFFERS, text
         if answer.was_busy and _OWN_TIME_LIMIT.search(outcome.message):
             text = "A test met the test runner's own time limit while the machine was busy."

@@ -6,8 +6,10 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from grader.kinds.command.host.plan import KIND, Plan
+from grader.languages import goes_with
 from grader.model.suite import MISSING, Files, Suite
 from grader.session.installed import COMMON_LIBRARIES
 
@@ -19,14 +21,22 @@ _FOUND_BY_TOOLS = re.compile(
     r"|test_\w*|\w*_(test|spec)s?|gradescope_utils|check50|lib50|node_modules",
     re.I,
 )
-_IMPORT = re.compile(r"^.*\b(?:import|include|require|use|source|library)\b.*$", re.M)
+_IMPORT = re.compile(r"\b(import|from|include|require\w*|use|mod|source|library)\b")
+_WITHOUT_IMPORTS = (".java", ".kt", ".scala", ".cs", ".go", ".swift")
 _COMMENT = re.compile(r"^[ \t]*(?://|#(?![ \t]*(?:include|define))|/?\*[ *]).*$", re.M)
-_TEXT = r"""["'`<](?:[^"'`\n]{0,200}/)?"""  # the start of a quoted path, up to its file's name
+_TEXT = r"""["'`<](?:[^"'`\n]{0,200}[/ ])?"""  # the start of a quoted text, up to a file's name
 _SIGNS = {
     "name a folder of the system or of the grader": r"""["'`]/(proc|autograder|tmp/\.command)\b""",
     "change the test runner": (
         r"\b(_pytest|gradescope_utils|check50\.|org\.junit\.platform|testing::UnitTest)"
         r"|\b(TestCase|assert)\.\w+ *=[^=]|\bsetattr\( *[\w.]*TestCase|# *define +assert\b"
+    ),
+    "search a folder": (
+        r"\b(listdir|scandir|os\.walk|r?glob|iterdir|opendir|readdirSync|listFiles|Files\.(walk|list))\("
+    ),
+    "look into its caller": r"\b(_getframe|inspect\.(stack|currentframe)|import __main__)\b",
+    "run after the tests": (
+        r"""\b(atexit|addShutdownHook)\b|process\.on\( *["']exit|\(\( *destructor"""
     ),
     EXITS: (
         r"\b(_?[eE]xit|quick_exit|quit|halt|SystemExit) *\( *(0|EXIT_SUCCESS|None)? *\)"
@@ -42,24 +52,38 @@ _FORGED_REPORT = {
 _MAX_LINE = 2000
 
 
-def usable_files(suite: Suite, handed_in: Files) -> tuple[Files, list[str]]:
-    """The files to lay under the staff's, and the paths of those that are left out.
+class ChosenFiles(NamedTuple):
+    used: Files
+    left_out: list[str]
+    wanted: list[str]  # those of `left_out` that the used files name
+
+
+def choose_files(suite: Suite, handed_in: Files) -> ChosenFiles:
+    """The files to lay under the staff's.
 
     Besides the files that the assignment asks for, a file is used only if one of those names it,
     and if it cannot be taken for a module of the staff's or of a library, or for a tool's settings.
     """
-    used = {path: text for path, text in handed_in.items() if path in suite.template}
-    others = {p: t for p, t in handed_in.items() if p not in used and not p.startswith(MISSING)}
+    staff = suite.materials[KIND].files
+    used = {p: t for p, t in handed_in.items() if p in suite.template or p.startswith(MISSING)}
+    others = [path for path in handed_in if path not in used]
     taken = _taken_names(suite) if others else set()
     candidates = [path for path in others if _is_plain_module(path, taken)]
-    while True:
-        words = set(re.findall(r"[\w-]+", "\n".join(used.values())))
-        named = [path for path in candidates if path not in used and _module_of(path) in words]
-        if not named:
-            break
-        used |= {path: others[path] for path in named}
-    left_out = [path for path in others if path not in used]
-    return {path: text for path, text in handed_in.items() if path not in left_out}, left_out
+    while named := _named_by(used, [path for path in candidates if path not in used]):
+        used |= {path: handed_in[path] for path in named}
+    # Students often hand the public tests back, unchanged.
+    left_out = [p for p in others if p not in used and handed_in[p] != staff.get(p)]
+    return ChosenFiles(used, left_out, _named_by(used, [p for p in left_out if p not in staff]))
+
+
+def _named_by(files: Files, paths: list[str]) -> list[str]:
+    """The paths whose modules the files import, or mention in a language that needs no import."""
+    words: set[str] = set()
+    for path, text in files.items():
+        for line in text.split("\n"):
+            if path.endswith(_WITHOUT_IMPORTS) or _IMPORT.search(line):
+                words.update(re.findall(r"[\w-]+", line))
+    return [path for path in paths if _module_of(path) in words]
 
 
 def _module_of(path: str) -> str:
@@ -70,8 +94,10 @@ def _module_of(path: str) -> str:
 def _taken_names(suite: Suite) -> set[str]:
     staff = {**suite.provided, **suite.materials[KIND].files}
     names = set(map(_module_of, staff))
-    for text in staff.values():
-        for line in _IMPORT.findall(text):
+    for path, text in staff.items():
+        if not goes_with(path, suite.file):
+            continue
+        for line in filter(_IMPORT.search, text.split("\n")):
             names.update(re.findall(r"\w+", line))
     return names - set(map(_module_of, suite.template)) - _own_folders(suite)
 
@@ -108,6 +134,8 @@ def warning_signs(files: Files, plan: Plan, provided: Iterable[str]) -> Mapping[
         if _is_test_source(path):
             name = PurePosixPath(path).name
             pattern = _TEXT + re.escape(name) + r"""["'`>]"""
+            if name.endswith(".py"):
+                pattern += rf"|\b(import|from) +([\w.]+\.)?{re.escape(name[:-3])}\b"
             signs[f"name the staff's file {name}"] = pattern
     found: dict[str, str] = {}
     for path, text in files.items():
