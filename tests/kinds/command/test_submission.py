@@ -16,7 +16,7 @@ SUITE = Suite(
     "name", ["conftest", "sitecustomize", "pytest", "json", "numpy", "oracle", "test_more"]
 )
 def test_a_file_that_could_change_the_tests_is_left_out_though_it_is_imported(name):
-    files = {"sums.py": f"import {name}", f"{name}.py": ""}
+    files = {"sums.py": f"import {name}", f"{name}.py": "x = 1"}
     assert choose_files(SUITE, files).left_out == [f"{name}.py"]
 
 

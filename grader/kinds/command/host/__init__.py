@@ -30,7 +30,7 @@ from grader.model.verdict import CaseResult, Verdict
 from grader.parts.host import Host, Preparation
 from grader.parts.verdicts import explain
 from grader.session.budget import Budget
-from grader.session.local import LocalSandbox
+from grader.session.local import BUNDLE, LocalSandbox
 from grader.session.session import Session
 
 DISCLOSURE = (
@@ -98,7 +98,7 @@ class CommandHost(Host):
         """Under the student's pytest, the command is run once for all of a part's cases."""
         key = digest(part.id, files)
         if key not in self._public_runs:
-            data = folder / "_checker" / "data"
+            data = BUNDLE / "data"
             sandbox = LocalSandbox(data if data.is_dir() else None, bool(suite.packages))
             used = choose_files(suite, files).used
             with closing(Session(sandbox, suite, used, [self.guest])) as session:

@@ -146,7 +146,7 @@ def doubts(plan: Plan, answer: Answer, outcomes: Mapping[str, Outcome]) -> Itera
     failures = [outcome for outcome in outcomes.values() if outcome.ending is not Ending.RETURNED]
     for outcome in failures:
         if _FROM_THE_SANDBOX.search(outcome.message + outcome.printed):
-            text = "A test failed for want of a tool, a library or a process that the sandbox may lack."
+            text = "A test failed for want of a tool, a library or a process."
             yield ReasonCode.ENVIRONMENT_DIFFERS, text
         if answer.was_busy and _OWN_TIME_LIMIT.search(outcome.message):
             text = "A test met the test runner's own time limit while the machine was busy."
