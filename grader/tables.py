@@ -4,6 +4,7 @@ The course files, the late policy and each kind's settings are built on this. It
 """
 
 import difflib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -31,12 +32,14 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-def load_toml(path: Path, model: type[Model]) -> Model:
+def load_toml(
+    path: Path, model: type[Model], defaults: Mapping[str, object] | None = None
+) -> Model:
     """Read a TOML file. Each fault is reported with the file and the key."""
     if path.is_file() and path.stat().st_size > MAX_TOML:
         raise InputError(f"{path} is larger than {MAX_TOML >> 20} MB.")
     try:
-        return model.model_validate(tomllib.loads(read_text(path)))
+        return model.model_validate({**(defaults or {}), **tomllib.loads(read_text(path))})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     except ValidationError as error:

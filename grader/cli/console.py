@@ -3,9 +3,10 @@
 import gc
 import shlex
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -16,17 +17,32 @@ from rich.progress import Progress as ProgressBar
 from grader.cli.options import Exit
 from grader.gradebook.rows import only_unmarked
 from grader.marking.ci import Check, write_for_ci
+from grader.model.reason import ReasonCode
 from grader.model.text import points, printable
 from grader.workflows.grade.run import GradedClass
-from grader.workflows.progress import Caution, Notice, OnProgress, Progress, StudentsGraded
+from grader.workflows.progress import Caution, Counted, Notice, OnProgress, Progress, StudentsGraded
+
+LOG_SECONDS = 15  # between the lines that stand for a bar in a log
 
 
 @contextmanager
 def showing_progress() -> Iterator[OnProgress]:
-    """A callback for a workflow. It draws a bar on a terminal, and none in a log."""
-    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    """A callback for a workflow. It draws a bar on a terminal, and writes a few lines to a log."""
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     hidden = not sys.stderr.isatty()
     bar = ProgressBar(*columns, console=Console(stderr=True), transient=True, disable=hidden)
+    task, last_line = bar.add_task(""), time.monotonic()
+
+    def count(activity: str, done: int, total: int) -> None:
+        nonlocal last_line
+        bar.update(task, description=activity, completed=done, total=total)
+        if done >= total:
+            bar.stop()
+        else:
+            bar.start()
+        if hidden and time.monotonic() > last_line + LOG_SECONDS:
+            print(f"{activity}: {done} of {total}", file=sys.stderr)
+            last_line = time.monotonic()
 
     def show(progress: Progress) -> None:
         match progress:
@@ -34,17 +50,19 @@ def showing_progress() -> Iterator[OnProgress]:
                 print(text, flush=True)
             case Caution(text):
                 print(f"warning: {text}", file=sys.stderr)
-            case StudentsGraded(0, total):
-                # The suite is built. It is large and lasts as long as this process, so it need
-                # not be searched for garbage again and again.
-                gc.freeze()
-                stack.enter_context(bar)
-                bar.add_task("", total=total)
-            case StudentsGraded(done):
-                bar.update(bar.task_ids[-1], completed=done)
+            case StudentsGraded(done, total):
+                if done == 0:
+                    # The suite is built. It is large and lasts as long as this process, so it need
+                    # not be searched for garbage again and again.
+                    gc.freeze()
+                count("Grading", done, total)
+            case Counted(activity, done, total):
+                count(activity, done, total)
 
-    with ExitStack() as stack:
+    try:
         yield show
+    finally:
+        bar.stop()
 
 
 def finish_grading(
@@ -58,6 +76,9 @@ def finish_grading(
         print(graded.feedback, end="\n\n")
     _print_summary(graded)
     write_for_ci(graded.results.title, list(_checks_for_ci(graded)), junit, summary)
+    if graded.unfetched:
+        print("Some work could not be fetched. Run the same command again.", file=sys.stderr)
+        return Exit.FAULT
     if any(row.status == "grader_error" for row in graded.results.rows):
         print("The grader failed on some. Run the same command again.", file=sys.stderr)
         return Exit.FAULT
@@ -88,6 +109,8 @@ def _print_summary(graded: GradedClass) -> None:
         print(f"{unmarked} to mark by hand, and held back from export until then.")
     if any(row.status == "needs_review" for row in rows):
         print(f"To mark and settle: grader review {shlex.quote(str(folder.root))}")
+    if any(ReasonCode.SEEN_LATER in row.reasons for row in rows):
+        print("To believe every commit's date, grade again with --accept-commit-times.")
     _print_list("Changed since the last run:", list(graded.changes))
     if graded.previous_marks:
         print(f"Previous marks: {graded.previous_marks}")

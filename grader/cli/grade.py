@@ -7,6 +7,7 @@ import typer
 
 from grader.cli import options
 from grader.cli.export import export
+from grader.cli.lms import login, push
 from grader.cli.options import SandboxName
 from grader.cli.similarity import similarity
 from grader.cli.term import term
@@ -15,7 +16,14 @@ from grader.errors import InputError
 
 def grade(
     id: options.Id,
-    sources: options.Sources = None,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE]...",
+            help="An assignment's address in Moodle or Canvas, git+URL, or downloads, folders, "
+            "zips or files; else the source of --out.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where marks and reports go.")
     ] = None,
@@ -31,9 +39,22 @@ def grade(
     ] = None,
     groups: options.Groups = None,
     forget: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Option(metavar="SOURCE", help="Remove the work of a source given by mistake."),
     ] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep answering hand-ins, with no mark, until Ctrl-C.")
+    ] = False,
+    every: Annotated[
+        float, typer.Option(metavar="SECONDS", min=1, max=86_400, help="How often --watch looks.")
+    ] = 30,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Regrade what --out holds, and fetch nothing.")
+    ] = False,
+    accept_commit_times: Annotated[
+        bool,
+        typer.Option("--accept-commit-times", help="Believe the dates of commits seen later."),
+    ] = False,
     open_hidden: Annotated[
         bool,
         typer.Option(
@@ -65,6 +86,8 @@ def grade(
 
     \b
     Examples:
+      grader grade lab1 'https://lms.example.edu/mod/assign/view.php?id=12' --out marks
+      grader grade lab1 --out marks --watch
       grader grade lab1 download.zip --dry-run
       grader grade lab1 download.zip --out marks --roster grades.csv --policy late.toml
       grader grade lab1 --out marks
@@ -79,14 +102,32 @@ def grade(
 
     if not (out or dry_run):
         raise InputError("Give --out DIR for the marks and reports, or --dry-run.")
+    if watch and (dry_run or offline or forget or open_hidden or accept_commit_times or scheduler):
+        raise InputError(
+            "--watch only answers hand-ins. Give its other options to a run without it."
+        )
+    if offline and sources:
+        raise InputError("--offline regrades what --out holds. Give it no source.")
     assignment = find_course(course).assignment(id)
     inputs = InputPaths(roster, policy, tuple(adjustments or ()), groups)
     sources, forget = sources or [], forget or []
     if dry_run or not out:
-        print(*workflow.preview(assignment, sources, out, inputs, forget), sep="\n")
+        print(*workflow.preview(assignment, sources, out, inputs, forget, offline), sep="\n")
         return
-    run_options = RunOptions(SandboxType(sandbox), jobs, new_cases, scheduler, open_hidden, forget)
+    run_options = RunOptions(
+        SandboxType(sandbox),
+        jobs,
+        new_cases,
+        scheduler,
+        open_hidden,
+        forget,
+        offline,
+        accept_commit_times,
+    )
     with showing_progress() as show:
+        if watch:
+            workflow.watch(assignment, sources, out, inputs, run_options, every, show)
+            return
         graded = workflow.grade(assignment, sources, out, inputs, run_options, show)
     code = finish_grading(graded, fail_under, junit, summary)
     if open_hidden:
@@ -95,4 +136,4 @@ def grade(
     raise typer.Exit(code)
 
 
-COMMANDS = (grade, export, term, similarity)
+COMMANDS = (login, grade, push, export, term, similarity)

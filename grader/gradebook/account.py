@@ -19,6 +19,8 @@ _NOT_ABOUT_INTAKE = (ReasonCode.NOT_RUN, ReasonCode.NOT_MARKED, ReasonCode.GRADE
 def describe_class(enrolment: Enrolment, class_list: ClassList) -> Iterator[str]:
     students = [student for student in enrolment.students if student.senders]
     yield from listed("Did not submit:", [str(person) for person in enrolment.absent])
+    unfetched = [f"{each.owner.label}: {each.cause}" for each in class_list.unfetched]
+    yield from listed("Could not be fetched:", unfetched)
     outsiders = [student.id for student in students if not student.in_class]
     yield from listed("Not in the class, so left out:", outsiders)
     unjoined = [f"{student.id} {student.unjoined}" for student in students if student.unjoined]

@@ -89,6 +89,8 @@ class Attempt:
     seen: int = 0  # the number of the intake in which it last became the latest work
     arrived: int = 0  # that of the intake which first brought it
     upload: int = 0
+    claimed_time: datetime | None = None  # by the student, such as a commit's date
+    doubt: str = ""  # why its source may not count it as handed in, as for a draft
     carried: CarriedMark | None = None
     id: int = 0
 

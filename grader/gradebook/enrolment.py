@@ -63,7 +63,11 @@ def enrol(
             student = _as_member(id, member, theirs, given.get(id))
             address = _members_address(member, membership.teams[team], theirs, participants)
             students.append(replace(student, return_address=address))
-    students, absent = _join_to_roster(_with_teammates(students), class_list.roster)
+    students, absent = _join_to_roster(_with_teammates(students), class_list)
+    if class_list.unfetched:
+        students = [_with_unfetched(student, class_list, membership) for student in students]
+        unknown = [class_list.roster.get(s.roster_line or 0) for s in students if s.unfetched]
+        absent = [person for person in absent if person not in unknown]
     idle = sorted(membership.teams.keys() - by_team.keys()) if class_list.teams_file else []
     return Enrolment(sorted(students, key=lambda student: student.id), absent, idle)
 
@@ -191,23 +195,28 @@ def _with_teammates(students: Sequence[Student]) -> list[Student]:
 
 
 def _join_to_roster(
-    students: Sequence[Student], roster: Mapping[int, Person]
+    students: Sequence[Student], class_list: ClassList
 ) -> tuple[list[Student], list[Person]]:
+    roster, lms_due = class_list.roster, class_list.lms_due
     if not roster:
         return list(students), []
     joined = join({student.id: student.person for student in students}, roster)
     class_due = _commonest([person.due for person in roster.values()])
     class_cutoff = _commonest([person.cutoff for person in roster.values()])
+    if lms_due:
+        class_due = class_cutoff = None
     submitted = {id: roster[line].submitted for id, line in joined.lines.items()}
 
     def with_row(student: Student, line: int) -> Student:
         row = roster[line]
+        due = _date(row.due) if row.due != class_due else None
         return replace(
             student,
             name=student.name or row.name,
             ids={**row.ids, **student.ids},
             roster_line=line,
-            due=_date(row.due) if row.due != class_due else None,
+            due=due,
+            is_due_early=bool(due and lms_due and due < lms_due),
             cutoff=_date(row.cutoff) if row.cutoff != class_cutoff else None,
             lms_status=row.status,
             has_lms_extension="extension" in row.status.lower(),
@@ -227,6 +236,21 @@ def _join_to_roster(
         if line not in taken_lines and not person.is_test_student:
             finished.append(with_row(Student(_new_id(person, taken_ids)), line))
     return finished, [roster[line] for line in joined.absent]
+
+
+def _with_unfetched(student: Student, class_list: ClassList, membership: Membership) -> Student:
+    """Note on the student that their work, or their team's, could not be fetched."""
+    people, teams = [student.person], set()
+    row = class_list.roster.get(student.roster_line or 0)
+    for team, members in membership.teams.items():
+        if team == student.team or any(member.person == row for member in members):
+            teams.add(team)
+            people += [member.person for member in members if class_list.teams_file]
+    for each in class_list.unfetched:
+        ids = each.owner.ids.items()
+        if each.owner.name in teams or any(ids & person.ids.items() for person in people):
+            return replace(student, unfetched=f"Their work could not be fetched. {each.cause}")
+    return student
 
 
 def _listed_times(student: Student, submitted: Mapping[str, str]) -> dict[str, str]:

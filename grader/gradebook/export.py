@@ -60,7 +60,7 @@ def fill(
         if withheld and row.student in withheld:
             held[row.student] = withheld[row.student]
         elif row.status != "graded" or row.score is None:
-            held[row.student] = _why_not_final(row)
+            held[row.student] = why_not_final(row)
         elif line := joined.lines.get(row.student):
             old, new = cells[line][item.column].strip(), scaled(row.score, row.max_score, maximum)
             theirs = [cells[each] for each in roster.lines[line]]
@@ -92,9 +92,9 @@ def fill(
     return FilledGradebook(text, maximum, exported, held, joined.unjoined, absent, remarks)
 
 
-def _why_not_final(row: StudentRow) -> str:
+def why_not_final(row: StudentRow) -> str:
     for code, text in zip(row.reasons, row.review, strict=False):
-        if code in (ReasonCode.OUT_OF_DATE, ReasonCode.NOT_RUN):
+        if code in (ReasonCode.OUT_OF_DATE, ReasonCode.NOT_RUN, ReasonCode.NOT_FETCHED):
             return f"{row.status}: {text}"
     return row.status
 

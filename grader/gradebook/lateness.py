@@ -23,6 +23,8 @@ def deadline_of(
     student: Student, decisions: Sequence[Recorded], policy: Policy, allowance: Allowance
 ) -> Deadline:
     """The longest of a marker's extension, their own date in the LMS, and a standing extension."""
+    if student.due and student.is_due_early:
+        policy = policy.model_copy(update={"due": student.due})
     extensions = [timedelta()]
     if student.due:
         extensions.append(policy.extension_to(student.due))
@@ -43,6 +45,7 @@ def lateness_of(
     """No late day is spent on work after the cut-off."""
     last = submission.last_used
     reasons = list(_doubts_about_the_time(student, submission))
+    reasons += _doubts_about_commit_times(submission, deadline)
     if last.time is None:
         return Lateness(None, deadline.timing(None), tuple(reasons))
     handed_in = shown(deadline.policy.local(last.time))
@@ -74,6 +77,28 @@ def _is_later_than_the_code(penalty: Penalty, submission: Submission, deadline: 
         return False
     alone = deadline.penalty(code.time) if code.time else None
     return alone is None or (alone.percent, alone.days_late) != (penalty.percent, penalty.days_late)
+
+
+def _doubts_about_commit_times(submission: Submission, deadline: Deadline) -> Iterator[Reason]:
+    """For each attempt that would count, or cost less, if its own date were believed."""
+
+    def cost(time: datetime) -> tuple[bool, float, int]:
+        penalty = deadline.penalty(time, spend_late_days=False) or Penalty("", 0, "earned")
+        return deadline.is_cut_off(time), penalty.percent, penalty.days_late
+
+    for each in submission.attempts:
+        seen, claimed = each.numbered.time, each.numbered.attempt.claimed_time
+        if not (seen and claimed) or each.is_time_given or deadline.is_cut_off(claimed):
+            continue
+        is_passed_over = each.number > submission.counted.number and each.is_cut_off
+        could_count = is_passed_over and not submission.is_chosen
+        if (could_count or each.number == submission.counted.number) and cost(claimed) < cost(seen):
+            dated, first_seen = (shown(deadline.policy.local(time)) for time in (claimed, seen))
+            yield each.reason(
+                ReasonCode.SEEN_LATER,
+                f"Attempt {each.number} is dated {dated}, but was first seen on {first_seen}. "
+                "Accept this to believe its date, or else give the time of submission.",
+            )
 
 
 def _doubts_about_the_time(student: Student, submission: Submission) -> Iterator[Reason]:

@@ -29,6 +29,7 @@ _NOT_RUN = "It has not been run on the present version of the assignment. Grade 
 _OUTLAST_A_FINAL_MARK = (
     ReasonCode.GRADER_ERROR,
     ReasonCode.NOT_RUN,
+    ReasonCode.NOT_FETCHED,
     ReasonCode.DISAGREEMENT,
     ReasonCode.DECISION_UNFIT,
 )
@@ -87,7 +88,7 @@ class Mark:
 
     @property
     def status(self) -> Status:
-        if self.run and self.run.fault:
+        if (self.run and self.run.fault) or self.student.unfetched:
             return "grader_error"
         return "needs_review" if self.reasons else "graded"
 
@@ -114,7 +115,10 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
     deadline = None
     if course.policy:
         deadline = deadline_of(student, choices, course.policy, facts.allowance)
-    submission = choose_submission(code, attempts, choices, deadline, wanted, evidence)
+    accepted_keys = _accepted_keys(current)
+    submission = choose_submission(
+        code, attempts, choices, deadline, wanted, evidence, accepted_keys
+    )
 
     carried = submission.counted.numbered.attempt.carried
     wanted_run = run_key(outline.version, course.void_cases, submission.files)
@@ -232,7 +236,12 @@ def _reasons(
         reasons.append(Reason(ReasonCode.GRADER_ERROR, run.fault))
     elif needs_run and run is None:
         reasons.append(Reason(ReasonCode.NOT_RUN, _NOT_RUN))
+    if student.unfetched:
+        reasons.append(Reason(ReasonCode.NOT_FETCHED, student.unfetched))
     reasons += submission.reasons
+    for used in (submission.counted, submission.last_used):
+        if doubt := used.numbered.attempt.doubt:
+            reasons.append(used.reason(ReasonCode.DRAFT, doubt))
     if student.is_draft and not submission.counted.numbered.is_replaced:
         text = f"Moodle's worksheet says that it is not handed in: {student.lms_status}."
         reasons.append(submission.counted.reason(ReasonCode.DRAFT, text))
@@ -253,14 +262,19 @@ def _waiting_for_markers(
     return reasons
 
 
+def _accepted_keys(decisions: Sequence[Recorded]) -> set[str]:
+    keys: set[str] = set()
+    for each in decisions:
+        if each.decision.action == "accept" and each.about:
+            keys.update(each.about.reasons)
+    return keys
+
+
 def _settle(
     reasons: Sequence[Reason], assessment: Assessment, is_fixed: bool
 ) -> tuple[tuple[Reason, ...], tuple[Reason, ...]]:
     """The reasons that are still open, and those that markers have accepted."""
-    accepted_keys: set[str] = set()
-    for each in assessment.applied:
-        if each.decision.action == "accept" and each.about:
-            accepted_keys.update(each.about.reasons)
+    accepted_keys = _accepted_keys(assessment.applied)
     has_final_mark = assessment.final_mark is not None and not is_fixed
     still_open, accepted = [], []
     for reason in dict.fromkeys(reasons):

@@ -18,6 +18,7 @@ IDS = {
     "brightspace": ("brightspaceid", "brightspaceuserid"),
     "canvas": ("canvasid", "canvasuserid"),
     "moodle": (),
+    "moodle_user": (),
     "username": ("username", "sisloginid", "loginid", "login", "netid"),
     "email": ("email", "emailaddress"),
     "github": ("githubusername", "github"),

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from grader.gradebook.roster import Person, id_key, name_key
 from grader.gradebook.sheet import heading
 from grader.gradebook.teams.listing import ListedMember
+from grader.intake.live.source import Unfetched
 
 RETURNING_SYSTEMS = ("brightspace", "canvas", "moodle")  # each is also a kind of id
 
@@ -34,6 +35,8 @@ class ClassList:
     roster: Mapping[int, Person] = field(default_factory=dict)  # by line
     teams_file: str = ""
     team_members: tuple[ListedMember, ...] = ()
+    lms_due: datetime | None = None  # if an LMS gave the roster, which then has only own dates
+    unfetched: tuple[Unfetched, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,14 @@ class Student:
     roster_line: int | None = None
     unjoined: str = ""  # why no line of the roster is known to be theirs
     due: datetime | None = None  # their own, from the LMS
+    is_due_early: bool = False  # before the class's date in the LMS
     cutoff: datetime | None = None
     lms_status: str = ""
     has_lms_extension: bool = False
     is_draft: bool = False
     listed_times: Mapping[str, str] = field(default_factory=dict)  # a worksheet's, by sender
     return_address: ReturnAddress | None = None
+    unfetched: str = ""  # why their latest work could not be fetched
 
     @property
     def has_mark(self) -> bool:

@@ -1,7 +1,7 @@
 """From a student's attempts and the markers' choices to the work that counts."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol
@@ -30,6 +30,7 @@ class ExaminedAttempt:
     time: datetime | None  # with a marker's correction
     is_cut_off: bool
     why_not: str = ""  # why it is not the one that is graded
+    is_time_given: bool = False  # by a marker
 
     @property
     def number(self) -> int:
@@ -60,11 +61,12 @@ def choose_submission(
     deadline: Deadline | None,
     wanted: WantedFiles,
     reader: Reader,
+    accepted: Collection[str] = (),
 ) -> Submission:
-    """`choices` are those of the markers that count."""
+    """`choices` are those of the markers that count, and `accepted` the keys of settled reasons."""
     chosen = {each.decision.action: each for each in choices}
     chosen_file = chosen["file"].decision.value if "file" in chosen else ""
-    examined = [_examine(each, choices, chosen_file, deadline, reader) for each in attempts]
+    examined = [_examine(e, choices, chosen_file, deadline, reader, accepted) for e in attempts]
     allowed, reasons = _allowed(examined, chosen.get("attempt"), chosen_file)
     counted = _pick(allowed, wanted)
     is_marked_out = "attempt" in chosen or "file" in chosen
@@ -114,18 +116,22 @@ def _examine(
     chosen_file: str,
     deadline: Deadline | None,
     reader: Reader,
+    accepted: Collection[str],
 ) -> ExaminedAttempt:
     carried = numbered.attempt.carried
     reading = carried.reading if carried else reader.reading(numbered.attempt)
     if chosen_file in reading.sources and not (carried and carried.chosen_file == chosen_file):
         reading = reader.reading(numbered.attempt, chosen_file)
-    time = numbered.time
+    time, is_time_given = numbered.time, False
+    if f"{ReasonCode.SEEN_LATER.value}:{numbered.key}" in accepted:
+        time = numbered.attempt.claimed_time or time
     for each in choices:
         given = typed_value(each.decision.action, each.decision.value)
         is_its_own = each.about is not None and numbered.is_named_by(each.about.attempt)
         if each.decision.action == "submitted" and is_its_own and isinstance(given, datetime):
-            time = given
-    return ExaminedAttempt(numbered, reading, time, bool(deadline and deadline.is_cut_off(time)))
+            time, is_time_given = given, True
+    is_cut_off = bool(deadline and deadline.is_cut_off(time))
+    return ExaminedAttempt(numbered, reading, time, is_cut_off, is_time_given=is_time_given)
 
 
 def _allowed(

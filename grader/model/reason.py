@@ -26,6 +26,7 @@ class ReasonCode(str, Enum):
     LMS_EXTENSION = "lms_extension"
     LATE_DOCUMENT = "late_document"
     AFTER_CUTOFF = "after_cutoff"
+    SEEN_LATER = "seen_later"  # to accept it is to believe the commit's date
     # About a run
     CASE_IN_DOUBT = "case_in_doubt"  # for a cause that has no code of its own
     ONLY_SLOW = "only_slow"
@@ -50,6 +51,7 @@ class ReasonCode(str, Enum):
     DISAGREEMENT = "disagreement"
     OUT_OF_DATE = "out_of_date"
     NOT_RUN = "not_run"
+    NOT_FETCHED = "not_fetched"
     GRADER_ERROR = "grader_error"
 
 

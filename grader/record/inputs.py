@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from grader.errors import InputError
 from grader.files import read_text, write_atomically
+from grader.gradebook.live_class import class_list_with
 from grader.gradebook.policy import Policy
 from grader.gradebook.roster import read_roster
 from grader.gradebook.students import ClassList
@@ -64,12 +65,20 @@ def read_policy(record: Record, paths: InputPaths) -> Policy | None:
     if paths.policy is None:
         return None
     if paths.policy.is_file():
-        return load_toml(paths.policy, Policy)
+        live, from_the_lms = record.settings.live_class.get(), {}
+        if live and live.listing.due:
+            from_the_lms = {"due": live.listing.due, "timezone": live.listing.timezone}
+        return load_toml(paths.policy, Policy, from_the_lms)
     note_gone(record, paths.policy)
     return record.settings.policy.get()
 
 
 def read_class_list(record: Record, paths: InputPaths) -> ClassList:
+    """From the files, and from the folder's LMS as it was last read."""
+    return class_list_with(read_listed_files(record, paths), record.settings.live_class.get())
+
+
+def read_listed_files(record: Record, paths: InputPaths) -> ClassList:
     earlier, found = record.settings.class_list.get() or ClassList(), ClassList()
     if paths.roster and paths.roster.is_file():
         found = ClassList(str(paths.roster), dict(read_roster(paths.roster).people))

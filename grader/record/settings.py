@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from grader.gradebook.live_class import LiveClass
 from grader.gradebook.outline import Outline
 from grader.gradebook.policy import Policy
 from grader.gradebook.students import ClassList
@@ -44,6 +45,7 @@ class Settings:
         self.outline = Setting(database, "outline", Outline, bears_on_everyone=True)
         self.policy = Setting(database, "policy", Policy, bears_on_everyone=True)
         self.class_list = Setting(database, "class list", ClassList)
+        self.live_class = Setting(database, "live class", LiveClass)
         self.inputs = Setting(database, "inputs", InputsFile)
         self.term_file = Setting(database, "term file", str)  # its path from the folder
         self.intakes = Setting(database, "intakes", int)  # how many brought new work

@@ -4,14 +4,20 @@ from datetime import UTC, datetime
 
 from grader.errors import InputError
 from grader.gradebook.open_deadlines import open_deadlines
+from grader.gradebook.policy import Policy
 from grader.record.record import Record
 
 MAX_NAMED = 30
 
 
 def refuse_while_open(record: Record) -> None:
-    """Without a late policy no date is known, so nothing is refused."""
-    policy = record.course().policy
+    """Without a late policy or an LMS no date is known, so nothing is refused."""
+    policy, live = record.course().policy, record.settings.live_class.get()
+    if policy is None and live and (due := live.listing.due):
+        cutoff = max(due, live.listing.cutoff or due)
+        policy = Policy.model_validate(
+            {"timezone": live.listing.timezone, "due": due, "cutoff": cutoff}
+        )
     if policy is None:
         return
     students = map(record.facts, record.students.all())

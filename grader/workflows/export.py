@@ -34,7 +34,7 @@ from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.publishing import publish, report_of
 from grader.workflows.term import refresh_allowances
 
-_DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which is in doubt"
+DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which is in doubt"
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,13 @@ def export(
     """
     folder, lms = OutputFolder(out), FORMATS[to]
     with closing(open_record(folder)) as record, folder.locked():
-        graded_with = _check_class_files(record)
+        graded_with = check_class_files(record)
         refresh_allowances(record)
+        if zero_missing and any(student.unfetched for student in record.students.all()):
+            raise InputError(
+                "--zero-missing could give 0 to someone whose work could not be fetched. "
+                "Run `grader grade` again first."
+            )
         if open_hidden:
             refuse_while_open(record)
         results = publish(record)
@@ -88,7 +93,7 @@ def export(
         withheld = {}
         for row in results.rows:
             if row.days_late and record.students.allowance(row.student).is_uncertain:
-                withheld[row.student] = _DAYS_IN_DOUBT
+                withheld[row.student] = DAYS_IN_DOUBT
         filled = fill(lms, roster, grade_item, results.rows, zero_missing, withheld)
         packed = _pack_reports(record, lms, filled.exported, open_hidden)
         reports_zip = folder.exported_reports(to)
@@ -118,7 +123,7 @@ def export(
     )
 
 
-def _check_class_files(record: Record) -> Path | None:
+def check_class_files(record: Record) -> Path | None:
     """Refuse marks that are behind those files. Return the roster, if it is still there."""
     record.course()  # which refuses a folder that nothing was graded into
     files = read_class_files(record)

@@ -26,7 +26,16 @@ class StudentsGraded:
     total: int
 
 
-Progress = Notice | Caution | StudentsGraded
+@dataclass(frozen=True)
+class Counted:
+    """Sent after each of the many steps of an activity, such as "Fetching"."""
+
+    activity: str
+    done: int
+    total: int
+
+
+Progress = Notice | Caution | StudentsGraded | Counted
 OnProgress = Callable[[Progress], None]
 
 

@@ -158,9 +158,20 @@ def allowances_of(term: Term) -> dict[str, dict[str, Allowance]]:
     return found
 
 
-def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> TermExport:
-    """Fill in the gradebook, or else the term's roster if it is one, or else a blank one."""
-    folder, lms = TermFolder(out), FORMATS[to]
+def current_term(path: Path) -> tuple[TermResults, dict[str, Path]]:
+    """The term of a term file or of a term's folder, and each assignment's folder by its id."""
+    if TermFolder(path).exists():
+        now, results = _as_last_written(path)
+    else:
+        with _opened(path, hold=True) as (now, records):
+            _give_allowances(path, now, records, ignore_progress)
+            results = _results(now)
+    return results, {each.id: each.folder for each in now.assignments}
+
+
+def _as_last_written(out: Path) -> tuple[Term, TermResults]:
+    """Refuse a term whose marks have changed since its folder was written."""
+    folder = TermFolder(out)
     stored = folder.read()
     file = folder.term_file(stored)
     if not file.is_file():
@@ -172,6 +183,13 @@ def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> Ter
                 f"The marks have changed since {out} was written. Run `grader term` again first."
             )
         _give_allowances(file, now, records, ignore_progress)
+    return now, results
+
+
+def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> TermExport:
+    """Fill in the gradebook, or else the term's roster if it is one, or else a blank one."""
+    folder, lms = TermFolder(out), FORMATS[to]
+    now, results = _as_last_written(out)
     tables, total = [each.table for each in now.assignments], now.settings.total_item
     roster = read_roster(gradebook) if gradebook else _gradebook_among(lms, now.rosters)
     if roster:

@@ -4,10 +4,12 @@
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from grader.errors import GraderFault
+
+REPORT_NAME = "report-{}.html"  # with its receipt
 
 
 class Unreachable(GraderFault):
@@ -22,8 +24,9 @@ class MarkColumn:
     maximum: float  # marks are scaled to it
     takes_reports: bool = True
     takes_extra_credit: bool = False  # a mark over the maximum
-    is_shared_by_teams: bool = False  # a mark that is posted to one member goes to them all
-    is_blind: bool = False  # markers must not learn who is who
+    always_penalises: bool = False  # it takes a late penalty of its own, which cannot be waived
+    # The team of each recipient whose mark goes to the whole team
+    shared_marks: Mapping[str, str] = field(default_factory=dict)
     advice: tuple[str, ...] = ()  # for the instructor, such as how to release the marks
 
 
@@ -34,6 +37,8 @@ class Standing:
     mark: float | None = None  # as it was entered, before any penalty of the system's own
     receipts: frozenset[str] = frozenset()  # of the parcels whose reports they have
     refusal: str = ""  # why nothing may be posted, such as "Canvas excuses them"
+    is_penalised: bool = False  # the system has taken a late penalty of its own off the mark
+    hides_reports: bool = False  # so that a report cannot be read back
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,7 @@ class Parcel:
     recipient: str
     mark: float  # out of the column's maximum
     report: str = ""  # a whole page of HTML
-    summary: str = ""  # the report as plain text, for a system that cannot take the page
     receipt: str = ""  # names the report; empty if there is none to post
-    is_for_team: bool = False
     is_priced: bool = False  # our late policy has been applied, so the system's must not be
 
 

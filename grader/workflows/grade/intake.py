@@ -1,7 +1,7 @@
 """Takes downloads and the class's files into the record, and says what it saw. No code is run."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -11,10 +11,13 @@ from grader.gradebook.columns import how_to_name
 from grader.gradebook.enrolment import Enrolment
 from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
+from grader.gradebook.policy import shown
 from grader.intake.download import Download
+from grader.intake.live.addresses import is_address, parse_address
 from grader.model.text import counted, printable
 from grader.record.class_files import ClassFiles, take_in_lists, take_in_rows
 from grader.record.downloads import add_downloads
+from grader.record.inputs import read_class_list
 from grader.record.record import Record
 from grader.record.spreadsheets import check_rows
 
@@ -30,13 +33,15 @@ def take_in(
     outline: Outline,
     downloads: Sequence[Download],
     files: ClassFiles,
-    forget: Sequence[Path] = (),
+    forget: Sequence[Path | str] = (),
 ) -> Intake:
     """All of it is taken in, or none. `forget` are sources that were given by mistake."""
     with record.transaction():
         take_in_rows(record, files)
         record.settings.outline.set(outline)
         forgotten = [line for source in forget for line in _forget(record, source)]
+        if forget:  # an address takes its class and its dates with it
+            files = replace(files, class_list=read_class_list(record, files.paths))
         downloaded = add_downloads(record, downloads, outline.wanted)
         enrolment = take_in_lists(record, files, downloaded.attempts)
         check_rows(record, files.spreadsheets.added, enrolment.students)
@@ -79,9 +84,15 @@ def check_void_cases(record: Record) -> None:
         raise InputError(message)
 
 
-def _forget(record: Record, source: Path) -> list[str]:
-    removed = record.attempts.forget(record.folder.path_to(source))
-    if not removed:
+def _forget(record: Record, source: Path | str) -> list[str]:
+    if isinstance(source, str) and is_address(source):
+        name = source = str(parse_address(source))
+    else:
+        name = record.folder.path_to(Path(source))
+    removed, live = record.attempts.forget(name), record.settings.live_class.get()
+    if live and live.address == name:
+        record.settings.live_class.set(None)
+    elif not removed:
         raise InputError(f"{record.folder.root} has no attempt that came only from {source}.")
     lines = [f"{attempt.sender}: {attempt.origin}" for attempt in removed]
     return listed(f"Removed what {source} last brought:", lines)
@@ -103,6 +114,9 @@ def _summary(
         yield f"Policy: {paths.policy}"
     if files.spreadsheets.rows:
         yield f"Adjustments: {', '.join(map(str, paths.adjustments))}"
+    policy, lms_due = files.policy, files.class_list.lms_due
+    if policy and lms_due and policy.local(policy.due) != policy.local(lms_due):
+        yield f"The policy's due date counts, and not the LMS's, {shown(policy.local(lms_due))}."
     timeless = sum(attempt.time is None for attempt in attempts)
     if files.policy and any(student.listed_times for student in enrolment.students):
         yield "The times of submission are those in the roster, a Moodle worksheet."
@@ -111,7 +125,7 @@ def _summary(
             f"The download has no time for {counted(timeless, 'attempt')}, so no late penalty or "
             "cut-off applies there, unless a `submitted` adjustment gives the time."
         )
-    elif not files.policy and any(attempt.time or attempt.late for attempt in attempts):
+    elif not files.policy and (lms_due or any(each.time or each.late for each in attempts)):
         yield "There is no --policy, so lateness costs nothing."
     strays = [f"{name}: {why}" for download in downloads for name, why in download.strays]
     yield from listed("Not used:", strays)

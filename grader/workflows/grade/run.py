@@ -13,6 +13,7 @@ from grader.course.soundness import require_sound
 from grader.errors import InputError
 from grader.feedback.text import feedback_text
 from grader.files import write_atomically
+from grader.gradebook.account import listed
 from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
 from grader.intake.download import Download
@@ -32,6 +33,7 @@ from grader.sandbox.probes import unenforced
 from grader.workflows.changes import describe_changes
 from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.grade.class_run import grade_everyone
+from grader.workflows.grade.commit_times import accept_commit_times
 from grader.workflows.grade.hidden_cases import open_hidden_cases
 from grader.workflows.grade.intake import Intake, account_of, check_void_cases, take_in
 from grader.workflows.grade.outline import outline_of
@@ -47,7 +49,9 @@ class RunOptions:
     new_cases: bool = False  # regrade although the seed has changed
     scheduler: str | None = None  # the address of a Dask cluster to run on
     open_hidden: bool = False  # also write reports and a handout that show the hidden cases
-    forget: Sequence[Path] = ()  # sources that were given by mistake
+    forget: Sequence[Path | str] = ()  # sources that were given by mistake
+    offline: bool = False  # do not fetch from the folder's own address
+    accept_commit_times: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class GradedClass:
     changes: tuple[str, ...]  # a line for each mark that this run changed
     previous_marks: Path | None  # where the marks were kept, if any changed
     feedback: str  # as plain text, if the run had just one submission
+    unfetched: int = 0  # how many students' or teams' work could not be fetched
 
 
 def grade_class(
@@ -90,10 +95,14 @@ def grade_class(
         intake = _take_in(record, outline, downloads, files, options)
         on_progress(Notice("\n".join(intake.summary)))
         _pass_on_notices(record, on_progress)
+        if options.accept_commit_times:
+            accepted = accept_commit_times(record)
+            on_progress(Notice("\n".join(listed("Commits' dates accepted for:", accepted))))
         runner = SubmissionRunner(built, cache)
         grade_everyone(record, runner, publisher, jobs, on_progress)
         publisher.catch_up()
-        record.settings.is_unfinished.set(False)
+        unfetched = len(files.class_list.unfetched)
+        record.settings.is_unfinished.set(unfetched > 0)
         results = publisher.results()
         log = [*intake.summary, "", *(accounts[row.student] for row in results.rows), ""]
         write_atomically(folder.intake_log, "\n".join(log))
@@ -104,7 +113,7 @@ def grade_class(
     rows = tuple(row for row in results.rows if row.student in intake.students)
     changes = describe_changes(before.rows if before else (), results.rows)
     feedback = _feedback_as_text(record, rows[0].student) if len(rows) == 1 else ""
-    return GradedClass(folder, results, rows, changes, previous_marks, feedback)
+    return GradedClass(folder, results, rows, changes, previous_marks, feedback, unfetched)
 
 
 @contextmanager
@@ -137,7 +146,8 @@ def _take_in(
     with record.transaction():
         intake = take_in(record, outline, downloads, files, options.forget)
         sync_marker_files(record)
-        if not downloads and not options.forget and not intake.students:
+        is_live = record.settings.live_class.get() is not None
+        if not (downloads or options.forget or intake.students or is_live):
             raise InputError(f"{record.folder.root} holds no submissions yet. Give a download.")
         check_void_cases(record)
         if options.open_hidden:

@@ -1,0 +1,76 @@
+"""Where the marks of an assignment's folder go, or those of a term's assignments."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from grader.errors import InputError
+from grader.intake.live.destination import Destination
+from grader.intake.live.tokens import VARIABLE
+from grader.record.folder import OutputFolder
+from grader.record.opening import open_record
+from grader.record.record import Record
+from grader.record.term_folder import TermFolder
+from grader.workflows.progress import OnProgress
+from grader.workflows.push.plan import Plan, plan_push
+from grader.workflows.systems import open_destination
+from grader.workflows.term import current_term
+
+_NOWHERE = "was not graded from a Moodle or Canvas address. Use `grader export`."
+
+
+@dataclass
+class Plans:
+    by_record: list[tuple[Record, Plan]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def destination_of(record: Record) -> Destination | None:
+    live = record.settings.live_class.get()
+    return open_destination(live.address) if live else None
+
+
+@contextmanager
+def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator[Plans]:
+    """`path` is an assignment's folder, a term's folder or a term file. The folders are held."""
+    term, folders = None, {"": path}
+    if TermFolder(path).exists() or path.suffix == ".toml":
+        term, folders = current_term(path)
+    plans = Plans()
+    with ExitStack() as stack:
+        records = [
+            stack.enter_context(closing(open_record(OutputFolder(f)))) for f in folders.values()
+        ]
+        _refuse_one_token_for_several_hosts(records)
+        for id, record in zip(folders, records, strict=True):
+            stack.enter_context(record.folder.locked())
+            destination = destination_of(record)
+            if destination is None:
+                plans.remarks.append(f"{record.folder.root} {_NOWHERE}")
+                continue
+            withheld = {}
+            for student in term.students if term else ():
+                mark = next(each for each in student.marks if each.assignment == id)
+                if why := "the term file excuses them" if mark.state == "excused" else mark.doubt:
+                    withheld[destination.recipient(student.ids)] = why
+            plan = plan_push(record, destination, zero_missing, withheld, on_progress)
+            plans.by_record.append((record, plan))
+            plans.remarks += record.take_notices()
+        if not plans.by_record:
+            raise InputError("\n".join(plans.remarks))
+        if term:
+            plans.remarks.append("The term's total is not posted. `grader export` writes it.")
+        yield plans
+
+
+def _refuse_one_token_for_several_hosts(records: list[Record]) -> None:
+    sources = filter(None, (record.settings.live_class.get() for record in records))
+    hosts = {urlsplit(each.address).netloc for each in sources if each.system != "git"}
+    if len(hosts) > 1 and os.environ.get(VARIABLE):
+        raise InputError(
+            f"{VARIABLE} is for one site, but this term uses {' and '.join(sorted(hosts))}. "
+            "Use `grader login` for each, or push each assignment's folder alone."
+        )

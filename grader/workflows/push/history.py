@@ -1,0 +1,64 @@
+"""What has been pushed to one destination, which tells our marks there from other people's."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from grader.intake.live.destination import Parcel
+from grader.model.text import points
+from grader.record.deliveries import Delivery
+from grader.record.record import Record
+
+
+class PushHistory:
+    """A parcel is noted before it is posted, since a push may be killed before it reads back."""
+
+    def __init__(self, record: Record, address: str) -> None:
+        self._record, self._address = record, address
+        self._confirmed: dict[str, Delivery] = {}  # by recipient
+        self._our_marks: dict[str, list[float]] = defaultdict(list)
+        for delivery in record.deliveries.to(address):
+            self._remember(delivery)
+
+    def has_delivered(self, parcel: Parcel) -> bool:
+        """Whether it is the last that was read back, and nothing has been posted since."""
+        last = self._confirmed.get(parcel.recipient)
+        is_same = last is not None and (last.report, last.cells[1]) == (
+            parcel.receipt,
+            points(parcel.mark),
+        )
+        return is_same and len(self._our_marks[parcel.recipient]) == 1
+
+    def objection(self, parcel: Parcel, present: float | None, submission: str) -> str:
+        """Why the mark that the LMS has now must stay, if it must."""
+        last, ours = self._confirmed.get(parcel.recipient), points(parcel.mark)
+        if present is None:
+            # An LMS has no mark for a new attempt, though it had one for the last.
+            if last and last.cells[2] == submission:
+                return f"someone has removed their mark in the LMS. The grader has {ours}"
+            return ""
+        if any(is_same_mark(present, m) for m in (parcel.mark, *self._our_marks[parcel.recipient])):
+            return ""
+        return f"someone has given them {points(present)} in the LMS. The grader has {ours}"
+
+    def note_sending(self, parcel: Parcel) -> None:
+        cells = (parcel.recipient, points(parcel.mark))
+        self._add(Delivery("", self._address, datetime.now(UTC), None, cells=cells))
+
+    def note_delivered(self, parcel: Parcel, student: str, score: float, submission: str) -> None:
+        cells = (parcel.recipient, points(parcel.mark), submission)
+        self._add(Delivery(student, self._address, datetime.now(UTC), score, parcel.receipt, cells))
+
+    def _add(self, delivery: Delivery) -> None:
+        self._record.deliveries.add([delivery])
+        self._remember(delivery)
+
+    def _remember(self, delivery: Delivery) -> None:
+        recipient, mark = delivery.cells[:2]
+        if delivery.student:
+            self._confirmed[recipient] = delivery
+            self._our_marks[recipient].clear()
+        self._our_marks[recipient].append(float(mark))
+
+
+def is_same_mark(one: float | None, other: float) -> bool:
+    return one is not None and abs(one - other) < 0.005
