@@ -8,7 +8,8 @@ from pathlib import Path
 
 from grader.model.suite import Limits, Suite
 from grader.sandbox.containers import DockerSandbox
-from grader.sandbox.image import PACKAGES, Recipe
+from grader.sandbox.image import PACKAGES
+from grader.sandbox.recipe import Recipe
 from grader.session.local import PACKAGE
 
 Way = Callable[[Path], bool]  # runs the submission in a folder, and says whether all of it passed

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.errors import InputError
 from grader.marking.handed_in import wanted_files
 from grader.marking.handed_in.archives import ARCHIVE
-from grader.marking.handed_in.contents import contents, file_tree
+from grader.marking.handed_in.contents import contents, file_tree, with_text
 from grader.marking.handed_in.documents import find_documents
 from grader.marking.handed_in.selection import select
 from grader.marking.handed_in.tree import Node, on_disk
@@ -42,12 +42,15 @@ def wanted_by(suite: Suite) -> WantedFiles:
         suite.extra_files,
         tuple(suite.material_files()),
         other_files=suite.other_files,
+        alternatives=suite.alternatives,
     )
 
 
 def student_files(suite: Suite, main: Path) -> Files:
     """The file to be marked, and those beside it that grading would take with it."""
     folder, wanted = main.parents[suite.file.count("/")], wanted_by(suite)
+    if suite.alternatives:
+        return _in_any_language(folder, wanted)
     if not main.is_file() and not wanted.package:
         raise InputError(f"There is no {suite.file} in {folder}. Keep that name for your file.")
     nodes = _own_nodes(folder)
@@ -56,7 +59,7 @@ def student_files(suite: Suite, main: Path) -> Files:
             path.split("/")[0] for path in (main.name, *suite.template, *suite.other_files)
         }
         nodes = [node for node in nodes if node.name in asked_for]
-    found = contents(nodes)
+    found = [with_text(file, suite.file) for file in contents(nodes)]
     readable = (file for file in found if file.path == suite.file and file.text is not None)
     chosen = next(readable, None)
     selected = select(found, wanted, chosen)
@@ -71,6 +74,8 @@ def files_to_hand_in(suite: Suite, folder: Path) -> dict[str, bool]:
     tree = file_tree(_own_nodes(folder), wanted.may_be_read) if suite.documents else []
     documents = find_documents(tree, wanted)
     code = [f"{wanted.package}/"] if wanted.package else [suite.file, *wanted.notebooks]
+    if suite.alternatives:
+        code = [name for name in suite.alternatives if (folder / name).exists()] or code
     is_there = {name: (folder / name).exists() for name in (*code, *suite.other_files)}
     return is_there | {pattern: pattern in documents for pattern in suite.documents}
 
@@ -79,6 +84,12 @@ def _own_nodes(folder: Path) -> list[Node]:
     """A working folder also holds the checker, and perhaps a zip that was made to hand in."""
     nodes = on_disk(folder).inside()
     return [node for node in nodes if node.name != CHECKER_FOLDER and not ARCHIVE.search(node.name)]
+
+def _in_any_language(folder: Path, wanted: WantedFiles) -> Files:
+    selected = select(contents(_own_nodes(folder)), wanted)
+    if selected.review:
+        raise InputError(" ".join(selected.review))
+    return selected.files
 
 
 def edited_provided(suite: Suite, folder: Path) -> list[str]:

@@ -80,15 +80,23 @@ def _free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def doctor(course: options.CourseDir = None) -> None:
-    """Try each of the sandbox's limits, and say how to mend any that does not hold.
+def doctor(
+    language: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A language to try in the sandbox, or all."),
+    ] = None,
+    course: options.CourseDir = None,
+) -> None:
+    """Try each of the sandbox's limits and each language, and say how to mend what fails.
 
     \b
-    Example:
+    Examples:
       grader doctor
+      grader doctor --language rust
     """
     from grader.cli.console import showing_progress
     from grader.workflows import doctor as workflow
+    from grader.workflows.self_tests import State
 
     with showing_progress() as show:
         enforced = workflow.doctor(course, show)
@@ -97,7 +105,12 @@ def doctor(course: options.CourseDir = None) -> None:
             print(f"  enforced      {probe.title}")
         else:
             print(f"  NOT ENFORCED  {probe.title}. {probe.remedy}")
-    raise typer.Exit(Exit.DONE if all(enforced.values()) else Exit.CHECK_FAILED)
+    is_sound = all(enforced.values())
+    for test in workflow.try_languages(course, language or ()):
+        print(f"  {test.state:<12}  {test.language.name}: {test.detail}", flush=True)
+        if test.is_needed and test.state is not State.WORKS:
+            is_sound = False
+    raise typer.Exit(Exit.DONE if is_sound else Exit.CHECK_FAILED)
 
 
 COMMANDS = (demo, doctor)

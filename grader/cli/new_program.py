@@ -22,9 +22,11 @@ class Comparison(StrEnum):
 class ProgramOptions(NamedTuple):
     build: str
     run: str
-    compare: Comparison
+    compare: Comparison | None
     ignore_prompts: bool
     packages: Sequence[str]
+    provided: Sequence[Path]
+    templates: Sequence[Path]
 
 
 def new_program(
@@ -41,7 +43,7 @@ def new_program(
     from grader.workflows.new import SolutionFails, new_from_io
 
     commands = Commands(given.build, given.run)
-    options = Options(commands, given.compare.value, given.ignore_prompts, given.packages)
+    options = Options(commands, str(given.compare or ""), given.ignore_prompts, given.packages, given.provided, given.templates)
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     try:
         draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)
@@ -51,27 +53,27 @@ def new_program(
         else:
             print(f"{error}\nNothing was added. Mend that and try again, or give --keep.")
         raise typer.Exit(Exit.CHECK_FAILED) from error
-    (part,), limits, used = suite.parts, suite.limits, draft.options.commands
+    limits, used = suite.limits, draft.sources.commands
+    public = sum(len(part.public) for part in suite.parts)
+    hidden = sum(len(part.hidden) for part in suite.parts)
+    names = " or ".join([", ".join(draft.sources.solution), *suite.alternatives])
     print(wrote)
-    print(
-        f"Cases: {len(part.public)} public, {len(part.hidden)} hidden. "
-        f"Students hand in {draft.file}."
-    )
-    if draft.provided:
-        print(f"Students get these whole: {', '.join(draft.provided)}.")
+    print(f"Cases: {public} public, {hidden} hidden. Students hand in {names}.")
+    if draft.sources.provided:
+        print(f"Students get these whole: {', '.join(draft.sources.provided)}.")
         print("If they should write one of them, name it with another --solution.")
     for title, command, theirs in (
         ("Build", used.build, given.build),
         ("Run", used.run, given.run),
     ):
-        if command:
+        if command and len({part.details["run"] for part in suite.parts}) == 1:
             print(f"{title}: {command}" + ("" if theirs else "  (proposed)"))
     print(
-        f"Compared by: {given.compare}. "
+        f"Compared by: {suite.parts[0].details['compare']}. "
         f"A case may use {limits.cpu_seconds:g} s and {limits.memory_mb} MB."
     )
-    for sentence in trivial:
+    for sentence in (*draft.plan.notes, *trivial):
         print(sentence)
-    if not part.public:
+    if not public:
         print("To give students some inputs, list them under `public` in assignment.toml.")
     print(f"Next: `grader verify {id}`, or `grader grade {id} SUBMISSIONS --out marks`.")

@@ -145,14 +145,10 @@ def new(
     if from_path and holds_program_inputs(from_path):
         from_io = from_path
     if from_io:
-        if not solution:
-            raise InputError(f"Give --solution FILE too: the program that reads {from_io}.")
-        if template or provided:
-            raise InputError("--template and --provided go with tests, not with --from-io.")
         program = ProgramOptions(
-            build, run, compare or Comparison.LINES, ignore_prompts, package or ()
+            build, run, compare, ignore_prompts, package or (), provided or (), template or ()
         )
-        new_program(find_course(course), id, from_io, solution, program, keep)
+        new_program(find_course(course), id, from_io, solution or (), program, keep)
         return
     if (build and not from_command) or run or compare or ignore_prompts:
         raise InputError("--build, --run, --compare and --ignore-prompts go with --from-io DIR.")

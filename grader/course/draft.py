@@ -33,6 +33,8 @@ def draft_suite(assignment: Assignment, python: str) -> Suite:
         packages=assignment.packages,
         python=python,
         tools=assignment.tools,
+        alternatives=settings.alternatives,
+        environment=settings.environment,
     )
     _check_staff_files(assignment, suite)
     return with_follow_through(assignment, suite)

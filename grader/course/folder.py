@@ -10,13 +10,14 @@ from grader.course.models import AssignmentFile, CourseFile, Edit, MistakeFile
 from grader.errors import InputError
 from grader.files import read_text
 from grader.kinds.builders import builder_of
-from grader.languages import goes_with, suffix_of
+from grader.languages import goes_with, has_plain_suffix
 from grader.marking.handed_in import notebooks
 from grader.model import cells
 from grader.model.rubric import ManualPart
 from grader.model.suite import Files, Limits, digest
 from grader.parts.builder import PartSettings
-from grader.sandbox.image import Recipe, file_hash
+from grader.sandbox.image import file_hash
+from grader.sandbox.recipe import Recipe
 from grader.tables import load_toml
 
 MAX_TESTS_BYTES = 100 << 20
@@ -125,16 +126,39 @@ class Assignment:
     def recipe(self) -> Recipe:
         data = self.folder / "data"
         packages, has_data = self.packages, any(p.is_file() for p in data.rglob("*"))
-        course = self.course.settings
-        tools = self.tools
+        course, own = self.course.settings, self.settings
+        is_copied = own.conda or own.system_packages or own.system_files
         return Recipe(
-            course.image, packages, data if has_data else None, course.python, tools, bool(tools)
+            base=None if own.dockerfile or is_copied else own.image or course.image,
+            packages=packages,
+            data=data if has_data else None,
+            python=course.python,
+            tools=self.tools,
+            executes=bool(self.tools),
+            build_context=self._build_context(),
+            conda=own.conda,
+            system_packages=own.system_packages,
+            system_files=own.system_files,
         )
+
+    def _build_context(self) -> dict[str, bytes]:
+        """The assignment's Dockerfile, and the files beside it if it is in `docker/`.
+
+        The assignment's other folders hold answers, which `COPY . .` must not put in the sandbox.
+        """
+        if not self.settings.dockerfile:
+            return {}
+        path = self.folder / self.settings.dockerfile
+        context = {}
+        if path.parent == self.folder / "docker":
+            for each in filter(Path.is_file, sorted(path.parent.rglob("*"))):
+                context[each.relative_to(path.parent).as_posix()] = each.read_bytes()
+        return context | {"Dockerfile": read_text(path).encode()}
 
     @property
     def tools(self) -> tuple[str, ...]:
         """The compilers and other programs that the parts' commands call."""
-        names: set[str] = set()
+        names = set(self.settings.tools)
         for kind, settings in self.parts_by_kind.items():
             names.update(builder_of(kind).tools(settings, self.main_file))
         return tuple(sorted(names))
@@ -273,7 +297,7 @@ def _source_files(folder: Path, required: str) -> dict[str, str]:
         raise InputError(f"{folder / required} is missing.")
     files = {}
     for path in sorted(folder.rglob("*")):
-        is_source = goes_with(path.name, required) and path.suffix == suffix_of(path.name)
+        is_source = goes_with(path.name, required) and has_plain_suffix(path.name)
         if is_source and path.is_file() and ".ipynb_checkpoints" not in path.parts:
             files[path.relative_to(folder).as_posix()] = read_source(path)
     return files

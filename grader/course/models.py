@@ -14,9 +14,13 @@ from grader.model.suite import HiddenResults, Limits
 from grader.parts.builder import PartSettings
 from grader.tables import Name, Points, Table
 
-SourceFile = Annotated[str, Field(pattern=r"^([A-Za-z0-9_]+/)*[A-Za-z0-9_][A-Za-z0-9_-]*\.[a-z]+$")]
+SourceFile = Annotated[str, Field(pattern=r"^([A-Za-z0-9_]+/)*[A-Za-z0-9_][A-Za-z0-9_-]*\.\w+$")]
 OtherFile = Annotated[str, Field(pattern=r"^(\w[\w .-]*/)*[\w.][\w .-]*\w$", max_length=200)]
 Package = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.,<>=!~*\[\] -]*$", max_length=200)]
+SystemName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=100)]
+SystemPath = Annotated[str, Field(pattern=r"^~?/[^\x00]*[^/\x00]/?$", max_length=1000)]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$", max_length=100)]
+VariableValue = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=10_000)]
 
 
 class CourseFile(Table):
@@ -54,6 +58,10 @@ class LimitsTable(Table):
     notebook_seconds: float = Field(default=Limits.notebook_seconds, gt=0, le=3600)
     """CPU time for all the cells of a notebook, which run once for a submission."""
     build_memory_mb: int = Field(default=Limits.build_memory_mb, ge=32, le=65_536)
+    cores: int = Field(default=Limits.cores, ge=1, le=64)
+    """How many cores a submission may use at once. CPU time is added up over them."""
+    files: int = Field(default=Limits.files, ge=2048, le=1_000_000)
+    """How many files and folders the scratch space holds."""
 
 
 class EarlyFeedbackTable(Table):
@@ -120,6 +128,20 @@ class AssignmentFile(Table):
     """Whether some hidden cases come after other calls, to catch state kept between them."""
     packages: tuple[Package, ...] = Field(default=(), max_length=50)
     """pip requirements for the sandbox and the tests."""
+    tools: tuple[SystemName, ...] = Field(default=(), max_length=100)
+    """Programs that the parts need, besides those that their commands start with."""
+    system_packages: tuple[SystemName, ...] = Field(default=(), max_length=100)
+    """Installed Debian packages to copy into the sandbox, such as libgtest-dev."""
+    system_files: tuple[SystemPath, ...] = Field(default=(), max_length=100)
+    """Files and folders of this machine to copy into the sandbox, where students can read them."""
+    conda: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    """The name or folder of a conda environment that has the tools. All of it is copied."""
+    image: Annotated[str, Field(pattern=r"^\w[\w./:@-]*$", max_length=300)] | None = None
+    """The sandbox's base image, in place of the course's."""
+    dockerfile: OtherFile | None = None
+    """A Dockerfile for that image, by its path from the assignment's folder."""
+    environment: dict[Variable, VariableValue] = Field(default={}, max_length=100)
+    """Variables for the students' code and its build, such as CLASSPATH."""
     shared: tuple[str, ...] = Field(default=(), max_length=200)
     """Files or names in the handout that hold values of hidden tests on purpose."""
     early_feedback: EarlyFeedbackTable = EarlyFeedbackTable()
@@ -127,6 +149,30 @@ class AssignmentFile(Table):
     limits: LimitsTable = LimitsTable()
     rules: RulesTable = RulesTable()
     parts: tuple[AnyPart, ...] = Field(min_length=1, max_length=100)
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The files in other languages that students may hand in, in place of `file`."""
+        return max((part.alternatives(self.file) for part in self.parts), key=len)
+
+    @model_validator(mode="after")
+    def _all_parts_take_the_same_languages(self) -> Self:
+        for part in self.parts:
+            if not part.manual_part() and part.alternatives(self.file) != self.alternatives:
+                raise ValueError("parts: all must be programs, with the same `languages`")
+        if self.alternatives and self.rules != RulesTable():
+            raise ValueError("rules: no rule is checked where students choose their language")
+        return self
+
+    @model_validator(mode="after")
+    def _tools_have_one_source(self) -> Self:
+        copied = self.conda or self.system_packages or self.system_files
+        if sum(map(bool, (self.image, self.dockerfile, copied))) > 1:
+            raise ValueError(
+                "give one of image, dockerfile, or what is copied from this machine (conda, "
+                "system_packages and system_files)"
+            )
+        return self
 
     @model_validator(mode="after")
     def _parts_are_in_order(self) -> Self:

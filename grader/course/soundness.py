@@ -17,7 +17,7 @@ from grader.model.suite import Part, Suite, digest
 from grader.model.text import points
 from grader.model.verdict import Verdict
 from grader.parts.builder import PartSettings
-from grader.sandbox.executor import SandboxType
+from grader.sandbox.executor import sandbox_for_new
 from grader.sandbox.parallel import in_parallel
 from grader.sandbox.shipped_files import whole_grader_hash
 
@@ -52,9 +52,9 @@ def require_sound(built: BuiltAssignment) -> None:
 def check_new_assignment(assignment: Assignment, suite: Suite) -> list[str]:
     """As `require_sound`, for `new`, which has written the files and built them into `suite`.
 
-    Every case is tried, with no container. The result's sentences name those that need no work.
+    Every case is tried. The result's sentences name those that need no work.
     """
-    with building(assignment, SandboxType.LOCAL, suite=suite) as built:
+    with building(assignment, sandbox_for_new(assignment.recipe), suite=suite) as built:
         passes = trivial_passes(built)
         _settle(built, passes)
     return list(describe_trivial_cases(passes))

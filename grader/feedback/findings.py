@@ -162,7 +162,7 @@ def _where(suite: Suite, files: Files, part: Part | None, result: CaseResult) ->
         return f"{place_name(files, file, line)}, in {function}"
     if part is not None and part.id in functions(files.get(suite.file, "")):
         return f"{suite.file}, in {part.id}"
-    return suite.file
+    return suite.main_file_in(files)
 
 
 def _not_run(result: PartResult, count_hidden: bool) -> str:

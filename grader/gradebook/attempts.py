@@ -148,7 +148,7 @@ def read_attempt(
     for pattern, files in selection.documents.items():
         documents[pattern] = tuple(map(as_stored, files))
     imports = _IMPORT.findall("\n".join(selection.files.values()))
-    main = selection.files.get(wanted.file, "").strip()
+    main = selection.files.get(wanted.main_file_in(selection.files), "").strip()
     reading = Reading(
         files={path: hash_of(text.encode()) for path, text in selection.files.items()},
         documents=documents,

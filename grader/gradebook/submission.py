@@ -82,9 +82,12 @@ def choose_submission(
         documents |= {file.path: file for file in source.reading.documents[pattern]}
     repairs = [each.decision for each in choices if each.decision.action == "repair"]
     repaired, added = _added_files(repairs, wanted, reader)
-    if not is_marked_out and wanted.file not in repaired:
+    is_main_repaired = wanted.main_file_in(repaired) in repaired
+    if is_main_repaired:  # perhaps in another language
+        files.pop(wanted.main_file_in(files), None)
+    if not is_marked_out and not is_main_repaired:
         reasons += _doubts(counted, examined)
-    if wanted.file not in repaired:
+    if not is_main_repaired:
         notes += counted.reading.notes
         for reason in counted.reading.reasons:
             reasons.append(reason if reason.key else counted.reason(reason.code, reason.text))
@@ -96,7 +99,7 @@ def choose_submission(
         counted=counted,
         last_used=last_used,
         is_chosen="attempt" in chosen,
-        files=files if wanted.file in files else {},
+        files=files if wanted.main_file_in(files) in files else {},
         documents=(*documents.values(), *added),
         missing_documents=tuple(missing),
         notes=tuple(notes),

@@ -31,7 +31,7 @@ from grader.kinds.command.host.plan import Baseline, Plan
 from grader.model.ending import Ending
 from grader.model.suite import Limits, Part, Suite
 from grader.model.text import points
-from grader.sandbox.executor import SandboxType
+from grader.sandbox.executor import sandbox_for_new
 
 TOTAL_POINTS = 100
 
@@ -147,8 +147,9 @@ def fit_command_draft(course: Course, draft: CommandDraft) -> Suite:
     while True:
         limits["wall_seconds"] = waits[0] / HEADROOM
         _save(course, draft)
+        assignment = course.assignment(draft.id)
         try:
-            with building(course.assignment(draft.id), SandboxType.LOCAL) as built:
+            with building(assignment, sandbox_for_new(assignment.recipe)) as built:
                 _fit(built, draft, least.get("part_seconds", Limits.part_seconds))
             break
         except ReferenceFails as error:

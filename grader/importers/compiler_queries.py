@@ -4,6 +4,7 @@
 solution, the answer is a guess, and the first real build then says what is wrong.
 """
 
+import os
 import re
 import shlex
 import shutil
@@ -28,10 +29,11 @@ class JavaSolution(NamedTuple):
     class_names: Mapping[str, str]  # by each file's new name; the main file's is the one to start
 
 
-def examine_java(main: str, sources: Mapping[str, Path], written: Sequence[str]) -> JavaSolution:
-    """`written` are the sources that students write. One of them should have `main`."""
+def examine_java(main: str, sources: Mapping[str, Path], written: Sequence[str], jars: Sequence[Path] = ()) -> JavaSolution:
+    """One of the sources that `written` names should have `main`."""
     files = {name: source_text(path) for name, path in sources.items() if name.endswith(".java")}
     javac = ["javac", "-J-Duser.language=en", "-encoding", "UTF-8", "-d", "."]
+    javac += ["-cp", os.pathsep.join([".", *(str(jar.resolve()) for jar in jars)])]
     with _folder_of(files) as folder:
         names = new_names(_errors([*javac, *files], folder), files, {})
         for old, new in names.items():

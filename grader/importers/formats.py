@@ -20,6 +20,7 @@ from grader.importers import (
     from_pytest,
 )
 from grader.importers.command_suite import CommandSuite
+from grader.importers import from_kattis
 from grader.importers.conversion import AuthorFiles, Conversion
 
 
@@ -70,4 +71,6 @@ def known_format_of(path: Path) -> Format:
 
 def holds_program_inputs(path: Path) -> bool:
     """Whether the path is a program's inputs. Inputs beside tests are those tests' data."""
+    if from_kattis.recognises(path):
+        return True
     return format_of(path) is None and from_io.recognises(path)

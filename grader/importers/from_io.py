@@ -22,8 +22,7 @@ from grader.errors import InputError
 from grader.files import write_atomically
 from grader.importers import author_sources, compiler_queries, program_files
 from grader.importers.libraries import requirements
-from grader.kinds.program.host.details import program_language
-from grader.languages import JAVA
+from grader.languages import JAVA, main_language
 from grader.languages.language import Commands
 from grader.model.suite import Limits, Suite
 from grader.sandbox.executor import SandboxType
@@ -98,7 +97,7 @@ def write_from_io(
         options = replace(options, packages=options.packages or libraries)
     else:
         sources = solution | program_files.compiled_with(solution, home, options.commands)
-    language, class_names = program_language(main), {}
+    language, class_names = main_language(main), {}
     if language is JAVA:
         found = compiler_queries.examine_java(main, sources, list(solution))
         if not any(name in options.commands.build for name in found.new_names):
@@ -161,7 +160,7 @@ def fit_limits(course: Course, draft: ProgramDraft) -> Suite:
             wall_seconds=Limits.wall_seconds,
             reply_kb=_between(Limits.reply_kb, printed / 1024, _WIDE.reply_kb),
         )
-        least_mb = program_language(suite.file).least_memory_mb
+        least_mb = main_language(suite.file).least_memory_mb
         for memory_mb in _MEMORY_STEPS[_MEMORY_STEPS.index(least_mb) :]:
             tight = replace(limits, memory_mb=memory_mb // HEADROOM)
             tight = replace(tight, wall_seconds=limits.wall_seconds / HEADROOM)

@@ -8,21 +8,17 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-import tomlkit
-from tomlkit.items import Table
-
 from grader.errors import InputError
 from grader.kinds.program.builder.io_folder import read_folder
-from grader.kinds.program.host.details import program_language
-from grader.languages import HEADER_SUFFIXES, JAVA, PROGRAM_SUFFIXES
+from grader.languages import HEADER_SUFFIXES, JAVA, PROGRAM_SUFFIXES, main_language
 from grader.languages.language import Commands
 
-IO_FOLDER, PART = "io", "output"
 MAX_SOURCES = 200
 
 _SOURCE_SUFFIXES = (*PROGRAM_SUFFIXES, *HEADER_SUFFIXES)
 _INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"\n]+)"|<[^>\n]+>)', re.M)
-_MAIN = re.compile(r"\b(?:int|void)\s+main\s*\(|^main\s*\(|^if __name__\b", re.M)
+_MODULE = re.compile(r"""\bmod (\w+);|(?:require\(|source\(|from )["'](?:\./)?([\w.-]+)["']""")
+_MAIN = re.compile(r"\b(?:int|void)\s+main\s*\(|^(?:fn )?main\s*\(|^if __name__\b", re.M)
 
 
 def source_text(path: Path) -> str:
@@ -33,22 +29,29 @@ def source_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}.") from error
 
 
-def solution_files(given: Sequence[Path], commands: Commands) -> tuple[str, dict[str, Path]]:
+def has_main(path: Path) -> bool:
+    return path.is_file() and bool(_MAIN.search(source_text(path)))
+
+
+def solution_files(
+    given: Sequence[Path], commands: Commands, provided: Sequence[Path] = ()
+) -> tuple[str, dict[str, Path]]:
     """The name of the file that has the program's start, and all that students write, by name."""
     paths: dict[str, Path] = {}
+    not_theirs = {path.resolve() for path in provided}
     for path in given:
         if not path.is_dir():
             paths[path.name] = path
             continue
         for inner in sorted(path.rglob("*")):
-            if inner.suffix in _SOURCE_SUFFIXES:
+            if inner.suffix in _SOURCE_SUFFIXES and inner.resolve() not in not_theirs:
                 paths[inner.relative_to(path).as_posix()] = inner
-    programs = [name for name in paths if name.endswith(PROGRAM_SUFFIXES)]
+    programs = [name for name in paths if name.endswith(main_language(name).suffixes)]
     programs = [name for name in programs if "/" not in name or name.endswith(JAVA.suffixes)]
     if not programs or len(paths) > MAX_SOURCES:
         raise InputError(
-            f"--solution must give 1 to {MAX_SOURCES} source files, and one that ends with one "
-            f"of {', '.join(PROGRAM_SUFFIXES)}."
+            f"--solution must give 1 to {MAX_SOURCES} source files, and one that is a program "
+            "with a suffix, such as main.c."
         )
     main = next((name for name in programs if _MAIN.search(source_text(paths[name]))), programs[0])
     wanted = _name_in_use(main, paths, commands)
@@ -66,7 +69,7 @@ def _name_in_use(main: str, paths: dict[str, Path], commands: Commands) -> str:
 
 
 def compiled_with(solution: dict[str, Path], folder: Path, commands: Commands) -> dict[str, Path]:
-    """The other files beside a C, C++ or Java solution that it needs. Students are given these."""
+    """The other files beside a solution that it needs. Students are given these."""
     found, waiting = {}, list(solution.values())
     words = re.findall(r"[\w.-]+", commands.build)
     names = [*words, *(("Makefile", "makefile") if "make" in words else ())]
@@ -76,6 +79,8 @@ def compiled_with(solution: dict[str, Path], folder: Path, commands: Commands) -
             text = source_text(path)
             for header in filter(None, _INCLUDE.findall(text)):
                 names += [header, *(str(Path(header).with_suffix(s)) for s in (".c", ".cpp"))]
+            for module in map("".join, _MODULE.findall(text)):
+                names += [module, module + path.suffix]
             if path.suffix == ".java":
                 names += [f"{word}.java" for word in set(re.findall(r"\b[A-Z]\w*", text))]
             continue
@@ -98,7 +103,7 @@ def proposed(main: str, sources: Sequence[str], given: Commands, main_class: str
     elif not main_class and given.run.startswith("./"):
         entry = given.run.split()[0].removeprefix("./")
     compiled = [name for name in sources if name.endswith(PROGRAM_SUFFIXES)]
-    usual = program_language(main).commands(main, compiled, entry)
+    usual = main_language(main).commands(main, compiled, entry)
     return Commands(given.build or usual.build, given.run or usual.run)
 
 
@@ -122,17 +127,3 @@ def check_commands(commands: Commands) -> None:
             shlex.split(command)
         except ValueError as error:
             raise InputError(f"{command} is not a command: {str(error).lower()}.") from error
-
-
-def part_table(commands: Commands, compare: str, ignore_prompts: bool) -> Table:
-    """The `[[parts]]` table of assignment.toml."""
-    table = tomlkit.table()
-    table.update(id=PART, title="Output", kind="program", points=100, io=IO_FOLDER, public=[])
-    table["public"].comment('inputs that students get besides sample/, such as ["1", "2"]')
-    if commands.build:
-        table["build"] = commands.build
-    table.update(run=commands.run, compare=compare)
-    table["compare"].comment("lines, tokens, exact or patterns")
-    if ignore_prompts:
-        table["ignore_prompts"] = True
-    return table

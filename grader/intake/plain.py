@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from grader.intake.attempt import DownloadedAttempt, SortedDownload, stray
-from grader.languages import SOURCE_SUFFIX, goes_with
+from grader.languages import SOURCE_SUFFIX, suffix_of
 from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.contents import FOREIGN_ARCHIVE, contents
 from grader.marking.handed_in.tree import Node
@@ -75,7 +75,10 @@ def by_entry(folder: Node, wanted: WantedFiles) -> SortedDownload:
             )
         elif node.refused or _is_code(node, wanted) or (loose and _DOCUMENT.search(node.name)):
             kinds.add("zips" if ARCHIVE.search(node.name) else "files")
-            attempts.append(DownloadedAttempt(stem(node.name), stem(node.name), node.name, (node,)))
+            name = stem(node.name)
+            if name == node.name:  # it is in a language that has no module
+                name = name.removesuffix(suffix_of(wanted.file))
+            attempts.append(DownloadedAttempt(name, name, node.name, (node,)))
         else:
             strays.append(stray(node))
     return SortedDownload(
@@ -94,12 +97,13 @@ def _several(nodes: Sequence[Node], wanted: WantedFiles) -> bool:
 
 def _is_code(node: Node, wanted: WantedFiles) -> bool:
     """Whether it is a file that could be named for the student whose work it is."""
-    if node.children or node.clutter or node.name in (wanted.file, "check.py", *wanted.provided):
+    handed_out = (wanted.file, *wanted.alternatives, "check.py", *wanted.provided)
+    if node.children or node.clutter or node.name in handed_out:
         return False
     if not wanted.file and wanted.may_be_read(node.name):
         return node.name not in wanted.documents
-    if SOURCE_SUFFIX.search(node.name):
-        return goes_with(node.name, wanted.file)
+    if wanted.is_source(node.name):
+        return True
     return any(kind.search(node.name) for kind in (ARCHIVE, FOREIGN_ARCHIVE))
 
 

@@ -17,5 +17,6 @@ def wanted_by(assignment: Assignment) -> WantedFiles:
         settings.extra_files,
         tuple(assignment.tests()),
         other_files=settings.other_files,
+        alternatives=settings.alternatives,
         documents=tuple(dict.fromkeys(documents)),
     )

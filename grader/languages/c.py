@@ -29,6 +29,7 @@ class CLanguage(Language):
     standard_option = r"--?std\b|-ansi\b"
     lenient_options = "-std=gnu2x -include stdbool.h"
     reads_unset_memory = True
+    self_test = "#include <stdio.h>\nint main(void) { char s[9]; puts(fgets(s, 9, stdin)); }"
     doubts = (
         Doubt(
             r"fatal error: .*(No such file or directory|file not found)",
@@ -41,6 +42,10 @@ class CLanguage(Language):
         Doubt(
             rf"conflicting types for .({_POSIX_NAMES})\b|\b({_POSIX_NAMES}). redeclared as",
             "The code has a name of its own that only Linux's standard headers also use.",
+        ),
+        Doubt(
+            r"multiple definition of .main.|duplicate symbol ._main",
+            "The code has a `main` of its own, beside the one that is provided.",
         ),
         Doubt(
             r"main. must return .int",
@@ -65,7 +70,7 @@ class CLanguage(Language):
         body = "    /* Write your program here. */\n    return 0;\n"
         return f"#include <{self.usual_header}>\n\nint main(void) {{\n{body}}}\n"
 
-    def environment(self, memory_mb: int) -> dict[str, str]:
+    def environment(self, memory_mb: int, cores: int = 1) -> dict[str, str]:
         # The leak checker needs to trace its own process, which a container does not allow.
         return {"ASAN_OPTIONS": "detect_leaks=0"}
 

@@ -21,6 +21,7 @@ class Cpp(CLanguage):
     standards = ("-std=gnu++17", "-std=gnu++20", "-std=gnu++2b", "-std=gnu++14")
     # Each standard library's headers include different others, on which code comes to rely.
     lenient_options = "-std=gnu++2b -fpermissive -include bits/stdc++.h"
+    self_test = "#include <iostream>\nint main() { std::cout << std::cin.rdbuf(); }"
     compiler, libraries, usual_header = "g++", "", "iostream"
 
     def uncaught_exception(self, errors: str) -> Fault | None:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from grader.languages.language import Commands, Doubt, Fault, Language, Place, SystemPackages
+from grader.languages.language import Ask, Commands, Doubt, Fault, Language, Place, SystemPackages
 
 _MOST_STACK_MB = 1024  # a JVM refuses more
 _EXCEPTION = re.compile(r'^Exception in thread "main" (?:\w+\.)*(\w.*)$', re.M)
@@ -30,6 +30,10 @@ class Java(Language):
     standard_option = r"--release\b|--?source\b|--?target\b|--system\b|--add-exports\b"
     least_memory_mb = 512
     out_of_input, out_of_memory = "NoSuchElementException", "OutOfMemoryError"
+    has_all_in_its_folders = True
+    self_test = """public class Main {
+    public static void main(String[] args) throws Exception { System.in.transferTo(System.out); }
+}"""
     doubts = (
         Doubt(
             r"release version \d+ not supported|invalid flag: --release",
@@ -76,12 +80,15 @@ class Java(Language):
             body = f"    public static void main(String[] args) {{\n    {body}    }}\n"
         return f"{heading}class {name} {{\n{body}}}\n"
 
-    def environment(self, memory_mb: int) -> dict[str, str]:
+    def folders_of(self, tool: Path, ask: Ask) -> list[Path]:
+        return [tool.resolve().parents[1]]
+
+    def environment(self, memory_mb: int, cores: int = 1) -> dict[str, str]:
         """A JVM would otherwise size its heap and its threads by the whole machine."""
         most_mb = max(memory_mb * 3 // 4, 16)
         options = (
-            f"-Xmx{most_mb}m -Xms8m -Xss16m -XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 "
-            "-XX:-UsePerfData -Dfile.encoding=UTF-8 -Duser.language=en"
+            f"-Xmx{most_mb}m -Xms8m -Xss16m -XX:ActiveProcessorCount={cores} "
+            "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Dfile.encoding=UTF-8 -Duser.language=en"
         )
         # Only the launcher's own options reach the main thread. With reserved pages, the JVM
         # answers an overflow by searching the whole stack, which takes several times its size.

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 _COMPILER_ERROR = re.compile(r"^(\S[^:\n]*):(\d{1,6}):(?:\d+:)? (?:fatal )?error: (.*)$", re.M)
+
+Ask = Callable[..., str]  # runs a tool by its name, with arguments, and gives what it prints
 
 
 class Commands(NamedTuple):
@@ -72,6 +75,17 @@ class Language:
 
     doubts: tuple[Doubt, ...] = ()
 
+    comparison = "lines"
+    """How `new` has the output compared, unless the author says."""
+
+    self_test = ""
+    """A program named Main that prints `echo` when given `self_test_input`. `doctor` runs it."""
+
+    self_test_input = "echo\n"
+
+    has_all_in_its_folders = False
+    """Whether its tools need nothing but `folders_of`, and so nothing else of their packages."""
+
     def commands(self, main: str, sources: Sequence[str], entry: str) -> Commands:
         """The usual commands. `entry` names what is started: an executable, or a class."""
         raise NotImplementedError
@@ -80,7 +94,11 @@ class Language:
         """A start for one of the students' files. It compiles, and does nothing."""
         raise NotImplementedError
 
-    def environment(self, memory_mb: int) -> dict[str, str]:
+    def folders_of(self, tool: Path, ask: Ask) -> list[Path]:
+        """The folders that go into an image with one of its tools."""
+        return []
+
+    def environment(self, memory_mb: int, cores: int = 1) -> dict[str, str]:
         """The variables with which its tools and programs keep within the sandbox's limits."""
         return {}
 

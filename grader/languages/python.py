@@ -13,6 +13,7 @@ class Python(Language):
     name, lexer = "Python", "python"
     suffixes = (".py",)
     out_of_input, out_of_memory = "EOFError", "MemoryError"
+    self_test = "print(input())\n"
 
     def commands(self, main: str, sources: Sequence[str], entry: str) -> Commands:
         return Commands(run=f"python3 {main}")

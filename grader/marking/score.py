@@ -52,7 +52,7 @@ def mark(suite: Suite, files: Files, run: Run, void: Collection[str] = ()) -> Ma
     return replace(
         marks,
         import_failure=_with_review_reason(suite, files, failure),
-        import_title=f"{suite.file} {host.not_prepared}",
+        import_title=f"{suite.main_file_in(files)} {host.not_prepared}",
         unprepared=frozenset(part.id for part in failed),
     )
 

@@ -37,6 +37,8 @@ class Limits:
     notebook_seconds: float = 20.0  # for all of a notebook's cells, which run once
     build_seconds: float = 20.0  # for compiling a program, once
     build_memory_mb: int = 768
+    cores: int = 1
+    files: int = 2048  # and folders, in the scratch space
 
 
 @dataclass(frozen=True)
@@ -123,10 +125,16 @@ class Suite:
     packages: tuple[str, ...] = ()
     python: str = ""  # the version that runs students' code in grading, such as "3.11"
     tools: tuple[str, ...] = ()  # the compilers and other programs that the parts call
+    alternatives: tuple[str, ...] = ()  # files in other languages, which may stand for `file`
+    environment: Mapping[str, str] = field(default_factory=dict)  # variables for the sandbox
 
     @property
     def shows_examples(self) -> bool:
         return self.counterexamples and self.hidden_results == "verdicts"
+
+    def main_file_in(self, files: Files) -> str:
+        """`file`, or the one in another language that a submission has in its place."""
+        return next((name for name in (self.file, *self.alternatives) if name in files), self.file)
 
     def public_only(self) -> Suite:
         """What a student may have."""
@@ -172,6 +180,7 @@ class Suite:
             "packages": tuple(data["packages"]),
             "pointing": tuple(data.get("pointing", ())),
             "tools": tuple(data["tools"]),
+            "alternatives": tuple(data["alternatives"]),
             "materials": {kind: Material(**m) for kind, m in data["materials"].items()},
         }
         return cls(**data | rebuilt)

@@ -54,6 +54,10 @@ class PartSettings(Table):
         """
         return None
 
+    def alternatives(self, file: str) -> tuple[str, ...]:
+        """The files in other languages that this part takes in place of the assignment's `file`."""
+        return ()
+
     def fault_with_file(self, file: str) -> str:
         """Why a part of this kind cannot mark a file of that name. Empty if it can."""
         if re.fullmatch(r"([A-Za-z_]\w*/)*\w[\w-]*\.py|[\w-]+\.ipynb", file):

@@ -7,6 +7,7 @@ These are named tuples because every container imports them, and dataclasses loa
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from json import loads  # bound now, since a test may patch the module
 from typing import Any, NamedTuple
 
@@ -42,6 +43,7 @@ class Job(NamedTuple):
     steps: int
     processes: int
     scratch_mb: int
+    environment: Mapping[str, str] = {}
 
 
 class CaseLimits(NamedTuple):

@@ -36,6 +36,7 @@ class Worker:
         start_clock: Callable[[float], object],
     ) -> None:
         self.job = job
+        os.environ.update(job.environment)
         driver = {DRIVER: job.driver} if job.driver else {}
         self.modules = Modules({**self.given_files(), **driver}, job.steps, os.getcwd())
         self._receive, self._send, self._start_clock = receive, send, start_clock

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import IO
 
 from grader.model.suite import digest
-from grader.sandbox import rootfs, toolchains
+from grader.sandbox import compilers, rootfs, system_packages, toolchains
 from grader.sandbox.rootfs import RootFileSystem, files_in, shared_libraries
+from grader.sandbox.toolchains import Toolchain
 from grader.session.installed import Interpreter
 
 ENVIRONMENT = [
-    "ENV PATH=/usr/local/bin:/bin",
+    "ENV PATH=/usr/local/bin:/bin:/usr/bin",
     f"ENV LD_LIBRARY_PATH={toolchains.COMPILED_LIBRARIES}:/usr/local/lib:/opt/sandbox/lib",
     "ENV PYTHONTZPATH=/usr/share/zoneinfo",
 ]
@@ -40,19 +41,20 @@ _SYSTEM_FOLDERS = ("/usr/share/zoneinfo", "/usr/lib/locale/C.utf8", "/usr/lib/lo
 _NOT_PORTABLE = re.compile(r"posix|right|localtime")  # copies of the zones, and this machine's own
 
 
-def local_base_tag(python: Interpreter, tools: dict[str, Path] | None = None) -> str:
+def local_base_tag(python: Interpreter, toolchain: Toolchain | None = None) -> str:
     size = Path(python.executable).stat().st_size
-    sources = (__file__, rootfs.__file__, toolchains.__file__)
+    modules = (rootfs, toolchains, compilers, system_packages)
+    sources = [__file__, *(str(module.__file__) for module in modules)]
     code = [Path(source).read_text("utf-8") for source in sources]
-    tool_hashes = toolchains.fingerprint(tools or {})
+    tool_hashes = (toolchain or Toolchain()).fingerprint()
     return "grader-base:" + digest(python.build, size, code, tool_hashes)[:16]
 
 
-def write_local_base(file: IO[bytes], python: Interpreter, tools: dict[str, Path]) -> None:
+def write_local_base(file: IO[bytes], python: Interpreter, toolchain: Toolchain) -> None:
     """Write a root file system as a tar."""
     root = RootFileSystem()
-    if tools:
-        toolchains.add_tools(root, tools)
+    if toolchain.names:
+        toolchains.add_toolchain(root, toolchain)
     programs = _programs()
     files = _python_files(python, "/usr/local")
     for name, path in _libraries(python, [*programs.values(), *_modules(files)]).items():
@@ -60,6 +62,7 @@ def write_local_base(file: IO[bytes], python: Interpreter, tools: dict[str, Path
     for name, path in (files | programs | _system_files()).items():
         root.add(name, path)
     root.link("/usr/local/bin/python", "python3")
+    root.link("/usr/bin/python3", "/usr/local/bin/python3")  # as scripts name it
     root.write(file)
 
 

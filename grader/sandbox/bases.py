@@ -8,18 +8,18 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from docker import DockerClient
-from docker.errors import APIError, DockerException, ImageNotFound
+from docker.errors import APIError, DockerException
 
 from grader.errors import GraderFault, InputError
 from grader.languages import JAVA
 from grader.model.suite import digest
 from grader.sandbox import base
-from grader.sandbox.dockerfiles import build_image, dockerfile
+from grader.sandbox.dockerfiles import build_authors_image, build_image, dockerfile, has_image
 from grader.sandbox.interpreters import find_python, how_to_install
-from grader.sandbox.toolchains import find_tools
+from grader.sandbox.recipe import Recipe
+from grader.sandbox.toolchains import Toolchain, find_toolchain
 from grader.session.installed import OWN_PYTHON, Interpreter
 
 JDK_IMAGE = "eclipse-temurin:21"
@@ -39,16 +39,21 @@ class Base:
     command: tuple[str, ...] = ("python3",)  # starts that Python
 
 
-def choose_base(
-    client: DockerClient, named: str | None, version: str | None, tools: Sequence[str]
-) -> Base:
-    """A base that is on the engine. A named one may still lack Python, or the tools."""
-    if named:
-        return _pulled(
-            client, named, "Load it with `docker load`, or change `image` in course.toml."
-        )
+def choose_base(client: DockerClient, recipe: Recipe) -> Base:
+    """A base that is on the engine. The author's own may still lack Python, or the tools."""
+    version, tools = recipe.python, recipe.tools
+    if recipe.build_context:
+        tag = build_authors_image(client, recipe.build_context)
+        return Base(tag, str(client.images.get(tag).id))
+    if recipe.base:
+        return _pulled(client, recipe.base, "Load it with `docker load`, or change `image`.")
     if python := _local_python(client, version):
-        return _local_base(client, python, find_tools(tools))
+        return _local_base(client, python, find_toolchain(recipe))
+    if recipe.conda or recipe.system_packages or recipe.system_files:
+        raise InputError(
+            "`conda`, `system_packages` and `system_files` are copied from this machine, which "
+            "needs Linux and a local Docker. Give the assignment an `image` or a `dockerfile`."
+        )
     remedy = "Load it with `docker load`, or name another with `image` in course.toml."
     if version and sys.platform == "linux":
         remedy = how_to_install(version)
@@ -82,7 +87,7 @@ def with_python(client: DockerClient, image: Base, version: str | None) -> tuple
         raise InputError(
             f"The image {image.tag} has no python3 3.10 or later, and this machine has no Linux "
             f"Python {version or OWN_PYTHON.version} to add to it. Install python3 in the image, "
-            "or change `image` in course.toml."
+            "or name another."
         )
     text = dockerfile("add-python.Dockerfile")
     tag = "grader-base:" + digest(image.identity, base.local_base_tag(python), text)[:16]
@@ -96,29 +101,19 @@ def missing_tools(client: DockerClient, image: Base, tools: Sequence[str]) -> li
     return _run_python(client, image, _LIST_MISSING, "/bin/sh", *tools).split()
 
 
-def has_image(client: DockerClient, tag: str) -> bool:
-    try:
-        client.images.get(tag)
-    except ImageNotFound:
-        return False
-    return True
-
-
 def _local_python(client: DockerClient, version: str | None) -> Interpreter | None:
     """The interpreter to copy, if the engine can run this machine's programs."""
     engine_is_here = client.api.base_url.startswith("http+docker://l")
     return find_python(version) if sys.platform == "linux" and engine_is_here else None
 
 
-def _local_base(client: DockerClient, python: Interpreter, tools: dict[str, Path]) -> Base:
-    tag = base.local_base_tag(python, tools)
+def _local_base(client: DockerClient, python: Interpreter, toolchain: Toolchain) -> Base:
+    tag = base.local_base_tag(python, toolchain)
     if not has_image(client, tag):
-        if tools:
-            print(
-                f"Copying {', '.join(tools)} into an image, once ...", file=sys.stderr, flush=True
-            )
+        if names := ", ".join(toolchain.names):
+            print(f"Copying {names} into an image, once ...", file=sys.stderr, flush=True)
         with tempfile.NamedTemporaryFile(suffix=".tar") as file:
-            base.write_local_base(file, python, tools)
+            base.write_local_base(file, python, toolchain)
             file.flush()
             repository, version = tag.split(":")
             client.api.import_image(file.name, repository, version, changes=base.ENVIRONMENT)

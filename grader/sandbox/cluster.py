@@ -18,7 +18,7 @@ from grader.kinds.table import host_of
 from grader.model.outcome import Run
 from grader.model.suite import Files, Limits, Suite, digest
 from grader.sandbox.executor import LocalExecutor, SandboxType, marking_code
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 
 CONNECT_SECONDS = 10
 PATIENCE_SECONDS = 60  # how long the cluster may be without any worker

@@ -27,11 +27,11 @@ from grader.sandbox.image import (
     DATA,
     PACKAGES,
     STUDENT_UID,
-    Recipe,
     ensure_image,
     python_in,
 )
 from grader.sandbox.parallel import in_parallel
+from grader.sandbox.recipe import Recipe
 
 LABEL = "grader.owner"
 SUPERVISOR_MB = 64
@@ -213,6 +213,7 @@ class DockerSandbox:
         limits = self._limits
         most_mb = max(limits.memory_mb, limits.build_memory_mb if self._executes else 0)
         memory = f"{most_mb + 2 * limits.scratch_mb + SUPERVISOR_MB}m"
+        room = f"size={limits.scratch_mb}m,nr_inodes={limits.files}"
         execution = "exec" if self._executes else "noexec"
         return self.client.api.create_host_config(
             network_mode="none",
@@ -224,8 +225,8 @@ class DockerSandbox:
             memswap_limit=memory,
             pids_limit=limits.processes + 2,
             cpu_period=100_000,
-            cpu_quota=100_000,
-            tmpfs={"/tmp": f"size={limits.scratch_mb}m,nr_inodes=2048,mode=1777,{execution}"},
+            cpu_quota=100_000 * limits.cores,
+            tmpfs={"/tmp": f"{room},mode=1777,{execution}"},
             ipc_mode="private",
             shm_size=f"{limits.scratch_mb}m",
             log_config=LogConfig(type=LogConfig.types.NONE),

@@ -22,13 +22,13 @@ from grader.model.outcome import Outcome, Run
 from grader.model.suite import Files, Limits, Suite, digest
 from grader.sandbox.cache import Cache
 from grader.sandbox.containers import DockerSandbox, NoEngine, Unresponsive, connect
-from grader.sandbox.image import Recipe
 from grader.sandbox.interpreters import find_python, how_to_install
 from grader.sandbox.packages import install
+from grader.sandbox.recipe import Recipe
 from grader.sandbox.sharing import SharingSandbox
 from grader.sandbox.shipped_files import student_files
-from grader.sandbox.toolchains import find_tools, fingerprint
-from grader.session.local import LocalSandbox
+from grader.sandbox.toolchains import conda_environment, find_toolchain
+from grader.session.local import LocalSandbox, can_change_user
 from grader.session.session import Sandbox
 
 RETRY_AFTER = (0.5, 2.0)  # seconds
@@ -73,8 +73,8 @@ class LocalExecutor:
         if isinstance(self.sandbox, DockerSandbox):
             self._shared = SharingSandbox(self.sandbox)
         self.identity = self.sandbox.identity
-        if kind is SandboxType.LOCAL and (tools := find_tools(recipe.tools)):
-            self.identity += "-" + digest(fingerprint(tools))[:8]
+        if kind is SandboxType.LOCAL and (toolchain := find_toolchain(recipe)).names:
+            self.identity += "-" + digest(toolchain.fingerprint())[:8]
         self.python = self.sandbox.python
         self._given_up = False
         self._silences = 0
@@ -135,7 +135,21 @@ def _local_sandbox(recipe: Recipe) -> LocalSandbox:
             + how_to_install(recipe.python)
         )
     packages = install(recipe.packages, python) if recipe.packages else None
-    return LocalSandbox(recipe.data, first=packages, python=python)
+    tools = conda_environment(recipe.conda) / "bin" if recipe.conda else None
+    return LocalSandbox(recipe.data, first=packages, python=python, tools=tools)
+
+
+def sandbox_for_new(recipe: Recipe) -> SandboxType:
+    """Where `new` tries the author's solution: with no container, if the tools can be run so."""
+    try:
+        toolchain = find_toolchain(recipe)
+    except InputError:
+        if recipe.has_own_image:
+            return SandboxType.DOCKER
+        raise
+    if can_change_user() and not toolchain.can_be_run_by_anyone():
+        return SandboxType.DOCKER
+    return SandboxType.LOCAL
 
 
 class CachedRuns:
@@ -153,6 +167,7 @@ class CachedRuns:
             suite.driver,
             suite.template if suite.file.endswith(cells.SUFFIX) else None,  # for its locked cells
             asdict(suite.limits),
+            suite.environment,
         )
         self._keys = {}
         for part in suite.parts:

@@ -5,7 +5,6 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,12 +16,12 @@ from grader.sandbox import base
 from grader.sandbox.bases import (
     Base,
     choose_base,
-    has_image,
     missing_tools,
     with_python,
 )
-from grader.sandbox.dockerfiles import build_image, dockerfile
+from grader.sandbox.dockerfiles import build_image, dockerfile, has_image
 from grader.sandbox.packages import install
+from grader.sandbox.recipe import Recipe
 from grader.sandbox.shipped_files import sandbox_files
 from grader.session.installed import common_libraries, common_library_names
 
@@ -38,25 +37,9 @@ _ACCOUNTS = {
 }
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """What an assignment asks of its sandbox."""
-
-    base: str | None = None
-    packages: tuple[str, ...] = ()
-    data: Path | None = None
-    python: str | None = None  # such as "3.12"; None for the grader's own
-    tools: tuple[str, ...] = ()  # the programs that build and run commands call, such as "gcc"
-    executes: bool = False  # whether a program that is built in the container's /tmp may be run
-
-    def data_files(self) -> dict[str, bytes]:
-        files = _tree("", self.data) if self.data else {}
-        return {name.lstrip("/"): path.read_bytes() for name, path in files.items()}
-
-
 def ensure_image(client: DockerClient, recipe: Recipe) -> str:
     """The tag of the image for a recipe, built now if the engine does not have it."""
-    chosen = choose_base(client, recipe.base, recipe.python, recipe.tools)
+    chosen = choose_base(client, recipe)
     context = _context(recipe)
     hashes = {k: v.hex() if isinstance(v, bytes) else file_hash(v) for k, v in context.items()}
 
@@ -83,7 +66,7 @@ def ensure_image(client: DockerClient, recipe: Recipe) -> str:
     if recipe.tools and not chosen.python and (lacks := missing_tools(client, image, recipe.tools)):
         raise InputError(
             f"This assignment needs {', '.join(lacks)}, which the image {chosen.tag} lacks. "
-            "Install that in the image, or change `image` in course.toml."
+            "Install that in the image, or name another."
         )
     context |= _common_files()
     if installed:

@@ -11,7 +11,7 @@ from grader.model.suite import Limits, Suite, digest
 from grader.runner import calls
 from grader.sandbox.cache import Cache
 from grader.sandbox.containers import DockerSandbox
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 from grader.session.session import Session
 
 LIMITS = Limits(

@@ -1,82 +1,174 @@
 """Finds the compilers and other tools that an assignment needs, and the files that they need.
 
-`base.py` calls this on the host to copy them into an image, so that no registry is needed. A
-compiler is asked where its parts are, so a system's packages and a conda prefix are treated alike.
-Only the language's standard libraries are taken: for others, a course names an image.
+`base.py` calls this on the host to copy them into an image, so that no registry is needed. A C
+compiler is asked for its parts, a language may name its folders, and any other tool comes with the
+Debian or conda package that installed it.
 """
 
 import hashlib
 import os
 import re
 import shutil
-import subprocess
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.languages import JAVA, packages_with
+from grader.languages import language_with
+from grader.sandbox import compilers, system_packages
+from grader.sandbox.compilers import COMPILER, ask, how_to_install_tool
+from grader.sandbox.recipe import Recipe
 from grader.sandbox.rootfs import RootFileSystem, files_in, place_of, shared_libraries
 
 COMPILED_LIBRARIES = "/opt/toolchain/lib"  # the compiler's own run-time libraries, in the image
-ANSWER_SECONDS = 60
+MAX_SYSTEM_FILES_MB = 4096
 
 _IN_EVERY_SANDBOX = ("python", "python3", "sh")
-_COMPILER = re.compile(r"(.*-)?(gcc|cc|clang|g\+\+|c\+\+|clang\+\+)(-[\d.]+)?")
-_USED_BY_MAKEFILES = ("ar", "ranlib", "chmod", "cp", "mkdir", "mv", "rm", "touch")
-_COMPILER_PROGRAMS = ("cc1", "collect2", "lto-wrapper", "as", "ld")
-_LINKED = re.compile(
-    r".*crt.*\.o|ld-.*\.so.*|specs|.*\.spec|liblto_plugin\.so.*"
-    r"|lib(c|m|mvec|pthread|dl|rt|util|crypt|gcc|stdc\+\+(fs|exp)?|atomic|gomp|asan|ubsan)"
-    r"(_s|_eh|_nonshared|_preinit|_asneeded|-[\d.]+)?\.(a|o|so.*)"
+# What scripts and Makefiles call without thinking of it. An image with any tool has them all.
+_SHELL_TOOLS = (
+    *("ar", "awk", "basename", "bash", "cat", "chmod", "cmp", "comm", "cp", "cut", "date", "diff"),
+    *("dirname", "echo", "egrep", "env", "expr", "false", "find", "grep", "gzip", "head", "id"),
+    *("ln", "ls", "mkdir", "mktemp", "mv", "nproc", "od", "paste", "printf", "pwd", "ranlib"),
+    *("readlink", "realpath", "rm", "rmdir", "sed", "seq", "sleep", "sort", "stat", "tail", "tar"),
+    *("tee", "test", "timeout", "touch", "tr", "true", "uname", "uniq", "wc", "which", "xargs"),
 )
-_RUN_TIME = ("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1", "libatomic.so.1")
-_SYSTEM_HEADERS = ("arpa", "asm", "asm-generic", "bits", "gnu", "linux", "net", "netinet", "sys")
-_NOT_NEEDED_IN_JDK = re.compile(r"jmods|src\.zip|man|demo|legal|docs|include|classes_nocoops.*")
+_ALSO_CALLED = {
+    "ant": ("javac",),
+    "cargo": ("rustc",),
+    "cmake": ("make", "gcc", "g++", "ctest"),
+    "go": ("gcc",),
+    "gradle": ("javac",),
+    "java": ("javac",),
+    "javac": ("java", "jar"),
+    "mvn": ("javac",),
+    "npm": ("node",),
+    "npx": ("node",),
+    "rustc": ("gcc",),
+}
+_NOT_NEEDED_IN_FOLDERS = re.compile(r"jmods|src\.zip|man|demo|legal|docs|classes_nocoops.*")
+_SCRIPT = re.compile(rb"#! ?(?:/usr/bin/env +)?([\w./+-]+)")
 
 
-def find_tools(names: Sequence[str]) -> dict[str, Path]:
-    """Where each tool is on this machine's PATH. Raises InputError if one is missing."""
-    tools = {}
-    for name in names:
-        if name in _IN_EVERY_SANDBOX:
-            continue
-        found = shutil.which(name)
-        if found is None:
+@dataclass(frozen=True)
+class Toolchain:
+    """What a recipe asks to have copied from this machine."""
+
+    tools: Mapping[str, Path] = field(default_factory=dict)
+    packages: Mapping[str, str] = field(default_factory=dict)  # Debian's, with their versions
+    paths: Sequence[Path] = ()  # files and folders, to be copied whole
+    conda: Path | None = None  # an environment, to be copied whole
+
+    @property
+    def names(self) -> list[str]:
+        """For a message. It is empty if there is nothing to copy."""
+        whole = [*self.paths, *filter(None, [self.conda])]
+        return [*self.tools, *self.packages, *map(str, whole)]
+
+    def fingerprint(self) -> object:
+        """Changes when something is replaced or upgraded, and is quick to compute."""
+        tools = {}
+        for name, path in self.tools.items():
+            if name not in _SHELL_TOOLS:
+                tools[name] = hashlib.sha256(path.read_bytes()).hexdigest()
+        files = [(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in _files_of(self.paths)]
+        in_conda = sorted(map(str, self.conda.glob("conda-meta/*.json"))) if self.conda else []
+        return [bool(self.names), tools, dict(self.packages), sorted(files), in_conda]
+
+    def can_be_run_by_anyone(self) -> bool:
+        """False if something lies in a private folder, such as root's home."""
+        for path in (*self.tools.values(), *self.paths):
+            if not all(folder.stat().st_mode & stat.S_IXOTH for folder in path.resolve().parents):
+                return False
+        return True
+
+
+def find_toolchain(recipe: Recipe) -> Toolchain:
+    """Raises InputError if this machine lacks something that the recipe names."""
+    conda = conda_environment(recipe.conda) if recipe.conda else None
+    packages = {name: system_packages.installed_version(name) for name in recipe.system_packages}
+    for name, version in packages.items():
+        if not version:
+            raise InputError(
+                f"This assignment needs the package {name}, which is not installed. Run `sudo apt "
+                f"install {name}`, or name an `image` or a `conda` environment that has it."
+            )
+    paths = [Path(name).expanduser() for name in recipe.system_files]
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"assignment.toml: system_files has {path}, which is not there.")
+    if sum(path.stat().st_size for path in _files_of(paths)) > MAX_SYSTEM_FILES_MB << 20:
+        raise InputError(f"assignment.toml: system_files has over {MAX_SYSTEM_FILES_MB} MB.")
+    return Toolchain(find_tools(recipe.tools, conda), packages, paths, conda)
+
+
+def conda_environment(name: str) -> Path:
+    """The folder of an environment, from that folder's path or from the environment's name."""
+    folders = [Path(name).expanduser()]
+    listing = Path.home() / ".conda" / "environments.txt"  # which conda and mamba both keep
+    if listing.is_file():
+        known = map(Path, listing.read_text("utf-8").splitlines())
+        folders += [folder for folder in known if folder.name == name]
+    for folder in folders:
+        if (folder / "conda-meta").is_dir():
+            return folder.resolve()
+    raise InputError(
+        f"assignment.toml: conda: this machine has no environment {name}. Make it with "
+        "`conda create`, or give its folder."
+    )
+
+
+def find_tools(names: Sequence[str], conda: Path | None = None) -> dict[str, Path]:
+    """Where each tool is, and those that it calls. Raises InputError if one is missing."""
+    search_path = os.pathsep.join([*([str(conda / "bin")] if conda else []), *os.get_exec_path()])
+    tools, wanted = {}, [name for name in names if name not in _IN_EVERY_SANDBOX]
+    for name in wanted:
+        found = shutil.which(name, path=search_path)
+        if found is None and name in names:
             raise InputError(
                 f"This assignment needs `{name}`, which is not on this machine's PATH. "
-                + _how_to_install(name)
+                + how_to_install_tool(name)
             )
-        tools[name] = Path(found).absolute()
-    return tools
+        if found:
+            tools[name] = Path(found).absolute()
+            wanted += [each for each in _ALSO_CALLED.get(name, ()) if each not in wanted]
+            rustup = tools[name].with_name("rustup")  # whose tools only start the real ones
+            if rustup.exists() and rustup.samefile(found):
+                tools[name] = Path(ask(rustup, "which", name).splitlines()[-1])
+    return dict(sorted(tools.items()))
 
 
-def fingerprint(tools: dict[str, Path]) -> dict[str, str]:
-    """Changes when a tool is replaced or upgraded, and is quick to compute."""
-    return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in tools.items()}
-
-
-def add_tools(root: RootFileSystem, tools: dict[str, Path]) -> None:
+def add_toolchain(root: RootFileSystem, toolchain: Toolchain) -> None:
     """Add the tools and all that they need, and put them on the image's PATH."""
-    on_path = dict(tools)
-    needed: set[Path] = set()
+    on_path = dict(toolchain.tools)
+    needed = {*_files_of(toolchain.paths), *system_packages.debian_files(toolchain.packages)}
+    if toolchain.conda:
+        needed.update(files_in(toolchain.conda))
     run_time: dict[str, Path] = {}
-    for name, path in tools.items():
-        if _COMPILER.fullmatch(name):
+    for name, path in toolchain.tools.items():
+        if COMPILER.fullmatch(name):
             language = "c++" if "++" in name else "c"
-            programs = _compiler_programs(path, language)
-            needed.update(programs.values(), _headers(path, language), _link_inputs(path))
-            run_time |= _run_time_libraries(path)
+            programs = compilers.programs(path, language)
+            needed.update(programs.values(), compilers.headers(path, language))
+            needed.update(compilers.link_inputs(path))
+            run_time |= compilers.run_time_libraries(path)
             # make calls a compiler by its generic name, and the compiler calls `as` and `ld`.
             on_path.setdefault("c++" if language == "c++" else "cc", path)
             on_path |= {each: programs[each] for each in ("as", "ld") if each in programs}
-        elif name in JAVA.tools:
-            needed.update(files_in(path.resolve().parents[1], _NOT_NEEDED_IN_JDK))
-    for name in _USED_BY_MAKEFILES:
-        if found := shutil.which(name):
+        elif name not in _SHELL_TOOLS:
+            needed.update(_files_of_tool(name, path))
+    for path in sorted(needed):
+        is_condas = path.parent.name == "bin" and (path.parents[1] / "conda-meta").is_dir()
+        if is_condas and path.name not in _IN_EVERY_SANDBOX:
+            on_path.setdefault(path.name, path)
+    for name in _SHELL_TOOLS:
+        if found := shutil.which(name, path=os.defpath) or shutil.which(name):
             on_path.setdefault(name, Path(found))
+    needed.update(map(Path, ("/bin/sh", "/bin/bash", "/usr/bin/env")))  # as scripts name them
     needed.update(on_path.values(), run_time.values())
-    binaries = [p.resolve() for p in needed if ".so" in p.name or os.access(p, os.X_OK)]
-    for binary in sorted(set(binaries)):  # one at a time: two may load different files by one name
+    binaries = {path.resolve() for path in needed if _is_binary(path)}
+    for binary in sorted(binaries):  # one at a time: two may load different files by one name
         needed.update(shared_libraries([binary]).values())
     for path in needed:
         root.mirror(path)
@@ -86,68 +178,37 @@ def add_tools(root: RootFileSystem, tools: dict[str, Path]) -> None:
         root.link(f"{COMPILED_LIBRARIES}/{name}", place_of(path.resolve()))
 
 
-def _how_to_install(name: str) -> str:
-    debian, conda = packages_with(name)
-    return (
-        f"Install it, for example with `sudo apt install {debian}` or `conda install -c "
-        f"conda-forge {conda}`, or name an image that has it: `image` in course.toml."
-    )
+def _files_of_tool(name: str, tool: Path) -> Iterator[Path]:
+    language = language_with(name)
+    folders = language.folders_of(tool, partial(_ask_beside, tool)) if language else []
+    for folder in folders:
+        yield from files_in(folder, _NOT_NEEDED_IN_FOLDERS)
+    if language and language.has_all_in_its_folders:
+        return
+    packaged = system_packages.files_of_tool(tool)
+    yield from packaged
+    home = tool.resolve().parents[1]
+    if not packaged and re.match(rf"{re.escape(name)}(?![a-z])", home.name, re.I):
+        yield from files_in(home, _NOT_NEEDED_IN_FOLDERS)  # unpacked by hand, as /usr/local/go is
+    with tool.open("rb") as file:
+        script = _SCRIPT.match(file.read(200))
+    interpreter = shutil.which(os.fsdecode(script[1])) if script else None
+    if interpreter and Path(interpreter).name not in ("sh", *_SHELL_TOOLS):
+        yield Path(interpreter)
+        yield from system_packages.files_of_tool(Path(interpreter))
 
 
-def _ask(compiler: Path, *options: str) -> str:
-    try:
-        answer = subprocess.run(
-            [compiler, *options],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},
-            timeout=ANSWER_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError) as error:
-        raise InputError(
-            f"{compiler} does not work: `{compiler.name} {' '.join(options)}` failed. "
-            + _how_to_install(compiler.name)
-        ) from error
-    return os.fsdecode(answer.stdout).strip()
+def _ask_beside(tool: Path, name: str, *arguments: str) -> str:
+    return ask(tool.with_name(name), *arguments)
 
 
-def _compiler_programs(compiler: Path, language: str) -> dict[str, Path]:
-    """The programs that the compiler starts."""
-    names = (*_COMPILER_PROGRAMS, "cc1plus") if language == "c++" else _COMPILER_PROGRAMS
-    programs = {}
-    for name in names:
-        if found := shutil.which(_ask(compiler, f"-print-prog-name={name}")):
-            programs[name] = Path(found)
-    return programs
+def _files_of(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        yield from files_in(path) if path.is_dir() else [path]
 
 
-def _headers(compiler: Path, language: str) -> Iterator[Path]:
-    """All of the compiler's own headers, and the system's without those of large libraries."""
-    said = _ask(compiler, "-E", "-v", "-x", language, "-")
-    search_list = said.partition("<...> search starts here:")[2].partition("End of search list")[0]
-    for line in search_list.strip().splitlines():
-        folder = Path(line.strip())
-        yield folder
-        if {"gcc", "c++", "clang"}.intersection(folder.resolve().parts):
-            yield from files_in(folder)
-        else:
-            yield from folder.glob("*.h")
-            for name in _SYSTEM_HEADERS:
-                yield from files_in(folder / name)
-
-
-def _link_inputs(compiler: Path) -> Iterator[Path]:
-    """Start-up objects and standard libraries, wherever the compiler may look for them."""
-    said = _ask(compiler, "-print-search-dirs")
-    for folders in re.findall(r"^(?:programs|libraries): =?(.*)", said, re.MULTILINE):
-        for folder in filter(os.path.isdir, folders.split(":")):
-            for name in filter(_LINKED.fullmatch, os.listdir(folder)):
-                yield Path(folder, name)
-
-
-def _run_time_libraries(compiler: Path) -> dict[str, Path]:
-    """What a compiled program loads. It may be newer than the system's library of that name."""
-    paths = {name: Path(_ask(compiler, f"-print-file-name={name}")) for name in _RUN_TIME}
-    return {name: path for name, path in paths.items() if path.is_absolute()}
+def _is_binary(path: Path) -> bool:
+    if not path.is_file() or not (".so" in path.name or os.access(path, os.X_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"

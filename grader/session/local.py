@@ -25,7 +25,7 @@ BUNDLE = PACKAGE.parents[1] if PACKAGE.parent.is_file() else PACKAGE.parent
 _UIDS = range(52_000, 60_000)
 _INHERITED = (  # what Python and compilers need in order to find their own parts
     *("SYSTEMROOT", "COMSPEC", "PATHEXT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
-    *("JAVA_HOME", "SDKROOT", "DEVELOPER_DIR", "CONDA_BUILD_SYSROOT"),
+    *("JAVA_HOME", "SDKROOT", "DEVELOPER_DIR", "CONDA_BUILD_SYSROOT", "RUSTUP_HOME"),
 )
 
 
@@ -55,16 +55,18 @@ def _claim_uid(held: contextlib.ExitStack) -> int:
     raise GraderFault("No user id is free for the local sandbox.")
 
 
-def _search_path() -> str:
+def _search_path(first: Path | None) -> str:
     """The user's PATH, without relative folders, in which a submission's files would be found."""
-    folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep)]
+    folders = [str(first or ""), *os.get_exec_path(), *os.defpath.split(os.pathsep)]
     return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
 
 
 class LocalChannel:
     """A supervisor in a temporary folder."""
 
-    def __init__(self, data: Path | None, paths: list[str], executable: str) -> None:
+    def __init__(
+        self, data: Path | None, paths: list[str], executable: str, tools: Path | None
+    ) -> None:
         self._held = contextlib.ExitStack()
         folder = Path(
             self._held.enter_context(
@@ -83,7 +85,8 @@ class LocalChannel:
         module = "supervisor" if hasattr(os, "fork") else "solo"
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
-        environment |= {"PATH": _search_path(), "LANG": "C.UTF-8"}
+        environment |= {"PATH": _search_path(tools), "LANG": "C.UTF-8"}
+        environment.setdefault("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
         environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(scratch))
         # The package's folder goes last, so that nothing beside it can shadow the standard library.
         start = (
@@ -146,8 +149,11 @@ class LocalSandbox:
         packages: bool = False,
         first: Path | None = None,
         python: Interpreter = OWN_PYTHON,
+        tools: Path | None = None,
     ) -> None:
+        """`tools` is a folder of programs to search before the user's PATH."""
         self.data = data
+        self._tools = tools
         self._paths = [p for p in sys.path if packages and p.endswith("-packages")]
         self._paths[:0] = [str(first)] if first else []  # where pip has put them, if we ran it
         if common := common_library_folder():
@@ -164,7 +170,7 @@ class LocalSandbox:
     def start(self) -> LocalChannel:
         self.check()
         try:
-            return LocalChannel(self.data, self._paths, self._executable)
+            return LocalChannel(self.data, self._paths, self._executable, self._tools)
         except OSError as error:
             raise GraderFault(f"The local sandbox could not start: {error}") from error
 

@@ -234,6 +234,7 @@ class Session:
             steps=limits.steps,
             processes=limits.processes,
             scratch_mb=limits.scratch_mb,
+            environment=dict(suite.environment),
         )
         if exchange(channel, job, START_SECONDS, 0) is None:
             self.close()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.course.folder import Assignment
 from grader.files import write_atomically
-from grader.languages import PYTHON, language_of
+from grader.languages import main_language, suffix_of
 from grader.model.suite import Files
 from grader.record.folder import OutputFolder
 from grader.record.inputs import InputPaths
@@ -38,8 +38,8 @@ def similarity(
                 texts[label] = _as_one_text(record.texts(mark.submission.files))
                 origins[label] = mark.submission.counted.numbered.attempt.origin
     handed_out = [*wanted.template.values(), *wanted.provided.values()]
-    file = wanted.file if language_of(wanted.file) else "__init__.py"  # else it is a package
-    pairs = similar_pairs(texts, handed_out, origins, (language_of(file) or PYTHON).lexer)
+    file = wanted.file if suffix_of(wanted.file) else "__init__.py"  # else it is a package
+    pairs = similar_pairs(texts, handed_out, origins, main_language(file).lexer)
     page = OutputFolder(out).similarity_page
     write_atomically(page, similarity_page(assignment.settings.title, len(texts), pairs, file))
     return Comparison(len(texts), pairs, clusters_of(pairs), page)

@@ -12,7 +12,8 @@ import pytest
 
 from grader.sandbox.base import shared_libraries
 from grader.sandbox.containers import connect
-from grader.sandbox.image import Recipe, ensure_image
+from grader.sandbox.image import ensure_image
+from grader.sandbox.recipe import Recipe
 from tests.conftest import ROOT
 from tests.intake.downloads import write
 from tests.samples import RIGHT, SKIPS_FIRST, grades, write_class

@@ -8,7 +8,7 @@ import pytest
 from grader.feedback.findings import findings
 from grader.feedback.text import feedback_text
 from grader.sandbox.containers import DockerSandbox
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 from tests.samples import LIMITS, doubling, marked, misbehaving, suite_of, verdicts
 
 pytestmark = pytest.mark.docker

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from grader.sandbox.containers import DockerSandbox
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 from tests.samples import LIMITS
 
 

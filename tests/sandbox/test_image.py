@@ -12,8 +12,8 @@ from grader.model.suite import Limits
 from grader.runner import calls
 from grader.sandbox import base
 from grader.sandbox.executor import LocalExecutor, SandboxType
-from grader.sandbox.image import Recipe
 from grader.sandbox.interpreters import find_python
+from grader.sandbox.recipe import Recipe
 from grader.session.installed import OWN_PYTHON
 from grader.session.local import LocalSandbox
 from grader.session.session import Session

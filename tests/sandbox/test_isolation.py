@@ -15,7 +15,7 @@ from grader.sandbox import probes
 from grader.sandbox.cache import Cache
 from grader.sandbox.containers import DockerSandbox
 from grader.sandbox.executor import SandboxType
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 from grader.session.local import LocalSandbox, can_change_user
 from grader.session.session import Session
 from tests.samples import RIGHT, suite_of

@@ -14,7 +14,7 @@ from grader.sandbox.bases import Base, with_jdk
 from grader.sandbox.containers import DockerSandbox, connect
 from grader.sandbox.dockerfiles import build_image, dockerfile
 from grader.sandbox.executor import LocalExecutor, SandboxType
-from grader.sandbox.image import Recipe
+from grader.sandbox.recipe import Recipe
 from grader.sandbox.rootfs import RootFileSystem, shared_libraries
 from grader.session.session import Session
 from tests.samples import suite_of

@@ -25,6 +25,8 @@ def pool_of(context: Context[ProgramSettings], suite: Suite, part: Part) -> list
     details, cases = Details.of(part), (*part.public, *part.hidden)
     if details.conversation or any(case.table is not None for case in cases):
         return []  # only the author could give a new input its table
+    if details.compare in ("rows", "kattis"):
+        return []  # a database, or an input that a validator reads, has rules that we cannot learn
     first = ProgramInput.of(cases[0])
     learnt = [c for c in cases if len(str(c.input)) <= MAX_INPUT and _is_like(c, first)]
     learnt = learnt[:MAX_INPUTS]

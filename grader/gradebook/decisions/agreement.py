@@ -76,12 +76,12 @@ def subject_of(recorded: Recorded, wanted: WantedFiles) -> Subject:
 
 def repaired_path(name: str, wanted: WantedFiles) -> str:
     """The file of the assignment that an added file stands for. Empty if it is only to be read."""
-    if not wanted.file or not goes_with(name, wanted.file):
+    if not wanted.file or not wanted.is_source(name):
         return ""
     for path in wanted.template:
         if path.rpartition("/")[2] == name:
             return path
-    return wanted.file
+    return next(file for file in (wanted.file, *wanted.alternatives) if goes_with(name, file))
 
 
 def _not_overruled(rivals: Sequence[Recorded]) -> list[Recorded]:

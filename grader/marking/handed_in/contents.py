@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 
-from grader.languages import NOTEBOOK, PYTHON, language_of
+from grader.languages import NOTEBOOK, PYTHON, goes_with, language_of, main_language
 from grader.marking.handed_in import notebooks
 from grader.marking.handed_in.archives import ARCHIVE, DAMAGE, Archives, Refused
 from grader.marking.handed_in.tree import Node
@@ -44,7 +44,7 @@ class SubmittedFile:
 
 
 def contents(nodes: Iterable[Node]) -> list[SubmittedFile]:
-    """The files under the nodes, of which only the source files are read."""
+    """The files under the nodes, with the texts of the source files."""
     return with_texts(file_tree(nodes))
 
 
@@ -53,7 +53,7 @@ def file_tree(
 ) -> list[SubmittedFile]:
     """The files under the nodes, with their bytes. What is past a limit is listed as refused.
 
-    `is_document` tells the names that a marker must read. Without it, only source is read.
+    `is_document` tells the names that a marker must read. Without it, no large file is read.
     """
     files = []
     with Archives() as archives:
@@ -75,8 +75,11 @@ def with_texts(tree: Iterable[SubmittedFile]) -> list[SubmittedFile]:
     return files
 
 
-def with_text(file: SubmittedFile) -> SubmittedFile:
+def with_text(file: SubmittedFile, main_file: str = "") -> SubmittedFile:
+    """Only the assignment's `main_file` can tell that a file in an unknown language is source."""
     language = language_of(file.name)
+    if language is None and goes_with(file.name, main_file):
+        language = main_language(main_file)
     if language is None or file.content is None or file.unreadable:
         return file
     if language is NOTEBOOK:
@@ -169,9 +172,9 @@ class _TreeReader:
 
     def _content_to_keep(self, node: Node) -> bytes | None:
         """The bytes of a file that is not run. Only a document's absence needs a person."""
-        if self._is_document is None:
+        if self._is_document is None and node.size > MAX_SOURCE:
             return None
-        if self._is_document(node.name):
+        if self._is_document and self._is_document(node.name):
             if node.size > self._room_for_documents:
                 raise Refused(f"the files to read are larger than {MAX_KEPT >> 20} MB in all")
             self._room_for_documents -= node.size

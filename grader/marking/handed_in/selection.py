@@ -5,11 +5,12 @@ Grading, `check.py` and Gradescope's entry point call `select`, outside the sand
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from grader.languages import NOTEBOOK, PYTHON, goes_with, language_of, suffix_of
-from grader.marking.handed_in.contents import SubmittedFile
+from grader.languages import NOTEBOOK, PYTHON, goes_with, has_plain_suffix, language_of
+from grader.marking.handed_in.contents import SubmittedFile, with_text
 from grader.marking.handed_in.documents import find_documents
+from grader.marking.handed_in.language_choice import languages_used
 from grader.marking.handed_in.notebook_sets import find_notebooks
 from grader.marking.handed_in.packages import find_copies
 from grader.marking.handed_in.tree import CLUTTER
@@ -54,6 +55,11 @@ def select(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None = None
 ) -> Selection:
     """`chosen` is a marker's choice of file, which leaves nothing to doubt."""
+    if wanted.alternatives:
+        return _select_in_any_language(found, wanted, chosen)
+    if wanted.file and language_of(wanted.file) is None:
+        found = [with_text(file, wanted.file) for file in found]
+        chosen = chosen and with_text(chosen, wanted.file)
     if wanted.package:
         code = _find_package(found, wanted, chosen)
     elif len(wanted.notebooks) > 1:
@@ -83,6 +89,22 @@ def select(
                 files.setdefault(path, text)  # an LMS drops an empty file
     fates = tuple((file.path, _why_not(file, used, code.main, wanted)) for file in found)
     return Selection(files, documents, tuple(notes), tuple(reasons), fates)
+
+
+def _select_in_any_language(
+    found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None
+) -> Selection:
+    """Work in two languages goes to a person, as two files in one do."""
+    choices = languages_used(found, wanted, chosen)
+    if not choices:
+        return select(found, wanted.in_each_language[0], chosen)
+    choice, only_file = choices[0]
+    selection = select(found, choice, chosen or only_file)
+    if len(choices) == 1:
+        return selection
+    names = " and ".join(each.language for each, _ in choices)
+    text = f"There are programs in {names}. The first was run."
+    return replace(selection, reasons=(*selection.reasons, Reason(ReasonCode.SEVERAL_FILES, text)))
 
 
 def _reasons_to_mend(code: _Code, files: Files, wanted: WantedFiles) -> list[Reason]:
@@ -251,7 +273,7 @@ def _extras(
         ours = path in (wanted.file, f"{wanted.stem}.py") or path in wanted.provided
         if language_of(path) is NOTEBOOK and path not in wanted.template:
             continue
-        is_usable = goes_with(path, wanted.file) and path.endswith(suffix_of(path))
+        is_usable = goes_with(path, wanted.file) and has_plain_suffix(path)
         if allowed and not ours and is_usable and (path == exact or path not in extras):
             extras[path] = file
     return extras

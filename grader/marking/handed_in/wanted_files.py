@@ -1,11 +1,12 @@
 """What an assignment asks students to hand in, and how those files are recognised."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from grader.languages import NOTEBOOK, PYTHON, language_of
+from grader.languages import NOTEBOOK, PYTHON, goes_with, language_of, main_language
 from grader.model.suite import Files
 
 CHECKER_FOLDER = "_checker"
@@ -28,6 +29,23 @@ class WantedFiles:
     tests: tuple[str, ...] = ()  # the paths of the assignment's pytest files
     documents: tuple[str, ...] = ()  # the names or patterns of the files that a marker reads
     other_files: tuple[str, ...] = ()  # those that need only be there
+    alternatives: tuple[str, ...] = ()  # files in other languages, which may stand for `file`
+
+    @cached_property
+    def in_each_language(self) -> "list[WantedFiles]":
+        """What is wanted in each language that students may choose. That of `file` is first."""
+        choices = [replace(self, alternatives=())]
+        for file in self.alternatives:
+            choices.append(replace(self, file=file, template={}, alternatives=()))
+        return choices
+
+    def main_file_in(self, paths: Collection[str]) -> str:
+        """`file`, or the one in another language that a submission has in its place."""
+        return next((name for name in (self.file, *self.alternatives) if name in paths), self.file)
+
+    def is_source(self, name: str) -> bool:
+        """Whether a file is in a language that the assignment takes."""
+        return any(goes_with(name, file) for file in (self.file, *self.alternatives))
 
     def may_be_read(self, name: str) -> bool:
         """Whether a file could be one of the documents: it has its stem, or its suffix."""
@@ -44,6 +62,8 @@ class WantedFiles:
 
     def is_named(self, name: str) -> bool:
         """Whether this is the file's name, or what a browser, an editor or an LMS makes of it."""
+        if self.alternatives:
+            return any(choice.is_named(name) for choice in self.in_each_language)
         if self.package:
             own = {path.rpartition("/")[2] for path in self.template} - {"__init__.py"}
             return name == self.package or name in own
@@ -83,7 +103,7 @@ class WantedFiles:
 
     @property
     def language(self) -> str:
-        return (language_of(self.file) or PYTHON).name
+        return main_language(self.file).name
 
     @cached_property
     def definitions(self) -> set[str]:

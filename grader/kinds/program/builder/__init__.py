@@ -10,6 +10,7 @@ from grader.kinds.program.builder.io_folder import GivenCase, read_folder
 from grader.kinds.program.builder.reference import check_reference
 from grader.kinds.program.builder.settings import ProgramSettings
 from grader.kinds.program.builder.trivial_programs import constant_programs
+from grader.kinds.program.builder.validator_folder import validator_sources
 from grader.model.staff import staff_module
 from grader.model.suite import Material, Part, Suite
 from grader.parts.builder import (
@@ -34,15 +35,17 @@ class ProgramBuilder(Builder[ProgramSettings]):
         return "run" in table or "io" in table
 
     def tools(self, settings: Sequence[ProgramSettings], main_file: str) -> Sequence[str]:
-        names = {name for part in settings for name in part.tools()}
+        names = {name for part in settings for name in part.tools(main_file)}
         if "make" in names:  # which calls the compiler
             names.add("gcc" if main_file.endswith(".c") else "g++")
         return sorted(names)
 
     def build(self, context: Context[ProgramSettings], draft: Suite) -> Suite:
         folder = context.assignment.folder
-        if len({settings.build for settings in context.settings}) > 1:
-            raise InputError(f"{folder / 'assignment.toml'}: give all parts the same build.")
+        if len({(settings.build, settings.languages) for settings in context.settings}) > 1:
+            raise InputError(
+                f"{folder / 'assignment.toml'}: give all parts the same build and languages."
+            )
         to_generate = [settings.id for settings in context.settings if not settings.io]
         generated = cached_cases(context, to_generate) if to_generate else {}
         parts, given = [], {}
@@ -98,7 +101,9 @@ def _part(
     blank: Part,
     cases: Generated,
 ) -> Part:
-    folder, details = context.assignment.folder, settings.details(draft.file)
+    folder = context.assignment.folder
+    validator = validator_sources(folder / settings.validator) if settings.validator else {}
+    details = settings.details(draft.file, validator)
     part = with_generated(blank, cases).with_cases(
         partial(case_groups.with_command, details=details)
     )

@@ -12,6 +12,7 @@ from grader.authoring import Case
 from grader.errors import InputError
 from grader.kinds.program.builder.io_folder import GivenCase
 from grader.kinds.program.builder.settings import ProgramSettings
+from grader.kinds.program.guest.requests import SQL_RUNNER
 from grader.kinds.program.host.details import Details, ProgramInput
 from grader.parts.generators.generate import Generated
 
@@ -51,11 +52,14 @@ def from_files(named: dict[str, GivenCase], settings: ProgramSettings, folder: P
     for name, given in named.items():
         if "patterns" in given.paths and settings.compare != "patterns":
             raise InputError(f'{given.paths["patterns"]} needs compare = "patterns".')
-        case = Case(name, given.input(settings.compare == "exact"), given.patterns())
+        table: object = given.patterns()
+        if settings.compare == "kattis" and "answer" in given.paths:
+            table = given.text("answer", False)  # which need not be in the form of an output
+        case = Case(name, given.input(settings.compare == "exact"), table)
         if is_public(given, settings):
             public.append([case])
         else:
-            group = given.folders if settings.groups == "folders" else name
+            group = {"cases": name, "folders": given.folders, "all": ""}[settings.groups]
             hidden.setdefault(group, []).append(case)
     return {"public": public, "hidden": list(hidden.values()), "examples": []}
 
@@ -83,9 +87,13 @@ def with_command(case: Case, details: Details) -> Case:
     is_text = whole.replace("\n", "").replace("\t", "").isprintable()
     if case.code or details.conversation or len(whole) > MAX_PASTED or not is_text:
         return case
+    if details.other_commands:  # the commands depend on the student's language
+        details = details._replace(build="", run="YOUR_PROGRAM")
     lines = [details.build] if details.build else []
     lines += [f"{_printing(text)} > {shlex.quote(name)}" for name, text in given.files.items()]
     run = " ".join([details.run, *map(shlex.quote, given.args)])
+    if run.startswith(SQL_RUNNER):
+        run = f"cat - {run.removeprefix(SQL_RUNNER).strip()} | sqlite3"
     lines.append(f"{_printing(given.stdin)} | {run}")
     return case._replace(code="\n".join(lines))
 

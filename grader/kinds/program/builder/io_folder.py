@@ -10,6 +10,7 @@ from grader.errors import InputError
 from grader.files import read_text
 from grader.kinds.program.builder.settings import fault_in_pattern
 from grader.kinds.program.guest.requests import to_text
+from grader.kinds.program.guest.sql_rows import DATABASE_SUFFIXES
 
 MAX_CASES = 2000
 MAX_FILE_MB, MAX_FOLDER_MB = 16, 256
@@ -77,8 +78,7 @@ def read_folder(folder: Path) -> list[GivenCase]:
         raise InputError(f"{folder} is not a folder. Give one that holds NAME.in files.")
     cases: dict[str, GivenCase] = {}
     size = 0
-    for path in _visible_files(folder):
-        name, role = _name_and_role(path.relative_to(folder).parts)
+    for path, (name, role) in _roles(folder).items():
         if not role:
             continue
         size += path.stat().st_size
@@ -103,6 +103,21 @@ def read_folder(folder: Path) -> list[GivenCase]:
             path = next(iter(case.paths.values()))
             raise InputError(f"{path} has no input. Add {case.name}.in, even if it is empty.")
     return sorted(cases.values(), key=lambda case: _counting_order(case.name))
+
+
+def _roles(folder: Path) -> dict[Path, tuple[str, str]]:
+    """Each file's case and role. In a folder with no other inputs, each database is a case."""
+    roles = {
+        path: _name_and_role(path.relative_to(folder).parts) for path in _visible_files(folder)
+    }
+    if all(role in ("", "answer") for _, role in roles.values()):
+        for path in roles:
+            name = path.relative_to(folder).with_suffix("").as_posix()
+            if path.suffix.lower() == ".sql":
+                roles[path] = name, "input"
+            elif path.suffix.lower() in DATABASE_SUFFIXES:
+                roles[path] = name, f"/{path.name}"
+    return roles
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

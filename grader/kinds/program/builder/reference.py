@@ -53,10 +53,12 @@ def _disagreements(
             f"The reference gives different results each time it runs {part.id}/{case.name}. "
             "It may use a variable that has no value yet."
         )
-    elif details.compare == "patterns":
+    elif details.compare in ("patterns", "kattis"):
         if difference := output_difference(own, outcome.value["stdout"], details):
             yield f"The reference fails {part.id}/{case.name}. {difference.message}"
-    elif files and "answer" in files.paths and not details.conversation:
+    elif details.compare == "rows" or details.conversation:
+        return  # an author's file of answers is not in their form
+    elif files and "answer" in files.paths:
         answer = {**outcome.value, "stdout": files.text("answer", details.compare == "exact")}
         result = HOST.judge(suite, part, case._replace(expected=answer), False, outcome)
         if result.verdict is not Verdict.PASSED:

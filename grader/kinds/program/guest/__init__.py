@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 from grader.kinds.program.guest.class_files import arrange_classes
-from grader.kinds.program.guest.requests import Answer, Request, Step, to_bytes, to_text
+from grader.kinds.program.guest.requests import SQL_RUNNER, Answer, Request, Step, to_bytes, to_text
 from grader.runner.launch import Allowance, Finished, run_program
 from grader.runner.worker import Worker
 
@@ -26,7 +26,7 @@ def run(worker: Worker, fields: list[Any]) -> object:
     if request.step is Step.FIND_TOOLS:
         return _missing(request.argv)
     if request.step is Step.CHECK_SYNTAX:
-        file = worker.job.main_file
+        (file,) = request.argv
         compile(worker.job.files[file], os.path.abspath(file), "exec", dont_inherit=True)
         return None
     _write_input_files(request.files)
@@ -53,9 +53,10 @@ def _answer(worker: Worker, request: Request) -> Answer | None:
 
 def _run(request: Request) -> Answer:
     stdin = to_bytes(request.stdin)
-    finished = run_program(
-        request.argv, request.environment, request.allowance, stdin, request.prompts
-    )
+    argv = request.argv
+    if argv[0] == SQL_RUNNER:
+        argv = ["python3", os.path.join(os.path.dirname(__file__), "sql_rows.py"), *argv[1:]]
+    finished = run_program(argv, request.environment, request.allowance, stdin, request.prompts)
     return Answer.of(finished)._replace(files=_collect(request.collect, request.allowance))
 
 

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from grader.runner.launch import Allowance, Finished
 from grader.runner.script import Prompts
 
+SQL_RUNNER = "grader-sql"  # as a command's first word, it stands for `sql_rows.py`
+
 
 class Step(str, Enum):
     FIND_TOOLS = "find_tools"  # `argv` names them, and the answer lists those that are missing
-    CHECK_SYNTAX = "check_syntax"  # of a Python script
+    CHECK_SYNTAX = "check_syntax"  # of the Python script that `argv` names
     BUILD = "build"  # the reply has the `answer`, and the Java `classes` that there then are
     RUN = "run"
     REPLAY = "replay"  # at a terminal, to see where each line of input is read

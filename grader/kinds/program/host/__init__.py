@@ -33,7 +33,8 @@ class ProgramHost(Host):
     def prepare(self, session: Session, files: Files) -> Preparation:
         """All the program parts of an assignment have one build command."""
         part = next(part for part in session.suite.parts if part.kind == "program")
-        return compilation.prepare(session, files, Details.of(part).build)
+        details = Details.of(part).for_file(session.suite.main_file_in(files))
+        return compilation.prepare(session, files, details.build)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = fitted(session, Details.of(part)), {}, 0
@@ -92,13 +93,14 @@ class ProgramHost(Host):
     def cache_key(self, suite: Suite, part: Part) -> object:
         """How outputs are compared is left out, so that changing it runs nothing."""
         details = Details.of(part)
-        commands = [details.build, details.run, details.ignore_prompts, details.collect]
+        commands = [details.build, details.run, details.other_commands]
+        options = [details.ignore_prompts, details.collect]
         inputs = [[(c.name, c.input) for c in cases] for cases in (part.public, part.hidden)]
         world = None
         if details.conversation:
             tables = [case.table for case in (*part.public, *part.hidden)]
             world = [details.conversation, suite.judge, tables]
-        return [commands, inputs, world]
+        return [commands, options, inputs, world]
 
 
 HOST = ProgramHost()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.authoring import Case
 from grader.kinds.program import guest
-from grader.kinds.program.guest.requests import Answer, Request, Step
+from grader.kinds.program.guest.requests import SQL_RUNNER, Answer, Request, Step
 from grader.kinds.program.host import display, java
 from grader.kinds.program.host.commands import (
     case_request,
@@ -34,9 +34,11 @@ _OWN_ENDINGS = (Ending.RETURNED, Ending.RAISED)  # in which no limit has stopped
 def fitted(session: Session, details: Details) -> Details:
     """The part's settings, with a run command that starts this submission's own main class."""
     program = _program(session)
+    main_file = program.as_handed_in(program.main_file)
+    details = details.for_file(main_file)
     replacements = {old: [new] for old, new in program.new_names.items()}
     wanted = java.class_started_by(details.run) if program.classes else ""
-    may_be_a_librarys = ".jar" in details.run and not wanted.endswith(Path(session.suite.file).stem)
+    may_be_a_librarys = ".jar" in details.run and not wanted.endswith(Path(main_file).stem)
     if wanted and not may_be_a_librarys:
         provided = {Path(path).name for path in session.suite.provided}
         classes = [c for c in program.classes if c.name == wanted or c.source not in provided]
@@ -88,6 +90,7 @@ def with_replay(session: Session, details: Details, case: Case, outcome: Outcome
     given = ProgramInput.of(case)
     if (
         details.conversation
+        or details.run.startswith(SQL_RUNNER)
         or not isinstance(outcome.value, dict)
         or not _can_be_typed(given.stdin)
     ):

@@ -54,7 +54,7 @@ def case_request(step: Step, details: Details, given: ProgramInput, limits: Limi
     return Request(
         step,
         argv_of(details.run, given.args),
-        _environment(limits.memory_mb),
+        _environment(limits.memory_mb, limits.cores),
         allowance,
         prompts,
         given.stdin,
@@ -66,7 +66,8 @@ def case_request(step: Step, details: Details, given: ProgramInput, limits: Limi
 def build_request(step: Step, argv: Sequence[str], limits: Limits) -> Request:
     memory_mb = limits.build_memory_mb
     allowance = Allowance(limits.build_seconds, limits.wall_seconds, memory_mb, 1 << 20)
-    return Request(step, list(argv), _environment(memory_mb), allowance, "print", "", {}, [])
+    environment = _environment(memory_mb, limits.cores)
+    return Request(step, list(argv), environment, allowance, "print", "", {}, [])
 
 
 def worker_limits(request: Request) -> CaseLimits:
@@ -80,9 +81,9 @@ def worker_limits(request: Request) -> CaseLimits:
     )
 
 
-def _environment(memory_mb: int) -> dict[str, str]:
+def _environment(memory_mb: int, cores: int) -> dict[str, str]:
     """That of every language, since a command may use the tools of any."""
     environment: dict[str, str] = {}
     for language in PROGRAM_LANGUAGES:
-        environment |= language.environment(memory_mb)
+        environment |= language.environment(memory_mb, cores)
     return environment

@@ -9,6 +9,7 @@ from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from typing import NamedTuple
 
+from grader.kinds.program.host import rows
 from grader.kinds.program.host.details import Details
 from grader.kinds.program.host.display import Span, quoted
 
@@ -44,6 +45,9 @@ def first_difference(
         return _missing_pattern(patterns or details.patterns, expected, actual, details)
     if expected == actual:
         return None
+    if details.compare == "rows":
+        message = rows.difference(expected, actual)
+        return Difference(message, Span(len(actual), len(actual)), None) if message else None
     if details.compare == "tokens" and _TOKEN.findall(expected) == _TOKEN.findall(actual):
         return None
     units = {"lines": _lines, "tokens": _tokens, "exact": _whole_lines}[details.compare]

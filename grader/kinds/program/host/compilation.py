@@ -18,11 +18,11 @@ from grader.kinds.program.host.commands import (
     with_words_replaced,
     worker_limits,
 )
-from grader.kinds.program.host.details import BuiltProgram, program_language
-from grader.languages import JAVA, Language
+from grader.kinds.program.host.details import BuiltProgram
+from grader.languages import JAVA, Language, language_with, main_language
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.model.suite import Files
+from grader.model.suite import Files, Suite
 from grader.model.text import printable
 from grader.parts.host import Preparation
 from grader.session.session import MachineBusy, Session
@@ -45,21 +45,29 @@ def prepare(session: Session, files: Files, command: str) -> Preparation:
     """Build the program, and leave in the session what its cases need to know of it."""
     suite = session.suite
     session.use_files(files)
-    program = BuiltProgram(program_language(suite.file), suite.file)
+    main_file = suite.main_file_in(files)
+    program = BuiltProgram(main_language(main_file), main_file)
     session.prepared[guest.__name__] = program
-    if suite.tools:
-        _require_tools(session)
+    if tools := _tools_for(program.language, suite):
+        _require_tools(session, tools)
     if command:
         return _build_in_two_tries(session, files, command, program)
-    if suite.file.endswith(".py"):
-        request = build_request(Step.CHECK_SYNTAX, (), suite.limits)
+    if main_file.endswith(".py"):
+        request = build_request(Step.CHECK_SYNTAX, [main_file], suite.limits)
         return Preparation(session.begin(guest.__name__, request), files)
     return Preparation(Outcome(Ending.RETURNED), files)
 
 
-def _require_tools(session: Session) -> None:
+def _tools_for(language: Language, suite: Suite) -> list[str]:
+    """A student who may choose a language need not install the others."""
+    if not suite.alternatives:
+        return list(suite.tools)
+    return [tool for tool in suite.tools if language_with(tool) is language]
+
+
+def _require_tools(session: Session, tools: list[str]) -> None:
     """No code of the student's has run yet, so the answer can be believed."""
-    request = build_request(Step.FIND_TOOLS, session.suite.tools, session.suite.limits)
+    request = build_request(Step.FIND_TOOLS, tools, session.suite.limits)
     missing = session.begin(guest.__name__, request, limits=worker_limits(request)).value
     if missing:
         raise InputError(
@@ -72,16 +80,16 @@ def _build_in_two_tries(
     session: Session, handed_in: Files, command: str, program: BuiltProgram
 ) -> Preparation:
     """If the compiler asks for other names or more of the student's files, it is given them."""
-    suite = session.suite
+    suite, main_file = session.suite, program.main_file
     build = _build(session, command, program)
     names = java.new_names(build.said, handed_in, suite.provided)
     files = {names.get(path, path): text for path, text in handed_in.items()}
-    program = program._replace(main_file=names.get(suite.file, suite.file), new_names=names)
+    program = program._replace(main_file=names.get(main_file, main_file), new_names=names)
     others = program.language.sources_left_out(build.said, program.main_file, files)
     named = {word.removeprefix("./") for word in command.split()}
     left_out = [path for path in others if not any(fnmatchcase(path, word) for word in named)]
     replacements = {old: [new] for old, new in names.items()}
-    replacements[suite.file] = [program.main_file, *left_out]
+    replacements[main_file] = [program.main_file, *left_out]
     second_command = with_words_replaced(command, replacements)
     if names or (left_out and second_command != command):
         session.use_files(files)

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from grader.authoring import Case
 from grader.kinds.program.guest.class_files import JavaClass
-from grader.languages import PYTHON, Language, language_of
+from grader.languages import Language
 from grader.model.suite import Part
 
-Comparison = Literal["lines", "tokens", "exact", "patterns"]
+Comparison = Literal["lines", "tokens", "exact", "patterns", "rows", "kattis"]
 
 
 class Details(NamedTuple):
@@ -26,11 +26,19 @@ class Details(NamedTuple):
     check_exit: bool
     collect: Sequence[str]
     conversation: str | None
+    other_commands: Mapping[str, Sequence[str]]  # `build` and `run`, by each other language's file
+    validator_flags: str
+    validator_files: Mapping[str, str]
     format_share: float = 0.0
 
     @classmethod
     def of(cls, part: Part) -> Details:
         return cls(**part.details)
+
+    def for_file(self, main_file: str) -> Details:
+        """The settings, with the commands for the language that a submission is in."""
+        build, run = self.other_commands.get(main_file, (self.build, self.run))
+        return self._replace(build=build, run=run)
 
 
 class ProgramInput(NamedTuple):
@@ -57,7 +65,3 @@ class BuiltProgram(NamedTuple):
 
     def as_handed_in(self, path: str) -> str:
         return next((old for old, new in self.new_names.items() if new == path), path)
-
-
-def program_language(file: str) -> Language:
-    return language_of(file) or PYTHON

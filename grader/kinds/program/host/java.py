@@ -75,7 +75,7 @@ def classes_to_start(wanted: str, classes: Sequence[JavaClass], main_file: str) 
 def is_in_a_package_of_its_own(files: Files, suite: Suite) -> bool:
     """Whether a `package` line may be hiding the provided classes, which have none."""
     provided = [text for path, text in suite.provided.items() if path.endswith(".java")]
-    has_line = bool(_PACKAGE.search(files[suite.file]))
+    has_line = bool(_PACKAGE.search(files[suite.main_file_in(files)]))
     return has_line and bool(provided) and not any(map(_PACKAGE.search, provided))
 
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import Any
 
 from grader.authoring import Case
-from grader.kinds.program.host import display
 from grader.kinds.program.host.comparison import (
     Difference,
     differs_only_in_format,
     first_difference,
 )
+from grader.kinds.program.host import display, kattis
 from grader.kinds.program.host.details import Details, ProgramInput
 from grader.kinds.program.host.display import Pieces
 from grader.languages import PROGRAM_LANGUAGES
@@ -92,6 +92,8 @@ def looks_right(part: Part, case: Case, outcome: Outcome) -> bool:
 
 
 def output_difference(case: Case, stdout: str, details: Details) -> Difference | None:
+    if details.compare == "kattis":
+        return kattis.difference(case, stdout, details)
     patterns = case.table if isinstance(case.table, list) else ()
     return first_difference(case.expected["stdout"], stdout, details, patterns)
 
@@ -185,7 +187,7 @@ def _exit_fault(case: Case, output: Output, details: Details) -> str:
 
 
 def _file_fault(case: Case, output: Output, details: Details) -> str:
-    if details.compare == "patterns":
+    if details.compare in ("patterns", "rows", "kattis"):
         details = details._replace(compare="lines")
     for name, wanted in case.expected["files"].items():
         if name not in output["files"]:
