@@ -85,6 +85,7 @@ def _own_nodes(folder: Path) -> list[Node]:
     nodes = on_disk(folder).inside()
     return [node for node in nodes if node.name != CHECKER_FOLDER and not ARCHIVE.search(node.name)]
 
+
 def _in_any_language(folder: Path, wanted: WantedFiles) -> Files:
     selected = select(contents(_own_nodes(folder)), wanted)
     if selected.review:

@@ -43,7 +43,14 @@ def new_program(
     from grader.workflows.new import SolutionFails, new_from_io
 
     commands = Commands(given.build, given.run)
-    options = Options(commands, str(given.compare or ""), given.ignore_prompts, given.packages, given.provided, given.templates)
+    options = Options(
+        commands,
+        str(given.compare or ""),
+        given.ignore_prompts,
+        given.packages,
+        given.provided,
+        given.templates,
+    )
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     try:
         draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)

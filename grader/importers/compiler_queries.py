@@ -29,7 +29,9 @@ class JavaSolution(NamedTuple):
     class_names: Mapping[str, str]  # by each file's new name; the main file's is the one to start
 
 
-def examine_java(main: str, sources: Mapping[str, Path], written: Sequence[str], jars: Sequence[Path] = ()) -> JavaSolution:
+def examine_java(
+    main: str, sources: Mapping[str, Path], written: Sequence[str], jars: Sequence[Path] = ()
+) -> JavaSolution:
     """One of the sources that `written` names should have `main`."""
     files = {name: source_text(path) for name, path in sources.items() if name.endswith(".java")}
     javac = ["javac", "-J-Duser.language=en", "-encoding", "UTF-8", "-d", "."]

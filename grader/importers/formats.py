@@ -13,6 +13,7 @@ from grader.importers import (
     from_doctest,
     from_gradescope,
     from_io,
+    from_kattis,
     from_makefile,
     from_nbgrader,
     from_okpy,
@@ -20,7 +21,6 @@ from grader.importers import (
     from_pytest,
 )
 from grader.importers.command_suite import CommandSuite
-from grader.importers import from_kattis
 from grader.importers.conversion import AuthorFiles, Conversion
 
 

@@ -86,7 +86,9 @@ class ProgramDraft:
         table.update(id=keys["id"], title=keys["title"], kind="program")
         if build:
             table["build"] = build
-        table.update(run=run, compare=self.options.compare or main_language(self.sources.file).comparison)
+        table.update(
+            run=run, compare=self.options.compare or main_language(self.sources.file).comparison
+        )
         table.update(keys)
         if self.options.ignore_prompts:
             table["ignore_prompts"] = True
@@ -116,7 +118,11 @@ def write_from_io(
     sources = program_sources(
         solutions or plan.solutions, options.provided, options.templates, options.commands, stem
     )
-    if main_language(sources.file) is SQL and len(sources.solution) > 1 and not options.commands.run:
+    if (
+        main_language(sources.file) is SQL
+        and len(sources.solution) > 1
+        and not options.commands.run
+    ):
         plan = replace(plan, parts=_part_for_each_query(plan.parts[0], sources))
     originals = {course.root / "reference" / id / n: path for n, path in sources.solution.items()}
     originals |= {course.root / "assignments" / id / n: path for n, path in plan.files.items()}

@@ -50,7 +50,10 @@ def read_package(root: Path) -> ProgramPlan:
     try:
         subtasks = _subtasks(root / "data", problem, "scoring" in kinds)
         limits = problem.get("limits") or {}
-        cpu_seconds, memory_mb = _time_limit(root, limits), int(limits.get("memory", USUAL_MEMORY_MB))
+        cpu_seconds, memory_mb = (
+            _time_limit(root, limits),
+            int(limits.get("memory", USUAL_MEMORY_MB)),
+        )
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{root}: a score or a limit in its YAML is not valid: {error}") from error
     files = _validator_files(root, problem)
@@ -68,13 +71,15 @@ def read_package(root: Path) -> ProgramPlan:
         name = name.get("en") or next(iter(name.values()), "")
     stem = re.sub(r"\W", "_", root.resolve().name, flags=re.ASCII)
     notes = list(_notes(root, subtasks, cpu_seconds))
-    return ProgramPlan(files, parts, str(name), _solution(root), stem, cpu_seconds, memory_mb, notes)
+    return ProgramPlan(
+        files, parts, str(name), _solution(root), stem, cpu_seconds, memory_mb, notes
+    )
 
 
 def _refuse_what_is_not_read(root: Path, kinds: str) -> None:
     if found := re.search(r"interactive|multi-pass|submit-answer|score\b", kinds):
         raise InputError(
-            f"{root / 'problem.yaml'}: a problem with `{found[0]}` in its type or validation cannot "
+            f"{root / 'problem.yaml'}: a problem whose type or validation has `{found[0]}` cannot "
             "be brought in. For an interactive program, write a conversation in judge.py."
         )
     for name, what in _UNREAD_FOLDERS.items():
@@ -108,10 +113,16 @@ def _legacy_subtasks(folder: Path, name: str, inherited: Settings) -> Iterator[_
     settings = {**inherited, **_group_settings(folder)}
     modes = re.findall(r"\b(?:sum|avg|min|max)\b", settings.get("grader_flags") or "")
     mode, score = modes[-1] if modes else "sum", float(settings.get("accept_score", 1))
-    if mode == "max" or float(settings.get("reject_score", 0)) or settings.get("grading") == "custom":
-        raise InputError(f"{folder}: only the graders sum, avg and min are read, with 0 for a fail.")
+    if (
+        mode == "max"
+        or float(settings.get("reject_score", 0))
+        or settings.get("grading") == "custom"
+    ):
+        raise InputError(
+            f"{folder}: only the graders sum, avg and min are read, with 0 for a fail."
+        )
     own, groups = sorted(folder.glob("*.in")), _groups_in(folder, name)
-    inner = []
+    inner: list[_Subtask] = []
     for group in groups:
         inner += _legacy_subtasks(group, f"{name}/{group.name}", settings)
     if mode == "min":
@@ -125,7 +136,9 @@ def _legacy_subtasks(folder: Path, name: str, inherited: Settings) -> Iterator[_
         yield each._replace(points=share * each.points)
 
 
-def _newer_subtasks(folder: Path, name: str, inherited: Settings, left: float) -> Iterator[_Subtask]:
+def _newer_subtasks(
+    folder: Path, name: str, inherited: Settings, left: float
+) -> Iterator[_Subtask]:
     """`left` is the group's score, if it states none."""
     own = _scoring(folder)
     settings = {**inherited, **own}
@@ -196,7 +209,7 @@ def _part(subtask: _Subtask, taken: list[str]) -> PartKeys:
 
 def _case_files(subtask: _Subtask, data: Path, folder: str) -> dict[str, Path]:
     """The cases lie in one folder, since a folder named `sample` would make them public."""
-    files = {}
+    files: dict[str, Path] = {}
     for given in subtask.inputs:
         steps = given.relative_to(data).with_suffix("").as_posix().removeprefix(f"{subtask.name}/")
         name = f"{folder}/{steps.replace('/', '-')}"

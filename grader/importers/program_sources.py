@@ -83,7 +83,9 @@ def program_sources(
         )
     starters = {}
     for name in solution:
-        starters[name] = language.template(name, class_names.get(name, Path(name).stem), name == start)
+        starters[name] = language.template(
+            name, class_names.get(name, Path(name).stem), name == start
+        )
     for path in sources.values():
         data = _read_by(source_text(path), home) | data
     return ProgramSources(
@@ -98,7 +100,7 @@ def program_sources(
 
 
 def _by_name(paths: Sequence[Path], keeps_folder: bool) -> dict[str, Path]:
-    """The files, and those in the folders. A folder's own name is in theirs if it `keeps_folder`."""
+    """The files, and those in the folders. `keeps_folder` puts a folder's name in theirs."""
     found = {}
     for path in paths:
         if not path.exists():
@@ -119,7 +121,9 @@ def _driver_beside(solution: Mapping[str, Path], home: Path, given: Commands) ->
     drivers = [path for path in drivers if path.name in given.build.split()] or drivers
     if len(drivers) > 1:
         names = ", ".join(path.name for path in drivers)
-        raise InputError(f"{main} has no main, and {names} each have one. Name one with --provided.")
+        raise InputError(
+            f"{main} has no main, and {names} each have one. Name one with --provided."
+        )
     return {path.name: path for path in drivers}
 
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import Any
 
 from grader.authoring import Case
+from grader.kinds.program.host import display, kattis
 from grader.kinds.program.host.comparison import (
     Difference,
     differs_only_in_format,
     first_difference,
 )
-from grader.kinds.program.host import display, kattis
 from grader.kinds.program.host.details import Details, ProgramInput
 from grader.kinds.program.host.display import Pieces
 from grader.languages import PROGRAM_LANGUAGES
