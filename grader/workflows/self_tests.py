@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.authoring import Case
 from grader.course.folder import Course
 from grader.errors import GraderFault, InputError
-from grader.kinds.program.builder.settings import ProgramSettings
+from grader.kinds.builders import builder_of
 from grader.languages import PROGRAM_LANGUAGES, Language, language_with, main_language
 from grader.model.ending import Ending
 from grader.model.suite import Limits, Part, Suite
@@ -99,10 +99,10 @@ def _recipes_using(language: Language, course: Course) -> list[Recipe]:
 def _suite(language: Language) -> Suite:
     file = f"Main{language.suffixes[0]}"
     build, run = language.commands(file, [file], "Main")
-    settings = ProgramSettings(id="test", points=1, build=build, run=run)
+    builder = builder_of("program")
+    settings = builder.settings_model(id="test", points=1, build=build, run=run)
     details = settings.details(file)._asdict()
     cases = (Case("echo", language.self_test_input),)
     part = Part("test", "", 1, kind="program", details=details, hidden=cases)
-    return Suite(
-        "doctor", "", file, (part,), limits=_LIMITS, tools=tuple(sorted(settings.tools(file)))
-    )
+    tools = tuple(builder.tools([settings], file))
+    return Suite("doctor", "", file, (part,), limits=_LIMITS, tools=tools)

@@ -1,0 +1,171 @@
+"""Brings in tests for GoogleTest or Catch2 as a command part, which the real library runs.
+
+They are built with g++ alone, since a course's CMake files often want a network.
+`unit_runners/grader_cpp.py` goes into `staff/`, to build them and to run each by itself.
+"""
+
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from grader.errors import InputError
+from grader.importers import unit_tests
+from grader.importers.command_files import CommandFiles
+from grader.importers.command_suite import CommandSuite
+from grader.importers.conversion import AuthorFiles
+from grader.importers.unit_runners.grader_cpp import (
+    HEADERS,
+    INCLUDE,
+    SOURCES,
+    STARTS_THE_TESTS,
+    code_of,
+)
+from grader.importers.unit_tests import folder_of
+from grader.sandbox.system_packages import installed_version
+
+TEST_SECONDS = 10
+
+_RUNNER, _CATCH_MAIN = "grader_cpp.py", "grader_catch_main.cpp"
+_LIBRARY = re.compile(r"(^|/)(gtest|gmock|catch|catch_\w+)\.h(pp)?$")
+_INCLUDES_ONE = re.compile(r"include\s*[<\"](.*/)?(gtest|gmock|catch|catch_\w+)\.h")
+_HAS_TESTS = re.compile(r"^\s*(TEST(_[FP])?|TYPED_TEST|\w*TEST_CASE\w*|SCENARIO)\s*\(", re.M)
+_BUILD_FILES = ("CMakeLists.txt", "akefile", ".mk", ".cmake")
+_STANDARD = re.compile(r"(?:-std=(?:c|gnu)\+\+|CXX_STANDARD\s+|cxx_std_)(1[147]|2[03ab])")
+_DEBIAN_PACKAGES = {"gtest": ("libgtest-dev",), "gmock": ("libgmock-dev",)}
+_CATCH_PACKAGES = ("catch2", "libcatch2-dev", "catch")
+
+
+def recognises(path: Path) -> bool:
+    return unit_tests.holds(path, SOURCES, _INCLUDES_ONE, _HAS_TESTS)
+
+
+def convert(given: AuthorFiles, work: Path) -> CommandSuite:
+    files = unit_tests.laid_out(given)
+    sources = unit_tests.sources_in(files, (*SOURCES, *HEADERS))
+    code = {n: code_of(text) for n, text in sources.items() if n.endswith(SOURCES)}
+    code = {name: text for name, text in code.items() if "catch_amalgamated" not in name}
+    tests = [name for name in code if _HAS_TESTS.search(code[name])]
+    mains = [name for name in code if STARTS_THE_TESTS.search(code[name])]
+    mains = [name for name in mains if name in tests] or mains[:1]
+    includes = _includes({**sources, **files.solution}, [*tests, *mains, *files.solution])
+    headers = [name for name in includes if _LIBRARY.search(name)]
+    if not tests or not headers:
+        raise InputError(f"{given.tests} has no C++ tests that are not part of the solution.")
+    library = "catch2" if "catch" in PurePosixPath(headers[0]).name else "gtest"
+    own = [name for name in files.staff if library == "catch2" and _is_catch(name, headers)]
+    more_files = unit_tests.runner_files(_RUNNER)
+    libraries, settings = _libraries(library, headers, own, has_main=bool(mains))
+    if library == "catch2" and PurePosixPath(headers[0]).name == "catch.hpp" and not mains:
+        header = own[0] if own else headers[0]
+        more_files[_CATCH_MAIN] = f'#define CATCH_CONFIG_MAIN\n#include "{header}"\n'.encode()
+    elif not mains:
+        mains = [name for name in own if name.endswith(SOURCES)]
+    students = [name for name in files.solution if name.endswith(SOURCES)]
+    generated = [name for name in more_files if name != _RUNNER]
+    named = list(dict.fromkeys([*students, *tests, *mains, *generated]))
+    folders = [f"-I{folder}" for folder in _folders(includes, [*sources, *files.solution, *own])]
+    compiler = ["g++", _standard(files), *folders, *libraries, "-pthread"]
+    part = {
+        "build": shlex.join(["python3", _RUNNER, "build", *named, "--", *compiler]),
+        "command": f"python3 {_RUNNER} run {library} {TEST_SECONDS}",
+        "results": "junit:cpp-report.xml",
+    }
+    limits = {"part_seconds": 6 * TEST_SECONDS, "build_memory_mb": 1536}
+    shared = [*more_files, *own, *(name for name in mains if name not in tests)]
+    return CommandSuite(
+        unit_tests.with_public(given, shared),
+        part,
+        more_files=more_files,
+        settings={"tools": ["g++"], "limits": limits, **settings},
+        notes=list(_notes([code[name] for name in tests])),
+    )
+
+
+def _includes(sources: Mapping[str, str], start: list[str]) -> list[str]:
+    """What the files include, as they spell it, and what those files and their sources include."""
+    waiting, includes = list(dict.fromkeys(start)), []
+    for name in waiting:
+        for spelling in INCLUDE.findall(sources[name]):
+            if spelling not in includes:
+                includes.append(spelling)
+            stem = PurePosixPath(spelling).stem
+            if not _LIBRARY.search(spelling):
+                waiting += [
+                    n for n in sources if PurePosixPath(n).stem == stem and n not in waiting
+                ]
+    return includes
+
+
+def _folders(includes: list[str], paths: list[str]) -> list[str]:
+    """Those in which the included files are, and those of the sources that go with them."""
+    folders = ["."]
+    for spelling in includes:
+        for path in paths:
+            if path.endswith(f"/{spelling}"):
+                folders.append(path.removesuffix(f"/{spelling}"))
+            elif (
+                path.endswith(SOURCES) and PurePosixPath(path).stem == PurePosixPath(spelling).stem
+            ):
+                folders.append(folder_of(path))
+    return list(dict.fromkeys(folders))
+
+
+def _is_catch(path: str, headers: list[str]) -> bool:
+    """Whether it is the course's own copy of Catch2, in one header or amalgamated."""
+    stem = PurePosixPath(path).stem
+    is_used = any(PurePosixPath(header).stem == stem for header in headers)
+    return is_used and stem in ("catch", "catch_amalgamated")
+
+
+def _libraries(
+    library: str, headers: list[str], own: list[str], has_main: bool
+) -> tuple[list[str], dict[str, list[str]]]:
+    """The linker's options, and the settings that put this machine's library in the sandbox."""
+    if own:
+        return [], {}
+    names = ["gmock", "gtest"] if any("gmock" in header for header in headers) else ["gtest"]
+    packages = [package for name in names for package in _DEBIAN_PACKAGES[name]]
+    main = "gtest_main"
+    if library == "catch2":
+        packages = [name for name in _CATCH_PACKAGES if installed_version(name)] or ["catch2"]
+        names, main = ([], "") if headers[0].endswith("catch.hpp") else (["Catch2"], "Catch2Main")
+    names = [main, *names] if main and not has_main else names
+    found = [_installed_header(header, packages) for header in headers]
+    options = [f"-l{name}" for name in names]
+    if all(map(installed_version, packages)) and found[0].is_relative_to("/usr/include"):
+        return options, {"system_packages": packages}
+    paths = {str(path.parent) for path in found}
+    prefix = found[0].parents[2]
+    paths.update(str(path) for name in names for path in prefix.glob(f"lib*/lib{name}.*"))
+    return options, {"system_files": sorted(paths)}
+
+
+def _installed_header(header: str, packages: list[str]) -> Path:
+    if shutil.which("g++"):
+        command = ["g++", "-std=gnu++17", "-M", "-x", "c++", "-"]
+        source = f"#include <{header}>\n"
+        done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+        if found := re.search(rf"/\S*/{re.escape(header)}", done.stdout):
+            return Path(found[0]).resolve()
+    raise InputError(
+        f"The tests include {header}, which g++ does not find. Put a copy beside them, or install "
+        f"it, as with `sudo apt install g++ {' '.join(packages)}`."
+    )
+
+
+def _standard(files: CommandFiles) -> str:
+    """The course's own, but no older than GoogleTest and Catch2 need."""
+    recipes = "\n".join(unit_tests.sources_in(files, _BUILD_FILES).values())
+    return f"-std=gnu++{max(['17', *_STANDARD.findall(recipes)])}"
+
+
+def _notes(tests: list[str]) -> Iterator[str]:
+    yield (
+        f"Each test runs in a process of its own, for at most {TEST_SECONDS} s of CPU time. "
+        "That number ends `command`. To add a file of tests, name it in `build`."
+    )
+    if any("[valgrind]" in text for text in tests):
+        yield "Tests with the tag [valgrind] are run without it. See docs/commands.md for valgrind."
