@@ -23,7 +23,8 @@ from grader.kinds.program.host.commands import (
     with_words_replaced,
     worker_limits,
 )
-from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput, program_language
+from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput
+from grader.languages import main_language
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
 from grader.model.verdict import CaseResult
@@ -38,7 +39,7 @@ class ProgramTrials(Trials):
     def __init__(self, session: TrialSession, part: Part, large: Collection[str]) -> None:
         super().__init__(session, part, large)
         self.details, file = Details.of(part), session.suite.file
-        self.language = program_language(file)
+        self.language = main_language(file)
         session.edit, session.borrowed = None, ()
         session.prepared[guest.__name__] = BuiltProgram(self.language, file)
 
