@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from grader.cli import options
+from grader.cli.audit import audit
 from grader.cli.export import export
 from grader.cli.lms import login, push
 from grader.cli.options import SandboxName
@@ -136,4 +137,4 @@ def grade(
     raise typer.Exit(code)
 
 
-COMMANDS = (login, grade, push, export, term, similarity)
+COMMANDS = (login, grade, push, export, term, similarity, audit)

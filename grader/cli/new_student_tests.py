@@ -28,6 +28,8 @@ def new_student_tests(
         find_course(course), id, model, given, mistakes, marks_solution=bool(staff_tests), keep=keep
     )
     print("Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + ".")
+    if staff_tests:
+        print("Their tests are worth as much as an average part of yours, on top of those points.")
     print(f"Students write {model.name}. It earns an equal share for each of these mistakes:")
     for title in titles:
         print(f"  - {printable(title)}")

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from grader.authoring import Case
+from grader.course.added_cases import with_added_cases
 from grader.course.draft import draft_suite
 from grader.course.folder import Assignment
 from grader.course.unused import refuse_unused_functions
@@ -121,7 +122,7 @@ def _build_suite(runner: CourseRunner) -> Suite:
     draft = draft_suite(runner.assignment, runner.executor.python)
     for builder, context in runner.builders():
         draft = builder.build(context, draft)
-    return _with_expected(runner, draft)
+    return _with_expected(runner, with_added_cases(runner.assignment, draft))
 
 
 def _with_expected(runner: CourseRunner, draft: Suite) -> Suite:

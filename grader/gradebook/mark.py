@@ -303,6 +303,6 @@ def _notes(
         covered = each.about.reasons if each.about else ()
         if decision.action == "accept" and covered and accepted_keys.isdisjoint(covered):
             continue  # what the marker looked at is no longer there
-        is_code = bool(repaired_path(decision.value, course.outline.wanted))
+        is_code = bool(repaired_path(decision, course.outline.wanted))
         notes.append(note_on(decision, due, is_code))
     return tuple(dict.fromkeys(filter(None, notes)))

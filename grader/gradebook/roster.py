@@ -33,6 +33,7 @@ _WHOLE = ("fullname", "name", "studentname", "student")
 _MOODLE_HEADINGS = ("status", "lastmodifiedsubmission", "duedate", "cutoffdate")
 _TEST_STUDENT = ("student test", "studenttest", "teststudent")  # by `name_key`
 GROUP_HEADINGS = ("groupname", "group", "teamname", "team", "groupcode")
+_SECTION = ("labsection", "section", "sections", "sectionname", "tutorial", "tutorialgroup")
 ROSTER_EXAMPLE = "Username, Email, Student ID, First name, Last name"
 ROSTER_HEADINGS = {*_FIRST, *_LAST, *_WHOLE, *(each for kind in IDS.values() for each in kind)}
 
@@ -47,6 +48,7 @@ class Person:
     group: str = ""
     due: str = ""  # a Moodle worksheet's "Due date", as written
     cutoff: str = ""  # and its "Cut-off date"
+    section: str = ""  # of the course, such as a lab or a tutorial
 
     @property
     def is_test_student(self) -> bool:
@@ -116,6 +118,7 @@ def people_in(sheet: Sheet) -> dict[int, Person]:
                 submitted, due, cutoff = (date.strip("'-") for date in dates)
                 is_draft = heading(status).startswith(("reopened", *sheet.spellings("draft")))
                 people[line] = Person(name, ids, status, submitted, is_draft, group, due, cutoff)
+            people[line] = replace(people[line], section=_cell(sheet, row, *_SECTION))
     return people
 
 
@@ -136,7 +139,9 @@ def _without_repeats(sheet: Sheet, listed: Mapping[int, Person]) -> Roster:
         known = people.get(first, person)
         ids = {**person.ids, **known.ids}
         name, group = known.name or person.name, known.group or person.group
-        people[first] = replace(known, name=name, ids=ids, group=group)
+        sections = {*known.section.split(" and "), *person.section.split(" and ")} - {""}
+        section = " and ".join(sorted(sections))
+        people[first] = replace(known, name=name, ids=ids, group=group, section=section)
         lines.setdefault(first, []).append(line)
         for key in keys:
             first_with.setdefault(key, first)

@@ -20,9 +20,16 @@ class RunScores:
     losses: Mapping[str, str] = field(default_factory=dict)  # a hash of those and of their cost
     diagnoses: tuple[str, ...] = ()
     cluster: str = ""  # the same for runs that fail the same cases in the same way
-    causes: Mapping[str, str] = field(default_factory=dict)  # by part: its first pointer's cause
+    clusters: Mapping[str, str] = field(default_factory=dict)  # by part: the same for one cause
     is_unexplained: bool = False  # it fails on code that was written, by no known mistake
     made_by: str = ""  # a hash of all but the version that shaped it: the grader, the hints, ...
+
+    @property
+    def cluster_keys(self) -> Mapping[str, str]:
+        """By part. Work that could not be run, or is from an older grader, has one under ""."""
+        if self.clusters or not self.cluster:
+            return self.clusters
+        return {"": self.cluster}
 
 
 def run_key(version: str, void_cases: Collection[str], files: Mapping[str, str]) -> str:

@@ -253,7 +253,7 @@ def _added_files(
     """What markers added: the texts to run by their paths, and the documents to read."""
     texts, documents = {}, []
     for repair in repairs:
-        path = repaired_path(repair.value, wanted)
+        path = repaired_path(repair, wanted)
         if path and (text := reader.source_text(repair.value, repair.attachment)):
             texts[path] = text
         else:

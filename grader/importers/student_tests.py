@@ -25,11 +25,17 @@ from grader.importers.stubs import names_in
 from grader.importers.templates import module_starter
 from grader.model.ending import Ending
 from grader.model.source import functions
+from grader.model.text import points
 from grader.sandbox.executor import SandboxType
 
 PART = "own_tests"
 MAX_TRIED = 24
 MAX_KEPT = 8
+_INSTRUCTIONS = """\
+# Write your tests here. Each is a function named test_...
+# They are run on the staff's solutions, which are not on disk. So import the module, or use
+# runpy.run_module, and do not read its source or start it as a program.
+"""
 
 
 def write_tests_assignment(course: Course, id: str, model: Path, given: AuthorFiles) -> None:
@@ -69,7 +75,7 @@ def add_part(course: Course, id: str, model: Path, solution: str | None) -> None
     parts = settings.setdefault("parts", tomlkit.aot())
     worth = sum(part["points"] for part in parts) / len(parts) if parts else TOTAL_POINTS
     table = tomlkit.table()
-    table.update(id=PART, title="Your tests", kind="mutants", points=round(worth, 2))
+    table.update(id=PART, title="Your tests", kind="mutants", points=tomlkit.value(points(worth)))
     table["student_tests"] = tests_name
     if solution:
         table["solution"] = solution
@@ -80,7 +86,7 @@ def add_part(course: Course, id: str, model: Path, solution: str | None) -> None
     source = python_text(course.root / "reference" / id / f"{module.replace('.', '/')}.py")
     names = [name for name in functions(source) if name != "main" and not name.startswith("_")]
     first_line = f"from {module} import {', '.join(names)}" if names else f"import {module}"
-    template = f"{first_line}\n\n# Write your tests here. Each is a function named test_...\n"
+    template = f"{first_line}\n\n{_INSTRUCTIONS}"
     write_atomically(course.root / "student_template" / id / tests_name, template)
 
 

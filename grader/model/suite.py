@@ -14,6 +14,7 @@ from grader.model.function_rule import FunctionRule
 Files = Mapping[str, str]  # a path with forward slashes -> its text
 # For each of `other_files` that a submission lacks, it gets an empty file with this prefix.
 MISSING = "(missing) "
+ADDED = "added-"  # starts the name of a hidden case that an audit added to a part's own
 HiddenResults = Literal["verdicts", "marks", "none"]
 
 

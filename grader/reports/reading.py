@@ -1,14 +1,12 @@
 """Lays out what a student handed in as numbered lines, for a marker to read and comment on.
 
-The marking page calls it, on the host. Nothing here is trusted: it all becomes escaped text, apart
-from PDFs and bitmaps, which are known by their first bytes and never by their names.
+The marking page calls it, on the host. Nothing here is trusted: it all becomes escaped text or goes
+through `rich_text.py`, apart from PDFs and bitmaps, which are known by their first bytes.
 """
 
-import base64
 import codecs
 import difflib
 import json
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -22,17 +20,14 @@ from grader.model.source import MAX_SOURCE
 from grader.model.text import printable
 from grader.reports.highlighting import highlighted_lines
 from grader.reports.remarks import source_lines
+from grader.reports.rich_text import FindPicture, RichText, bitmap_type, data_address
 
 MAX_LINES = 5000  # of one file
 MAX_OUTPUT = 4000  # characters of one output of a notebook's cell
 _PROSE_FROM = 1_000_000  # a notebook's prose is numbered apart from its code
 
-_MEDIA = {
-    b"%PDF-": "application/pdf",
-    b"\x89PNG\r\n\x1a\n": "image/png",
-    b"\xff\xd8\xff": "image/jpeg",
-    b"GIF8": "image/gif",
-}
+PDF = "application/pdf"
+_MARKDOWN = (".md", ".markdown", ".rmd", ".qmd")
 
 
 @dataclass(frozen=True)
@@ -40,9 +35,15 @@ class Line:
     number: int  # 0 if it cannot be commented on
     text: str
     html: Markup
-    style: str = ""  # own (not the template's), prose, heading, cell or output
+    style: str = ""  # own (not the template's), prose, rich, page, cell or output
     image: str = ""  # a data address, for a notebook's picture
     label: str = ""  # the number shown, which in a notebook starts again in each cell
+    more: tuple[str, ...] = ()  # the following lines of the source, if it stands for a whole block
+    height: int = 0  # of a PDF's page
+
+    @property
+    def numbers(self) -> range:
+        return range(self.number, self.number + 1 + len(self.more))
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,23 @@ class Listing:
 
     @property
     def texts(self) -> dict[int, str]:
-        return {line.number: line.text for line in self.lines if line.number}
+        texts: dict[int, str] = {}
+        for line in self.lines:
+            if line.number:
+                texts.update(zip(line.numbers, (line.text, *line.more), strict=True))
+        return texts
 
 
 def media_type(content: bytes) -> str:
     """Empty for all that a browser must not be asked to show."""
-    return next((name for start, name in _MEDIA.items() if content.startswith(start)), "")
+    return PDF if content.startswith(b"%PDF-") else bitmap_type(content)
 
 
 def listings(
     files: Mapping[str, str],
     documents: Mapping[tuple[str, str], bytes],
     template: Mapping[str, str],
+    find_picture: FindPicture,
 ) -> list[Listing]:
     """The graded files, then the documents, which are given by path and hash."""
     code = {path: code_listing(path, text, template.get(path)) for path, text in files.items()}
@@ -78,11 +84,18 @@ def listings(
             others.append(Listing(path, hash=hash, media=media_type(content)))
         elif path.lower().endswith(cells.SUFFIX):
             listing = code[graded] if graded else code_listing(path, text)
-            whole = _cut(listing.path, list(_notebook(listing.lines, content)))
+            whole = _cut(
+                listing.path, list(_notebook(listing.lines, content, RichText(find_picture)))
+            )
             if graded:
                 code[graded] = replace(whole, hash=hash)
             else:
                 others.append(replace(whole, hash=hash))
+        elif path.lower().endswith(_MARKDOWN):
+            lines = _rendered(text, RichText(find_picture))
+            is_cut = sum(len("\n".join((line.text, *line.more))) + 1 for line in lines) > MAX_SOURCE
+            whole = _cut(path, lines)
+            others.append(replace(whole, hash=hash, is_cut=whole.is_cut or is_cut))
         elif not graded:
             listing = code_listing(path, text) if language_of(path) else _cut(path, _prose(text))
             others.append(replace(listing, hash=hash, is_cut=listing.is_cut or _is_long(text)))
@@ -125,7 +138,8 @@ def _text(path: str, content: bytes) -> str | None:
             return notebook_code(content)
         except UnreadableNotebook:
             return None
-    start = content[: 4 * MAX_SOURCE]
+    # Markdown may hold pasted pictures, which do not count as text.
+    start = content if path.lower().endswith(_MARKDOWN) else content[: 4 * MAX_SOURCE]
     if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return start.decode("utf-16", "replace")
     if b"\0" in start:
@@ -133,16 +147,28 @@ def _text(path: str, content: bytes) -> str | None:
     return start.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
-def _prose(text: str, first: int = 1) -> list[Line]:
+def _prose(text: str) -> list[Line]:
+    shown = source_lines(printable(text.replace("\r\n", "\n"), MAX_SOURCE))[: MAX_LINES + 1]
+    return [Line(number, line, escape(line), "prose") for number, line in enumerate(shown, 1)]
+
+
+def _rendered(markdown: str, rich: RichText, number: int = 1) -> list[Line]:
+    """A line for each block. `number` is that of the first line of the source."""
     lines = []
-    shown = source_lines(printable(text.replace("\r\n", "\n"), MAX_SOURCE))
-    for number, line in enumerate(shown[: MAX_LINES + 1], first):
-        style = "prose heading" if re.match(r"#{1,6} ", line) else "prose"
-        lines.append(Line(number, line, escape(line), style))
+    for block in rich.blocks(markdown):
+        first, *more = block.source or [""]
+        lines.append(Line(number, first, block.html, "rich", more=tuple(more)))
+        number += len(block.source)
     return lines
 
 
-def _notebook(code: list[Line], content: bytes) -> Iterator[Line]:
+def _attach_pictures(attachments: object, rich: RichText) -> None:
+    for name, formats in attachments.items() if isinstance(attachments, dict) else ():
+        for encoded in formats.values() if isinstance(formats, dict) else ():
+            rich.attach(name, _joined(encoded))
+
+
+def _notebook(code: list[Line], content: bytes, rich: RichText) -> Iterator[Line]:
     """The code's lines, with the prose and the stored outputs between its cells."""
     by_cell: dict[int, list[Line]] = {}
     current: list[Line] = []
@@ -158,24 +184,27 @@ def _notebook(code: list[Line], content: bytes) -> Iterator[Line]:
     prose_number = _PROSE_FROM
     for number, cell in enumerate(_objects(all_cells), 1):
         if cell.get("cell_type") != "code":
-            prose = _prose(_joined(cell.get("source")), prose_number)
-            prose_number += len(prose)
-            yield from prose
+            _attach_pictures(cell.get("attachments"), rich)
+            source = _joined(cell.get("source"))
+            yield from _rendered(source, rich, prose_number)
+            prose_number += len(source_lines(source))
         yield from by_cell.get(number, ())
         for output in _objects(cell.get("outputs")):
-            yield _output(output)
+            yield _output(output, rich)
 
 
-def _output(output: dict[str, Any]) -> Line:
+def _output(output: dict[str, Any], rich: RichText) -> Line:
     data = output["data"] if isinstance(output.get("data"), dict) else {}
     for kind in ("image/png", "image/jpeg"):
-        try:
-            picture = base64.b64decode(_joined(data.get(kind)))
-        except ValueError:
-            continue
-        if media_type(picture) == kind:
-            address = f"data:{kind};base64,{base64.b64encode(picture).decode()}"
+        if address := data_address(_joined(data.get(kind))):
             return Line(0, "", Markup(), "output", address)
+    html = _joined(data.get("text/html"))
+    if "<table" in html and not _is_long(html):
+        plain = printable(_joined(data.get("text/plain")), MAX_OUTPUT)
+        return Line(0, plain, rich.clean(printable(html, MAX_SOURCE)), "output rich")
+    if markdown := _joined(data.get("text/markdown")) or _joined(data.get("text/latex")):
+        blocks = [block.html for block in rich.blocks(markdown)]
+        return Line(0, printable(markdown, MAX_OUTPUT), Markup().join(blocks), "output rich")
     text = _joined(output.get("text")) or _joined(data.get("text/plain"))
     if "ename" in output:
         text = f"{_joined(output['ename'])}: {_joined(output.get('evalue'))}"

@@ -9,9 +9,9 @@ from grader.errors import InputError
 from grader.gradebook.decisions.log import CHOICES
 from grader.gradebook.decisions.wording import describe
 from grader.reports.remarks import quote_of
-from grader.web.access import STAFF, allow
+from grader.web.access import STAFF, Role, allow
 from grader.web.rendering import address_of, at_desk, local, student_of, the_desk
-from grader.workflows.review import clusters, marking, reading, settling
+from grader.workflows.review import clusters, marking, reading, rubric, settling, shares
 from grader.workflows.review.desk import Desk, Opened
 
 actions = Blueprint("actions", __name__)
@@ -29,8 +29,9 @@ def decide(handle: str, action: str) -> Response:
         _decide(desk, opened, action)
         must_grade = action == "grade" or before != _runs_of(desk, team)
         address = address_of(student) if student in desk.rows else local("/")
-        if action in ("take-out", "put-back") and request.form.get("to") == "group":
-            address = local(f"/groups/{desk.rows[student].failure_group}")
+        if action in ("take-out", "put-back") and request.form.get("to") == "cluster":
+            key = clusters.keys_of(opened.mark).get(request.form.get("part", ""))
+            address = local(f"/clusters/{key}" if key else "/clusters")
     if must_grade:
         settling.grade_again(desk, {*team, *_team_of(desk, student)})
     return _back(address)
@@ -50,6 +51,12 @@ def _decide(desk: Desk, opened: Opened, action: str) -> None:
     match action:
         case "item":
             marking.toggle_item(desk, opened, form["part"], form["item"])
+        case "new-item":
+            rubric.add_and_apply(desk, opened, form["part"], form["text"], form["points"])
+        case "note":
+            marking.leave_note(desk, opened, form["text"])
+        case "mend":
+            settling.mend(desk, opened, form["path"], form["seen"], form["source"], form["why"])
         case "points":
             marking.set_points(desk, opened, form["part"], form["points"])
         case "full":
@@ -78,9 +85,9 @@ def _decide(desk: Desk, opened: Opened, action: str) -> None:
             upload = request.files["file"]
             settling.add_file(desk, opened, upload.filename or "", upload.read())
         case "take-out":
-            clusters.take_out(desk, opened)
+            clusters.take_out(desk, opened, form["part"])
         case "put-back":
-            clusters.put_back(desk, opened)
+            clusters.put_back(desk, opened, form["part"])
         case "grade":
             pass
         case _:
@@ -108,7 +115,7 @@ def undo() -> Response:
         if undone.action == "assign" or undone.student not in desk.rows:
             return _back(local("/"), said)
         if undone.action == "group" and undone.value in desk.clusters:
-            return _back(local(f"/groups/{undone.value}"), said)
+            return _back(local(f"/clusters/{undone.value}"), said)
     if undone.action in (*CHOICES, "withdraw"):
         settling.grade_again(desk, _team_of(desk, undone.student))
     return _back(address_of(undone.student), said)
@@ -120,15 +127,25 @@ def edit_rubric() -> Response:
     form = request.form
     with at_desk() as desk:
         seen = form["seen"].split()
-        marking.edit_rubric(desk, form["part"], form["item"], form["text"], form["points"], seen)
+        rubric.edit_item(desk, form["part"], form["item"], form["text"], form["points"], seen)
     return redirect(local("/rubric?") + urlencode({"from": form["from"]}), 303)
+
+
+@actions.post("/rubric/keep")
+@allow(Role.INSTRUCTOR)
+def keep_rubric() -> Response:
+    with at_desk() as desk:
+        path = rubric.keep_in_the_course(desk)
+    return _back(local("/rubric"), f"The rubric is now in {path}.")
 
 
 @actions.post("/share")
 @allow(*STAFF)
 def share_out() -> Response:
     with at_desk() as desk:
-        marking.share_out(desk, request.form["markers"])
+        form = request.form
+        typed = dict(zip(form.getlist("key") or [""], form.getlist("markers"), strict=False))
+        shares.share_out(desk, form.get("by", "submission"), typed)
     return _back(local("/"))
 
 
@@ -140,24 +157,26 @@ def hide_or_show_names() -> Response:
     return _back(address_of(student) if student else local("/"))
 
 
-@actions.post("/groups/<key>/tell")
+@actions.post("/clusters/<key>/tell")
 @allow(*STAFF)
 def tell_cluster(key: str) -> Response:
     form = request.form
     with at_desk() as desk:
         cluster, seen = clusters.cluster_of(desk, key), form["seen"].split()
         clusters.tell_cluster(desk, cluster, form["version"], form["text"], form["points"], seen)
-    return _back(local(f"/groups/{key}"), f"Saved for all {len(cluster.members)}.")
+    return _back(local(f"/clusters/{key}"), f"Saved for all {len(cluster.members)}.")
 
 
-@actions.post("/groups/<key>/save")
+@actions.post("/clusters/<key>/save")
 @allow(*STAFF)
 def save_as_mistake(key: str) -> Response:
     with at_desk() as desk:
         cluster = clusters.cluster_of(desk, key)
         hint = cluster.said[-1].decision.text if cluster.said else ""
         path = clusters.save_as_mistake(desk, cluster, request.form["title"], hint)
-    return _back(local(f"/groups/{key}"), f"Saved in {path}. The next grading run gives this hint.")
+    return _back(
+        local(f"/clusters/{key}"), f"Saved in {path}. The next grading run gives this hint."
+    )
 
 
 def _back(address: str, said: str = "") -> Response:

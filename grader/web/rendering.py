@@ -44,9 +44,13 @@ def address_of(student: str) -> str:
     return local(f"/s/{handle_of(student)}")
 
 
+def hides_names() -> bool:
+    return the_desk().marker in current_app.config["HIDING_NAMES"]
+
+
 def render(template: str, **values: object) -> str:
     desk = the_desk()
-    hide_names = desk.marker in current_app.config["HIDING_NAMES"]
+    hide_names = hides_names()
 
     def name_of(student: str) -> str:
         if hide_names:

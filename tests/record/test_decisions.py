@@ -182,7 +182,7 @@ def test_points_for_a_failure_lapse_with_it_and_the_run_says_so(run, course, out
     ana = Marker(out, "ana")
     (key,) = ana.desk.clusters
     version = cluster_of(ana.desk, key).version
-    ana.post(f"/groups/{key}/tell", version=version, text="A bad test", points="10", seen="")
+    ana.post(f"/clusters/{key}/tell", version=version, text="A bad test", points="10", seen="")
     assert standing(out, "a") == ("50", "graded")
     judge_with(course, "def total(case, output):\n    assert 0 <= output - case.expected <= 1\n")
     changes = run().changes

@@ -128,7 +128,7 @@ def test_marking_goes_on_in_a_stored_folder_with_no_course(tmp_path):
     page = marker.page("student-01-40001")
     assert "It looks at each number once." in page and "Say why once is enough." in page
     assert "Taken back" not in page
-    assert "3 students · Stops early" in marker.get("/groups")
+    assert "3 students · Stops early" in marker.get("/clusters")
     for _ in range(2):  # the group's 2 points, and the change of a rubric item from -3 to -2
         marker.post("/undo")
     assert (table(out)["900005"]["score"], table(out)["900005"]["style"]) == ("77", "17")

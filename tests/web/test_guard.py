@@ -50,7 +50,7 @@ def test_code_write_ups_notebooks_and_comments_stay_text(ana, out):
     ana.comment("c", SCRIPT, line=1)
     (key,) = ana.desk.clusters
     report = (out / "reports/c.html").read_text()
-    for page in (ana.page("c"), ana.page("d"), ana.get(f"/groups/{key}"), report):
+    for page in (ana.page("c"), ana.page("d"), ana.get(f"/clusters/{key}"), report):
         assert "&lt;script&gt;" in page and "<script>" not in page
     assert "an output" in ana.page("d") and "data:image" not in ana.page("d")
 

@@ -20,7 +20,7 @@ def mark(out, student):
 def tell(marker, text, points=""):
     (key,) = marker.desk.clusters
     version = cluster_of(marker.desk, key).version
-    marker.post(f"/groups/{key}/tell", version=version, text=text, points=points, seen="")
+    marker.post(f"/clusters/{key}/tell", version=version, text=text, points=points, seen="")
     return key
 
 
@@ -74,19 +74,19 @@ def test_changing_an_items_points_changes_every_mark_that_used_it(ana, here, out
 
 def test_a_group_gets_one_comment_and_a_member_can_be_taken_out(ana, out):
     key = tell(ana, "One too many", "5")
-    ana.do("d", "take-out")
+    ana.do("d", "take-out", part="total")
     tell(ana, "Off by one", "6")
     assert [table(out)[student]["score"] for student in "abcd"] == ["100", "46", "46", "40"]
     assert "Off by one" in (out / "reports/b.html").read_text()
     assert "Off by one" not in (out / "reports/d.html").read_text()
-    assert "2 students" in ana.get("/groups") and "Put back" in ana.get(f"/groups/{key}")
-    ana.do("d", "put-back")
+    assert "2 students" in ana.get("/clusters") and "Put back" in ana.get(f"/clusters/{key}")
+    ana.do("d", "put-back", part="total")
     assert table(out)["d"]["score"] == "46"
 
 
 def test_a_saved_group_gives_later_students_its_hint_and_holds_no_code(ana, here, out):
     key = tell(ana, 'Your total is "one" too large.\nCount again.')
-    ana.post(f"/groups/{key}/save", title="One too many")
+    ana.post(f"/clusters/{key}/save", title="One too many")
     saved = (here / "course/assignments/sums/mistakes/one_too_many.toml").read_text()
     assert "sum(" not in saved
     alike, other = PLUS_ONE.replace("(numbers) + 1", "(numbers, 1)"), PLUS_ONE.replace("+ 1", "+ 2")
@@ -121,4 +121,5 @@ def test_a_graded_notebook_is_read_with_its_prose_and_outputs(here, out):
     page = Marker(out, "ana").page("a")
     assert page.count('data-file="sums.ipynb"') == 1 and "All tests pass" in page
     assert re.search(r'data-label="1">.*double\(number\)', page)  # as messages count, in its cell
+    page = page.partition("</textarea>")[2]  # in which the code can be mended
     assert page.index("Some prose") < page.index("double(number)") < page.index("an output")

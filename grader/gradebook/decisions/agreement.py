@@ -7,7 +7,7 @@ student waits until someone keeps one. The result depends on no order and on nob
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from grader.gradebook.decisions.log import Recorded, typed_value
+from grader.gradebook.decisions.log import Decision, Recorded, typed_value
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import describe, mark_points
 from grader.languages import goes_with
@@ -63,19 +63,22 @@ def subject_of(recorded: Recorded, wanted: WantedFiles) -> Subject:
     decision = recorded.decision
     if decision.action in ("comment", "add"):
         return decision.action, decision.file, decision.line, decision.text, decision.points
-    if decision.action in ("accept", "assign"):
+    if decision.action in ("accept", "assign", "note"):
         return decision.action, recorded.id
     if decision.action in ("group", "leave"):
-        return ("group",)
+        return "group", decision.part
     if decision.action == "submitted":
         return decision.action, recorded.about and recorded.about.attempt
     if decision.action == "repair":
-        return decision.action, repaired_path(decision.value, wanted) or decision.value
+        return decision.action, repaired_path(decision, wanted) or decision.value
     return decision.action, decision.part
 
 
-def repaired_path(name: str, wanted: WantedFiles) -> str:
+def repaired_path(repair: Decision, wanted: WantedFiles) -> str:
     """The file of the assignment that an added file stands for. Empty if it is only to be read."""
+    name = repair.value
+    if repair.mends:
+        return repair.mends
     if not wanted.file or not wanted.is_source(name):
         return ""
     for path in wanted.template:

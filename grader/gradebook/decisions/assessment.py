@@ -64,6 +64,7 @@ class Assessment:
     applied: list[Recorded] = field(default_factory=list)
     marks: dict[str, PartMark] = field(default_factory=dict)
     remarks: list[Recorded] = field(default_factory=list)  # comments, alone or with points
+    notes: list[Recorded] = field(default_factory=list)  # for staff alone
     added: list[Step] = field(default_factory=list)
     final_mark: Step | None = None
     disagreements: list[Disagreement] = field(default_factory=list)
@@ -94,20 +95,24 @@ def assess(
         elif each.decision.action != "leave":
             found.lapses.append(Lapse(each, cause))
     found.applied, found.disagreements = agree(holding, rubrics, wanted)
-    has_cluster_points = False
+    with_cluster_points: set[str] = set()  # parts
     for each in found.applied:
         decision = each.decision
         if decision.action == "mark" and decision.part in rubrics.parts:
             _add_mark(found, each, rubrics)
+        elif decision.action == "note":
+            found.notes.append(each)
         elif decision.action == "score":
             label = _label("Mark set by a marker", decision)
             found.final_mark = Step(label=label, points=decision.points or 0.0, kind="set")
         elif decision.action in ("comment", "add", "group"):
             if not decision.is_bonus:
                 found.remarks.append(each)
-            if decision.points and not (decision.action == "group" and has_cluster_points):
+            is_repeat = decision.action == "group" and decision.part in with_cluster_points
+            if decision.points and not is_repeat:
                 found.added.append(_as_step(decision))
-            has_cluster_points |= decision.action == "group"
+            if decision.action == "group":
+                with_cluster_points.add(decision.part)
     found.added.sort(key=lambda step: step.kind == "bounded")
     return found
 

@@ -25,7 +25,7 @@ def fault_in(decision: Decision, mark: Mark | None, course: ClassFacts, evidence
         return f"say which submission this is for. {mark.student.id}'s is now {code}"
     if action == "mark":
         return _fault_in_mark(decision, course.outline.manual)
-    is_code = action == "repair" and repaired_path(decision.value, course.outline.wanted)
+    is_code = action == "repair" and repaired_path(decision, course.outline.wanted)
     if is_code and not evidence.source_text(decision.value, decision.attachment):
         return f"{decision.value} cannot be read as source code. Save it as UTF-8"
     if action in ("attempt", "file") and decision.submission == code:

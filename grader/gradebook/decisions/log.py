@@ -23,6 +23,7 @@ CLASS = ""  # in place of a student, for a decision about everyone
 Action = Literal[
     "mark",
     "comment",
+    "note",
     "add",
     "score",
     "accept",
@@ -42,7 +43,7 @@ Action = Literal[
 # These bear on which files count, and on when they were handed in.
 CHOICES = ("attempt", "file", "repair", "submitted", "extend", "id")
 # These are about a person or the class, so they outlast a resubmission.
-UNTIED = ("extend", "id", "assign", "rubric", "void")
+UNTIED = ("extend", "id", "assign", "rubric", "void", "note")
 
 Number = Annotated[float, Field(ge=-1_000_000, le=1_000_000, allow_inf_nan=False)]
 _SPAN = re.compile(r"\+?(\d{1,3}(?:[.,]\d+)?)\s?(d|days?|h|hours?)")
@@ -77,16 +78,18 @@ class Decision(Table):
     is_bonus: bool = False
     """Whether the points may take the mark over the maximum."""
     text: str = Field(default="", max_length=MAX_COMMENT)
-    """The student reads this."""
+    """The student reads this, unless it is a note."""
     file: str = ""
     line: int = Field(default=0, ge=0)
-    """The line of `file` that a comment is on, or 0 for a comment on the whole."""
+    """The line of `file` that a comment is on, or its page if it is a PDF; 0 for the whole."""
     quote: str = ""
     """That line's text, by which it is found again in a changed file."""
     value: str = Field(default="", max_length=500)
     """As in an adjustments file; or a cluster's key, a rubric item's id, or an assigned marker."""
     attachment: str = ""
     """The hash of the file that a repair adds. `value` is its name."""
+    mends: str = ""
+    """The graded file that a repair stands for, if a marker edited it in place."""
     overrules: Number | None = None
     """The points that assignment.toml or an adjustments file gave when this was decided."""
     replaces: tuple[str, ...] = ()

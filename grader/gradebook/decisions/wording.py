@@ -37,8 +37,13 @@ def describe(decision: Decision, rubrics: Rubrics) -> str:
         text = f"{points(mark_points(part, decision))} of {points(part.points)} for {part.title}"
         items = [item.text for item in part.rubric if item.id in decision.items]
         return f"{text} ({'; '.join(items)})" if items else text
+    if decision.action == "note":
+        return f"the private note {decision.text!r}"
+    if decision.action == "repair" and decision.mends:
+        return f"mended {decision.mends}"
     if decision.action in ("add", "group", "comment"):
-        place = f"{decision.file}, line {decision.line}: " if decision.line else ""
+        unit = "page" if decision.file.lower().endswith(".pdf") else "line"
+        place = f"{decision.file}, {unit} {decision.line}: " if decision.line else ""
         amount = f"{decision.points:+g} " if decision.points else ""
         return f"{place}{amount}{decision.text}".strip()
     if decision.action == "rubric":
@@ -54,7 +59,9 @@ def note_on(decision: Decision, due: str = "", is_code: bool = True) -> str:
     `due` is their due date. `is_code` says whether the file of a repair is one that is run.
     """
     text = _FOR_THE_STUDENT.get(decision.action, "")
-    if decision.action == "repair" and is_code:
+    if decision.action == "repair" and decision.mends:
+        text = f"A marker mended {decision.mends} before it was graded"
+    elif decision.action == "repair" and is_code:
         text = "A marker supplied the file that was graded, in place of yours"
     elif decision.action == "repair":
         text = f"A marker added {decision.value} to your work"

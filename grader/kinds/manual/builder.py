@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from grader.model.rubric import ManualPart, RubricItem
 from grader.model.suite import Material, Suite, digest
 from grader.parts.builder import Builder, Context, PartSettings
-from grader.tables import Name, Points, Table
+from grader.tables import Points, Table
 
 KIND = "manual"
 
@@ -22,7 +22,7 @@ class RubricItemTable(Table):
     """The student reads this."""
     points: float = Field(ge=-100_000, le=100_000, allow_inf_nan=False)
     """Negative for a deduction."""
-    id: Name | None = None
+    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]+$", max_length=80)] | None = None
     """Marks refer to an item by this, or else by its text. With one, the text can be reworded."""
 
     def item(self) -> RubricItem:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from dataclasses import replace
 
 from grader.authoring import Case
@@ -20,7 +21,7 @@ from grader.model.suite import Files, Part, Suite
 from grader.model.verdict import CaseResult, Verdict
 from grader.parts.host import Host, Preparation
 from grader.parts.verdicts import explain
-from grader.session.budget import Budget
+from grader.session.budget import COSTLY, Budget
 from grader.session.session import Session
 
 HAS_TESTS = "the file has tests"
@@ -35,6 +36,15 @@ _LOOKS_AT_CODE = (
 _MISSED = "All your tests pass on a solution with this mistake. Add a test that it would fail."
 _NOT_TRIED = "Tests can catch mistakes only once they pass on every correct solution."
 _NOT_FOUND = "A test imports a module that the sandbox does not have."
+_NOT_ON_DISK = (
+    "A test fails, and may need the solution as a file. In grading it is not on disk: import it, "
+    "or run it with runpy.run_module."
+)
+_STOPPED = (
+    "The tests stopped pytest before it had finished. Do not exit from a test, and put any call "
+    'such as unittest.main() under `if __name__ == "__main__":`.'
+)
+_USES_FILES = re.compile(r"\b(subprocess|run_path|pexpect|os\.system|os\.popen|\w+\.__file__)\b")
 _CODE_ATTRIBUTES = {"__code__", "__closure__", "__loader__", "f_locals", "f_back", "getsource"}
 
 
@@ -108,8 +118,8 @@ class MutantsHost(Host):
         if outcome.message == _LOOKS_AT_CODE:
             doubt = f"The tests of {part.id} seem to look at the solution's code."
             return result.with_doubt(ReasonCode.CASE_IN_DOUBT, doubt)
-        if outcome.message == _NOT_FOUND:
-            return result.with_doubt(ReasonCode.ENVIRONMENT_DIFFERS, _NOT_FOUND)
+        if outcome.message in (_NOT_FOUND, _NOT_ON_DISK):
+            return result.with_doubt(ReasonCode.ENVIRONMENT_DIFFERS, outcome.message)
         if outcome.ending is Ending.CPU_LIMIT:
             return replace(result, message="The tests ran out of time on a correct solution.")
         return result
@@ -160,6 +170,10 @@ def _on_correct(outcome: Outcome, tests: str, files: Files) -> Outcome:
         frames = (Frame(tests, report.line, "<module>"),)
     if report.error == "ModuleNotFoundError":
         return Outcome(Ending.REJECTED, message=_NOT_FOUND, frames=frames)
+    if report.error == "FileNotFoundError" or _USES_FILES.search(files[tests]):
+        return Outcome(Ending.REJECTED, message=_NOT_ON_DISK, frames=frames)
+    if report.error in ("", "SystemExit"):
+        return Outcome(Ending.REJECTED, message=_STOPPED, frames=frames)
     message = "A test fails on a correct solution. Check that it asks only what the task does."
     if report.error != "AssertionError" and isinstance(vars(builtins).get(report.error), type):
         message = f"On a correct solution, the tests stop with {report.error}."
@@ -180,9 +194,9 @@ def _on_mistake(outcome: Outcome) -> Outcome:
 
 def _without_details(outcome: Outcome) -> Outcome:
     """How a run that gave no report ended. Its text may hold the solution, so it is dropped."""
-    if outcome.ending in (Ending.RETURNED, Ending.REJECTED, Ending.RAISED, Ending.NOT_WRITTEN):
-        return Outcome(Ending.REJECTED, message="The tests stopped pytest before it had finished.")
-    return Outcome(outcome.ending)
+    if outcome.ending in (*COSTLY, Ending.WANTS_INPUT):
+        return Outcome(outcome.ending)
+    return Outcome(Ending.REJECTED, message=_STOPPED)
 
 
 HOST = MutantsHost()

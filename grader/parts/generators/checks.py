@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.model.suite import Files, Part, Suite
+from grader.model.suite import ADDED, Files, Part, Suite
 from grader.model.text import points
 from grader.parts.builder import Context
 from grader.parts.generators.case_groups import all_cases, generated_cases
@@ -48,9 +48,12 @@ def generators_repeat(context: Context[Any], suite: Suite) -> Iterator[str]:
     parts = context.parts(suite)
     again = generated_cases(context.assignment, [part.id for part in parts])
     for part in parts:
+        added = [(case.input, case.table) for case in part.hidden if case.name.startswith(ADDED)]
         for name in CASE_SETS:
             second = all_cases(again[part.id][name])
-            first = getattr(part, name)
+            first = [case for case in getattr(part, name) if not case.name.startswith(ADDED)]
+            if name == "examples":  # one that became a hidden case is no longer among them
+                second = tuple(case for case in second if (case.input, case.table) not in added)
             if name == "examples" and part.earlier_inputs:  # some were added to the generator's
                 first = [case for case in first if case.name not in part.earlier_inputs]
             if tuple(case._replace(expected=None) for case in first) != second:

@@ -27,10 +27,11 @@ export function compose(findLine = cursor, edited = null) {
     Object.assign(mine, line ? placeOf(line) : { file: "", line: "0" }, desk.dataset);
     mine.edits = edited?.dataset.id ?? "";
     const number = line?.dataset.label ? `, line ${line.dataset.label}` : "";
-    byId("composer-place").textContent = line ? mine.file + number : "On the whole submission";
+    const page = line?.matches(".page") ? `, page ${line.dataset.n}` : "";
+    byId("composer-place").textContent = line ? mine.file + number + page : "On the whole submission";
     offerReaders(edited?.dataset.for ?? (line ? "team" : "member"));
     offer();
-    position(line);
+    position(page ? null : line);
     if (!form.hidden) text.focus();
   };
   inTurn(aim, aim);

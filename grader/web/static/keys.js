@@ -1,8 +1,8 @@
 // Keys, clicks and forms. A key does what a click on the element with that data-key would.
 
 import { close, compose, isComposing } from "./composer.js";
-import { all, byId, inTurn, save, say, visit } from "./page.js";
-import { choosePart, goTo, livePart, move, movePart, putCursor } from "./reading.js";
+import { all, byId, inTurn, isIdle, save, say, visit } from "./page.js";
+import { choosePart, cursor, goTo, livePart, move, movePart, putCursor } from "./reading.js";
 import { nextChoice, nextFile } from "./reading.js";
 
 const MOVES = {
@@ -20,7 +20,8 @@ const FIELDS = "input:not([type=radio]), textarea, select";
 
 function elementFor(key) {
   const candidates = all("[data-key]").filter((each) => each.dataset.key === key);
-  return candidates.find((each) => [null, livePart()].includes(each.closest(".part")));
+  const inThisFile = candidates.find((each) => each.closest(".file")?.contains(cursor()));
+  return inThisFile ?? candidates.find((each) => [null, livePart()].includes(each.closest(".part")));
 }
 
 async function submit(form, fields = new FormData(form)) {
@@ -44,6 +45,12 @@ function enter(field) {
   field.select();
 }
 
+// A folded form opens at once, since what is typed next is meant for it.
+function unfold(summary) {
+  summary.parentElement.open = true;
+  summary.parentElement.querySelector("textarea, input:not([type=hidden])").focus();
+}
+
 // This runs in turn, so that what a key means is decided on the page that it was meant for.
 async function press(key) {
   const isDigit = /^[\d.,]$/.test(key);
@@ -58,8 +65,9 @@ async function press(key) {
     if (fields && !(key in MOVES)) movePart(1);
   }
   const element = elementFor(key);
-  if (key in MOVES) MOVES[key]();
+  if (key in MOVES && !element) MOVES[key]();
   else if (element?.matches(FIELDS)) enter(element);
+  else if (element?.matches("summary")) unfold(element);
   else if (element?.matches("a")) await visit(element.href);
   else if (element?.matches("button:enabled")) await submit(element.form);
 }
@@ -67,11 +75,14 @@ async function press(key) {
 // Each of these says whether it took the key.
 function onKeyInField({ key, shiftKey }, field) {
   if (key === "Escape" && isComposing()) close();
-  else if (key === "Escape") field.matches(POINTS) ? leavePoints(field) : field.blur();
+  else if (key === "Escape" && field.closest("details")) {
+    field.closest("details").open = false;
+    byId("reading").focus({ preventScroll: true });
+  } else if (key === "Escape") field.matches(POINTS) ? leavePoints(field) : field.blur();
   else if (field.matches(POINTS)) return /^([\w.,[\]]|Enter)$/.test(key) && onKey({ key }, field);
-  else if (key !== "Enter" || shiftKey) return false;
+  else if (key !== "Enter" || shiftKey || field.matches(".source")) return false;
   else if (field.matches("textarea")) field.form.requestSubmit();
-  else if (field.id === "search") all("[data-row]").find((row) => row.offsetParent)?.click();
+  else if (field.id === "search") inTurn(() => all("[data-row]")[0]?.click());
   else return false;
   return true;
 }
@@ -86,6 +97,7 @@ function onKey({ key, repeat }, target) {
   else if (key === "?") byId("help").showModal();
   else if (byId("desk") && (key === "c" || key === "o")) compose(key === "o" ? () => null : undefined);
   else if (!byId("desk") && elementFor(key)?.matches(FIELDS)) enter(elementFor(key));
+  else if (elementFor(key)?.matches("summary") && isIdle()) unfold(elementFor(key));
   else if (repeat && !/^[jk]$/i.test(key)) return key.length === 1; // a held key marks only once
   else if (/^[\w.,[\]]$/.test(key) || isArrow || endsPoints) inTurn(() => press(key));
   else return false;
@@ -93,6 +105,9 @@ function onKey({ key, repeat }, target) {
 }
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest(".mend form")) {
+    return event.target.form.requestSubmit();
+  }
   const isChord = (event.ctrlKey || event.altKey) && !/^[[\]]$/.test(event.key); // AltGr types these
   if (isChord || event.metaKey || event.isComposing || byId("help").open) return;
   const handler = event.target.matches(FIELDS) ? onKeyInField : onKey;
@@ -118,11 +133,6 @@ document.addEventListener("focusout", ({ target }) => {
   });
 });
 
-// After a click in a PDF, the keys come back once the pointer leaves it.
-document.addEventListener("mouseover", ({ target }) => {
-  if (document.activeElement.matches("iframe") && !target.matches("iframe")) byId("reading").focus();
-});
-
 document.addEventListener("click", (event) => {
   const near = (selector) => event.target.closest(selector);
   const [link, line] = [near("a[href]:not([target])"), near("[data-file] .line[data-n]")];
@@ -130,7 +140,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     if (link.hash) goTo(byId(link.hash.slice(1)));
     else inTurn(() => visit(link.href));
-  } else if (line && getSelection().isCollapsed) {
+  } else if (line && !near("a") && getSelection().isCollapsed) {
     putCursor(line);
     compose();
   } else if (near("[data-edit]")) {
@@ -146,12 +156,10 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// Only the last of several quick changes to the queue's filter is sent.
+let filtering = 0;
 document.addEventListener("input", ({ target }) => {
-  if (!target.matches("#search, [name=filter]")) return;
-  const state = document.querySelector("[name=filter]:checked").value;
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  for (const row of all("#students tbody tr")) {
-    const text = row.textContent.toLowerCase();
-    row.hidden = !row.dataset.states.includes(state) || !words.every((word) => text.includes(word));
-  }
+  if (!target.closest("#filter")) return;
+  const [mine, fields] = [(filtering += 1), new URLSearchParams(new FormData(target.form))];
+  inTurn(() => mine === filtering && visit(`${target.form.getAttribute("action")}?${fields}`));
 });

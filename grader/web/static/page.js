@@ -23,6 +23,8 @@ export function inTurn(step, onCancel = () => {}) {
     .finally(() => setWaiting(-1));
 }
 
+export const isIdle = () => waiting === 0;
+
 function setWaiting(change) {
   waiting += change;
   document.body.setAttribute("aria-busy", waiting > 0);

@@ -22,23 +22,22 @@ export function putCursor(line, block) {
 
 export function move(steps) {
   if (!byId("desk")) return moveInList(Math.sign(steps));
-  const pdf = !cursor() && document.querySelector(".file.current iframe");
-  if (pdf) return turnPage(pdf, Math.sign(steps));
-  const candidates = lines().filter((line) => line.textContent.trim() || line === cursor());
+  const isBlank = (line) => !line.textContent.trim() && !line.querySelector("img");
+  const candidates = lines().filter((line) => !isBlank(line) || line === cursor());
   if (!candidates.length) return byId("reading").scrollBy(0, 60 * steps);
   let index = candidates.indexOf(cursor()) + steps;
   if (!cursor() || !isInView(cursor())) index = candidates.findIndex(isInView); // after scrolling
   if (index >= 0 || cursor()) {
-    putCursor(candidates[Math.min(Math.max(index, 0), candidates.length - 1)], "nearest");
+    const line = candidates[Math.min(Math.max(index, 0), candidates.length - 1)];
+    putCursor(line, line.matches(".page") ? "start" : "nearest");
   }
 }
 
-// A browser's PDF viewer takes a page number only as it loads.
-function turnPage(frame, step) {
-  const turned = frame.cloneNode();
-  turned.dataset.page = Math.max(Number(frame.dataset.page ?? 1) + step, 1);
-  turned.src = `${frame.src.replace(/&page=\d+$/, "")}&page=${turned.dataset.page}`;
-  frame.replaceWith(turned);
+// While a PDF fills the window, the cursor follows the page that is being read.
+function followPage() {
+  const box = byId("reading").getBoundingClientRect();
+  const page = document.elementFromPoint(box.left + box.width / 2, box.top + 200)?.closest(".page");
+  if (page) putCursor(page);
 }
 
 function isInView(element) {
@@ -91,7 +90,8 @@ function arrive({ detail }) {
     putCursor(lines().find(isSame));
     choosePart(livePart());
   } else {
-    choosePart(document.querySelector(".part:not(.marked)") ?? document.querySelector(".part"));
+    const choices = [".part:not(.marked, .theirs)", ".part:not(.theirs)", ".part"];
+    choosePart(choices.flatMap((selector) => all(selector))[0]);
     startReading();
   }
   if (document.activeElement === document.body) byId("reading").focus({ preventScroll: true });
@@ -107,5 +107,6 @@ function startReading() {
   if (top > innerHeight / 2) byId("reading").scrollTop = top - innerHeight / 3;
 }
 
+document.addEventListener("scroll", ({ target }) => target.id === "reading" && followPage(), true);
 document.addEventListener("shown", arrive);
 arrive({ detail: { isSamePage: false } });

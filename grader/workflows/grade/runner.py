@@ -117,7 +117,7 @@ class SubmissionRunner:
             scores_of(marks),
             diagnoses=tuple(dict.fromkeys(each.mistake for each in feedback.diagnoses)),
             cluster=cluster,
-            causes={each.part: each.cause for each in reversed(feedback.pointers)},
+            clusters=_clusters(feedback),
             is_unexplained=_fails_on_written_code(marks) and not feedback.diagnoses,
             made_by=self.made_by,
         )
@@ -149,6 +149,18 @@ def without_data(finding: Finding) -> Finding:
             example = replace(example, case=case, outcome=Outcome(example.outcome.ending))
         failures.append(replace(failure, case=case, example=example))
     return replace(finding, failures=tuple(failures))
+
+
+def _clusters(feedback: Feedback) -> dict[str, str]:
+    """For each part: a hash of its pointer's cause, or its known mistakes, or how it fails."""
+    if feedback.marks.import_failure:
+        return {}
+    clusters = {}
+    for part, signs in feedback.behaviour.items():
+        causes = [each.cause for each in feedback.pointers if each.part == part and each.cause]
+        mistakes = sorted(each.mistake for each in feedback.diagnoses if each.part == part)
+        clusters[part] = digest(part, causes[:1] or mistakes or signs)[:12]
+    return clusters
 
 
 def _was_tried(verdict: Verdict) -> bool:

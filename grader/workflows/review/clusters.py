@@ -1,27 +1,37 @@
-"""Clusters of submissions that fail the same cases in the same way, and decisions for a whole one.
+"""Clusters of submissions that fail one part from the same cause, and decisions for a whole one.
 
 Such a decision is recorded for each member, and is about their failure as it was then. It lapses if
 that failure changes, and never reaches a submission that the marker was not shown.
 """
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.saved_mistakes import SavedCase, SavedMistakeFile, save_mistake
 from grader.errors import InputError
-from grader.gradebook.decisions.log import Decision, Recorded, Target
+from grader.gradebook.decisions.log import Decision, Recorded
 from grader.gradebook.mark import Mark
 from grader.model.suite import digest
 from grader.workflows.review.desk import Desk, Opened
-from grader.workflows.review.marking import decide, read_comment, read_points, was_seen
+from grader.workflows.review.marking import (
+    Replaces,
+    decide,
+    failure_in,
+    read_comment,
+    read_points,
+    was_seen,
+)
 from grader.workflows.review.settling import assignment_of
 
 
 @dataclass(frozen=True)
 class Cluster:
     key: str
+    part: str  # empty if the submissions fail alike as a whole
+    title: str
     members: list[str]
     taken_out: list[str]
     said: list[Recorded]  # one of each step that stands for any member, the oldest first
@@ -32,10 +42,10 @@ class Cluster:
 def cluster_of(desk: Desk, key: str) -> Cluster:
     if key not in desk.clusters:
         raise InputError("That cluster is gone, since the class was graded again.")
-    members, taken_out, untold = [], [], 0
+    members, taken_out, untold, part = [], [], 0, part_of(desk, key)
     steps: dict[str, Recorded] = {}
     for student in sorted(desk.clusters[key]):
-        theirs = _in_force(desk.marks[student])
+        theirs = _in_force(desk.marks[student], part)
         if any(each.decision.action == "leave" for each in theirs):
             taken_out.append(student)
             continue
@@ -44,17 +54,56 @@ def cluster_of(desk: Desk, key: str) -> Cluster:
         steps |= {each.step: each for each in theirs}
     version = digest([(student, desk.rows[student].submission_code) for student in members])[:12]
     said = sorted(steps.values(), key=lambda each: each.time)
-    return Cluster(key, members, taken_out, said, untold, version)
+    return Cluster(
+        key,
+        part,
+        title_of(desk, sample_of(desk, key), part),
+        members,
+        taken_out,
+        said,
+        untold,
+        version,
+    )
 
 
 def largest_first(desk: Desk) -> list[str]:
     """The keys of the clusters that have more than one submission."""
-    keys = [key for key, students in desk.clusters.items() if len(students) > 1]
-    return sorted(keys, key=lambda key: (-len(desk.clusters[key]), min(desk.clusters[key])))
+    keys = []
+    for key, students in desk.clusters.items():
+        if len(students) > 1 and not students.issubset(desk.team(min(students))):
+            keys.append(key)
+    return sorted(keys, key=lambda key: (-len(desk.clusters[key]), min(desk.clusters[key]), key))
 
 
 def sample_of(desk: Desk, key: str) -> Opened:
-    return desk.open(min(desk.clusters[key]))
+    """A member who fails in the cluster's commonest way."""
+    part, students = part_of(desk, key), sorted(desk.clusters[key])
+    losses = {id: str(failure_in(desk.marks[id], part).losses) for id in students}
+    counts = Counter(losses.values())
+    return desk.open(max(students, key=lambda student: counts[losses[student]]))
+
+
+def keys_of(mark: Mark) -> Mapping[str, str]:
+    """The clusters that a student is in, by part."""
+    return mark.run.cluster_keys if mark.run else {}
+
+
+def part_of(desk: Desk, key: str) -> str:
+    keys = keys_of(desk.marks[min(desk.clusters[key])])
+    return next(part for part in keys if keys[part] == key)
+
+
+def title_of(desk: Desk, opened: Opened, part: str) -> str:
+    """Why a submission fails a part, in a few words. With no part, why it fails at all."""
+    if opened.result.import_failure:
+        return "Could not be run"
+    failing = [each for each in opened.result.parts if each.failures and part in (each.id, "")]
+    causes = [each.cause for each in opened.pointers_in(part) if each.cause][:1]
+    known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
+    if not failing:
+        return "Fails alike"
+    why = "; ".join(causes or known) or failing[0].failures[0].verdict.label
+    return f"{failing[0].title}: {why}" if part or not (causes or known) else why
 
 
 def tell_cluster(
@@ -67,12 +116,14 @@ def tell_cluster(
     given = read_points(typed, desk.outline.max_score) if typed.strip() else 0.0
     if given and not text:
         raise InputError("Write a comment with the points. The students read it.")
-    said = Decision(action="group", value=cluster.key, text=text, points=given or None)
+    said = Decision(
+        action="group", part=cluster.part, value=cluster.key, text=text, points=given or None
+    )
     decisions = []
     for student in cluster.members:
         mark, replaces = desk.marks[student], []
-        for each in filter(_is_about_a_cluster, mark.decisions):
-            if was_seen(desk, each, seen) or each not in _in_force(mark):
+        for each in filter(_about_a_cluster_of(cluster.part), mark.decisions):
+            if was_seen(desk, each, seen) or each not in _in_force(mark, cluster.part):
                 replaces.append(each.id)
         changes = {
             "student": student,
@@ -85,18 +136,18 @@ def tell_cluster(
     desk.save(decisions)
 
 
-def take_out(desk: Desk, opened: Opened) -> None:
-    decision = _about_the_failure(Decision(action="leave"), opened.mark)
-    decide(desk, opened, decision, _is_about_a_cluster, for_team=False)
+def take_out(desk: Desk, opened: Opened, part: str) -> None:
+    decision = _about_the_failure(Decision(action="leave", part=part), opened.mark)
+    decide(desk, opened, decision, _about_a_cluster_of(part), for_team=False)
 
 
-def put_back(desk: Desk, opened: Opened) -> None:
+def put_back(desk: Desk, opened: Opened, part: str) -> None:
     """The student gets what the rest of the cluster was last told."""
-    said = cluster_of(desk, desk.rows[opened.student].failure_group).said
+    said = cluster_of(desk, keys_of(opened.mark).get(part, "")).said
     decision = Decision(action="withdraw")
     if said:
         decision = _about_the_failure(said[-1].decision, opened.mark)
-    decide(desk, opened, decision, _is_about_a_cluster, for_team=False)
+    decide(desk, opened, decision, _about_a_cluster_of(part), for_team=False)
 
 
 def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path:
@@ -112,7 +163,7 @@ def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path
     cases = []
     for part, signs in feedback.behaviour.items() if feedback else ():
         for case, sign in signs.items():
-            if case in inputs.get(part, {}):
+            if case in inputs.get(part, {}) and cluster.part in (part, ""):
                 cases.append(SavedCase(part=part, name=case, input=inputs[part][case], sign=sign))
     if not any(case.sign for case in cases):
         raise InputError("These submissions ran no case, so they have no behaviour to save.")
@@ -121,15 +172,21 @@ def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path
 
 
 def _about_the_failure(decision: Decision, mark: Mark) -> Decision:
-    return decision.model_copy(update={"about": Target(losses=mark.run.losses if mark.run else {})})
+    return decision.model_copy(update={"about": failure_in(mark, decision.part)})
 
 
-def _is_about_a_cluster(each: Recorded) -> bool:
-    return each.decision.action in ("group", "leave")
+def _about_a_cluster_of(part: str) -> Replaces:
+    """A decision on a whole submission's failure bears on each part's, and the reverse."""
+
+    def is_about_it(each: Recorded) -> bool:
+        is_for_the_part = not part or each.decision.part in (part, "")
+        return each.decision.action in ("group", "leave") and is_for_the_part
+
+    return is_about_it
 
 
-def _in_force(mark: Mark) -> list[Recorded]:
+def _in_force(mark: Mark, part: str) -> list[Recorded]:
     """The decisions on the student's present failure, with any on which markers disagree."""
     ids = {each.id for each in mark.assessment.applied}
     ids.update(side.id for each in mark.assessment.disagreements for side in each.sides)
-    return [each for each in mark.decisions if _is_about_a_cluster(each) and each.id in ids]
+    return [each for each in filter(_about_a_cluster_of(part), mark.decisions) if each.id in ids]

@@ -23,7 +23,9 @@ from grader.gradebook.decisions.checks import fault_in
 from grader.gradebook.decisions.log import CHOICES, Decision, LogLine, Recorded
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.mark import Mark
+from grader.gradebook.outline import Outline
 from grader.gradebook.rows import row_of
+from grader.model.pointer import Pointer
 from grader.model.suite import digest
 from grader.record.folder import FolderBusy, OutputFolder
 from grader.record.marker_files import record_step, sync_marker_files
@@ -36,6 +38,8 @@ from grader.workflows.publishing import Publisher
 PAUSE = 0.25  # seconds without a decision, after which the folder's files are brought up to date
 MAX_DELAY = 5.0  # they are brought up to date this often, even with no such pause
 MARKER_NAME = re.compile(r"\w[\w .@'-]{0,59}")
+
+ANYONE = ""  # in place of a marker
 
 Phrase = tuple[str, float | None]  # a comment's text, and its points
 
@@ -61,6 +65,18 @@ class Opened:
         """Without those that only inherit the failure of a part that they need."""
         return list(self.feedback.behaviour) if self.feedback else []
 
+    def pointers_in(self, part: str) -> list[Pointer]:
+        """Those of one part, or of all if `part` is empty."""
+        pointers = self.feedback.pointers if self.feedback else ()
+        return [pointer for pointer in pointers if part in (pointer.part, "")]
+
+    def mistakes_in(self, part: str, outline: Outline) -> list[str]:
+        """The ids of the known mistakes that it makes in one part, or in all."""
+        ids = self.result.diagnoses
+        if part and self.feedback:
+            ids = tuple(each.mistake for each in self.feedback.diagnoses if each.part == part)
+        return [id for id in dict.fromkeys(ids) if id in outline.mistakes]
+
 
 @lru_cache(maxsize=100_000)
 def handle_of(student: str) -> str:
@@ -85,8 +101,10 @@ class Desk:
         self.order: list[str] = []
         self.students: dict[str, str] = {}  # by handle
         self.to_do: set[str] = set()
-        self.assigned: dict[str, str] = {}
-        self.clusters: dict[str, set[str]] = {}  # of like failures
+        self.firsts: list[str] = []  # one of each team, and everyone who is in none
+        self.shares: dict[str, dict[str, str]] = {}  # markers by student and part; "" is the whole
+        self.marked_by: dict[str, set[str]] = {}
+        self.clusters: dict[str, set[str]] = {}  # of those who fail a part from one cause
         self.phrases: Counter[Phrase] = Counter()
         self._places: dict[str, int] = {}
         self._position = 0  # in the record's changes
@@ -120,10 +138,11 @@ class Desk:
         has_new_faces = False
         for student in changed:
             mark = self.record.mark(student)
-            has_new_faces |= (mark is None) == (student in self.marks)
+            has_new_faces |= _faces(mark) != _faces(self.marks.get(student))
             self._update(student, mark)
         if has_new_faces:
             self.order = sorted(self.marks)
+            self.firsts = [student for student in self.order if self.team(student)[0] == student]
             self._places = {student: n for n, student in enumerate(self.order)}
             self.students = {handle_of(student): student for student in self.order}
         self._position = position
@@ -169,7 +188,13 @@ class Desk:
         return sorted([student, *teammates])
 
     def neighbour(self, student: str, step: int) -> str:
-        return self.order[(self._places[student] + step) % len(self.order)]
+        """The next student in that direction who is not in the same team."""
+        team = self.team(student)
+        for distance in range(1, len(team) + 1):
+            other = self.order[(self._places[student] + step * distance) % len(self.order)]
+            if other not in team:
+                return other
+        return student
 
     def next_to_do(self, after: str | None = None) -> str | None:
         """The next who needs a person, and is in nobody else's share."""
@@ -181,7 +206,15 @@ class Desk:
         return None
 
     def is_mine(self, student: str) -> bool:
-        return self.assigned.get(student, self.marker) == self.marker
+        return not self.waits_for(student).isdisjoint((self.marker, ANYONE))
+
+    def waits_for(self, student: str) -> set[str]:
+        """The markers in whose share something is left to do. It may hold ANYONE."""
+        if student not in self.to_do:
+            return set()
+        shares = self.shares.get(student, {})
+        whole = shares.get("", ANYONE)
+        return {shares.get(part, whole) for part in self.marks[student].unmarked} or {whole}
 
     def publish(self) -> None:
         """Bring the folder's files up to date, unless a grading run holds it and will do so."""
@@ -231,24 +264,33 @@ class Desk:
             self._feedback.cache_clear()
         if old:
             self.phrases.subtract(_phrases_in(old))
-            cluster = self.rows.pop(student).failure_group
-            self.clusters.get(cluster, set()).discard(student)
-            if not self.clusters.get(cluster):
-                self.clusters.pop(cluster, None)
+            for key in old.run.cluster_keys.values() if old.run else ():
+                self.clusters[key].discard(student)
+                if not self.clusters[key]:
+                    del self.clusters[key]
             self.to_do.discard(student)
-            self.assigned.pop(student, None)
+            for index in (self.rows, self.shares, self.marked_by):
+                index.pop(student, None)
         if mark is None:
             return
         self.marks[student] = mark
-        self.rows[student] = row = row_of(mark, self.outline.version)
+        self.rows[student] = row_of(mark, self.outline.version)
         self.phrases.update(_phrases_in(mark))
-        if row.failure_group:
-            self.clusters.setdefault(row.failure_group, set()).add(student)
+        for key in mark.run.cluster_keys.values() if mark.run else ():
+            self.clusters.setdefault(key, set()).add(student)
         if mark.status != "graded" or mark.student.unjoined:
             self.to_do.add(student)
         for each in mark.decisions:
             if each.decision.action == "assign" and each.decision.value:
-                self.assigned.setdefault(student, each.decision.value)
+                shares = self.shares.setdefault(student, {})
+                shares.setdefault(each.decision.part, each.decision.value)
+            elif each.decision.action == "mark" and not each.row:
+                self.marked_by.setdefault(student, set()).add(each.marker)
+
+
+def _faces(mark: Mark | None) -> tuple[str, ...]:
+    """Who shares the mark. The order of the class changes only when this does."""
+    return (mark.student.id, *mark.student.teammates) if mark else ()
 
 
 def _phrases_in(mark: Mark) -> list[Phrase]:

@@ -1,26 +1,25 @@
-"""Marks, comments, changes to the rubric and shares: from what a marker does, to decisions.
+"""Marks, comments and notes: from what a marker does, to decisions.
 
 `web/` calls these on the host. Each is one step, and is on disk when it returns. A marker's mark
 replaces only their own, so another's stays to be seen as a disagreement.
 """
 
-import time
 from collections.abc import Callable, Collection, Sequence
 
 from grader.errors import InputError
 from grader.gradebook.decisions.log import MAX_COMMENT, UNTIED, Decision, Recorded, Target
+from grader.gradebook.mark import Mark
 from grader.gradebook.sheet import number
 from grader.model.rubric import ManualPart
 from grader.model.text import points as shown
-from grader.workflows.review.desk import MARKER_NAME, Desk, Opened
+from grader.workflows.review.desk import Desk, Opened
 
-MAX_ITEMS = 50  # in one part's rubric
 Replaces = Callable[[Recorded], bool]
 
 
 def toggle_item(desk: Desk, opened: Opened, part_id: str, item: str) -> None:
     """Taking off the last item leaves the part unmarked, and not at full marks."""
-    part = _part(desk, part_id)
+    part = manual_part(desk, part_id)
     known = [each.id for each in part.rubric]
     if item not in known:
         raise InputError("That item is no longer in the rubric.")
@@ -35,7 +34,7 @@ def toggle_item(desk: Desk, opened: Opened, part_id: str, item: str) -> None:
 
 def set_points(desk: Desk, opened: Opened, part_id: str, typed: str) -> None:
     """The ticked items stay, as an explanation. Nothing typed takes the marker's mark away."""
-    part = _part(desk, part_id)
+    part = manual_part(desk, part_id)
     if not typed.strip():
         mark = opened.assessment.marks.get(part_id)
         if mark and mark.marker != desk.marker:
@@ -50,7 +49,7 @@ def set_points(desk: Desk, opened: Opened, part_id: str, typed: str) -> None:
 
 
 def give_full_marks(desk: Desk, opened: Opened, part_id: str) -> None:
-    decision = Decision(action="mark", part=part_id, points=_part(desk, part_id).points)
+    decision = Decision(action="mark", part=part_id, points=manual_part(desk, part_id).points)
     _mark(desk, opened, part_id, decision)
 
 
@@ -102,50 +101,11 @@ def remove(desk: Desk, opened: Opened, id: str) -> None:
     decide(desk, opened, Decision(action="withdraw"), one_of([find(opened, id)]))
 
 
-def edit_rubric(
-    desk: Desk, part_id: str, item: str, text: str, typed: str, seen: Collection[str]
-) -> None:
-    """Change an item, or add one if `item` is empty. `seen` are the changes that were shown."""
-    part = _part(desk, part_id)
-    text, given = " ".join(text.split()), read_points(typed, part.points)
-    if not 0 < len(text) <= 500:
-        raise InputError("Give the item a text of up to 500 characters.")
-    if not item and len(part.rubric) >= MAX_ITEMS:
-        raise InputError(f"A rubric has at most {MAX_ITEMS} items.")
-    written = {i.id: i.points for p in desk.outline.manual if p.id == part_id for i in p.rubric}
-    replaces = []
-    for each in desk.rubrics.changes.get((part_id, item), ()):
-        if was_seen(desk, each, seen):
-            replaces.append(each.id)
-    decision = Decision(
-        action="rubric",
-        part=part_id,
-        value=item or f"added{time.time_ns():x}",
-        text=text,
-        points=given,
-        overrules=written.get(item),
-        replaces=tuple(replaces),
-    )
-    desk.save([decision])
-
-
-def share_out(desk: Desk, typed: str) -> None:
-    """Deal what is left to the markers named, in even runs. With no name, it is anyone's."""
-    names = list(dict.fromkeys(name.strip() for name in typed.split(",") if name.strip()))
-    for name in names:
-        if not MARKER_NAME.fullmatch(name):
-            raise InputError("Give the names that markers use with --marker, with commas between.")
-    left = [student for student in desk.order if student in desk.to_do]
-    firsts = [student for student in left if student == min(set(desk.team(student)) & desk.to_do)]
-    decisions = []
-    for position, first in enumerate(firsts):
-        marker = names[position * len(names) // len(firsts)] if names else ""
-        for student in desk.team(first):
-            earlier = [e.id for e in desk.decisions(student) if e.decision.action == "assign"]
-            decisions.append(
-                Decision(action="assign", student=student, value=marker, replaces=tuple(earlier))
-            )
-    desk.save(decisions)
+def leave_note(desk: Desk, opened: Opened, text: str) -> None:
+    """A note for staff, about the whole team. No report or export holds it."""
+    if not (text := read_comment(text)):
+        raise InputError("Write a note. Only staff read it.")
+    decide(desk, opened, Decision(action="note", text=text))
 
 
 def decide(
@@ -195,6 +155,12 @@ def counted_attempt(opened: Opened) -> Target:
     return Target(attempt=opened.mark.submission.counted.numbered.name)
 
 
+def failure_in(mark: Mark, part: str) -> Target:
+    """What fails in one part, or in all of them if `part` is empty."""
+    losses = mark.run.losses if mark.run else {}
+    return Target(losses={id: loss for id, loss in losses.items() if part in (id, "")})
+
+
 def find(opened: Opened, id: str) -> Recorded:
     for each in opened.mark.decisions:
         if each.id == id:
@@ -227,7 +193,7 @@ def read_comment(typed: str) -> str:
     return typed.replace("\r\n", "\n").strip()
 
 
-def _part(desk: Desk, id: str) -> ManualPart:
+def manual_part(desk: Desk, id: str) -> ManualPart:
     parts = desk.rubrics.parts
     if id not in parts:
         raise InputError("That part is no longer marked by hand.")
@@ -239,6 +205,11 @@ def _is_mark_for(each: Recorded, part_id: str) -> bool:
 
 
 def _mark(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> None:
+    desk.save(marked(desk, opened, part_id, decision))
+
+
+def marked(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> list[Decision]:
+    """The decisions that put this mark, or withdrawal, in place of the marker's own."""
     code, lapsed = opened.result.submission_code, [e.recorded for e in opened.assessment.lapses]
 
     def replaces(each: Recorded) -> bool:
@@ -250,4 +221,4 @@ def _mark(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> None:
         overrules = mine[-1].decision.overrules if mine else None  # what was settled stays so
         changes = {"about": counted_attempt(opened), "overrules": overrules}
         decision = decision.model_copy(update=changes)
-    decide(desk, opened, decision, replaces)
+    return addressed(desk, opened, decision, replaces)

@@ -2,14 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from markupsafe import Markup
 
 from grader.gradebook.attempts import StoredFile
 from grader.gradebook.decisions.assessment import Cause
 from grader.gradebook.submission import ExaminedAttempt
 from grader.marking.handed_in.contents import SubmittedFile, with_text
-from grader.reports.reading import Listing, code_listing, differences, listings
-from grader.workflows.review.desk import Desk, Opened
+from grader.record.attempts import Blobs
+from grader.reports.pdf_pages import MAX_PAGES, page_heights
+from grader.reports.reading import (
+    PDF,
+    Line,
+    Listing,
+    code_listing,
+    differences,
+    listings,
+    media_type,
+)
+from grader.reports.rich_text import bitmap_type
+from grader.workflows.review.desk import Desk, Opened, handle_of
 
 MAX_OTHERS = 60  # files that are listed besides those that count
 MAX_ALTERNATIVES = 12  # of those, the source files that are shown whole
@@ -26,7 +40,34 @@ class OtherFile:
 
 def files_to_read(desk: Desk, opened: Opened) -> list[Listing]:
     submission = opened.mark.submission
-    return _listings(desk, submission.files, submission.documents)
+    files = _listings(desk, opened, submission.files, submission.documents)
+    return [_with_pages(desk, each) if each.media == PDF else each for each in files]
+
+
+@lru_cache(maxsize=256)
+def pdf_heights(blobs: Blobs, hash: str) -> list[int]:
+    """It starts a process, so ask once before taking the desk's lock. Empty if it is no PDF."""
+    content = blobs.get(hash)
+    return page_heights(content) if media_type(content) == PDF else []
+
+
+def _with_pages(desk: Desk, listing: Listing) -> Listing:
+    """Each page is a line, so that keys and comments work on it as they do on code."""
+    heights, pages = pdf_heights(desk.record.blobs, listing.hash), []
+    for number, height in enumerate(heights[:MAX_PAGES], 1):
+        name = f"page {number}"
+        pages.append(Line(number, name, Markup(name), "page", height=height))
+    return replace(listing, lines=pages, is_cut=len(heights) > MAX_PAGES)
+
+
+def mended(desk: Desk, opened: Opened) -> dict[str, list[str]]:
+    """How the graded files differ from the student's own, if a marker has changed any."""
+    if not any(each.decision.action == "repair" for each in opened.mark.choices):
+        return {}
+    submission = opened.mark.submission
+    own = desk.record.texts(submission.counted.reading.files)
+    graded = desk.record.texts(submission.files)
+    return differences(own, {path: graded[path] for path in own if path in graded})
 
 
 def other_files(desk: Desk, opened: Opened) -> list[OtherFile]:
@@ -68,20 +109,25 @@ def changes_since_marked(desk: Desk, opened: Opened) -> dict[str, list[str]] | N
         return None
     earlier = others[-1].reading
     documents = [file for files in earlier.documents.values() for file in files]
-    before = _listings(desk, earlier.files, documents)
-    return differences(_texts(before), _texts(files_to_read(desk, opened)))
+    before = _listings(desk, opened, earlier.files, documents)
+    after = _listings(desk, opened, submission.files, submission.documents)
+    return differences(_texts(before), _texts(after))
 
 
-def first_line_to_read(opened: Opened, listing: Listing) -> int:
-    """Where a failure most likely lies: in its traceback, or in the failing part's function."""
-    failures = [case for part in opened.result.parts for case in part.failures]
+def first_line_to_read(opened: Opened, listing: Listing, part_id: str) -> int:
+    """Where a part's failure most likely lies: at a pointer, in a traceback, or in its function."""
+    for pointer in opened.pointers_in(part_id):
+        if pointer.file == listing.path:
+            return pointer.line
+    parts = [part for part in opened.result.parts if part_id in (part.id, "")]
+    failures = [case for part in parts for case in part.failures]
     if opened.result.import_failure:
         failures.insert(0, opened.result.import_failure)
     for case in failures[:1]:
         for frame in reversed(case.frames):
             if frame.file == listing.path:
                 return frame.line
-    for part in opened.failing_parts:
+    for part in [part_id] if part_id else opened.failing_parts:
         for line in listing.lines:
             if re.match(rf"\s*def {re.escape(part)}\(", line.text):
                 return line.number
@@ -97,15 +143,28 @@ def _all_files(desk: Desk, opened: Opened) -> Iterator[tuple[ExaminedAttempt, St
 
 
 def _listings(
-    desk: Desk, files: Mapping[str, str], documents: Sequence[StoredFile]
+    desk: Desk, opened: Opened, files: Mapping[str, str], documents: Sequence[StoredFile]
 ) -> list[Listing]:
     contents = {(file.path, file.hash): desk.record.blobs.get(file.hash) for file in documents}
-    return listings(desk.record.texts(files), contents, desk.outline.wanted.template)
+
+    @cache
+    def find_picture(name: str) -> str:
+        """The address is from any of the marking pages that show files."""
+        last = name.replace("\\", "/").rpartition("/")[2].lower()
+        own = [*documents, *(file for _, file in _all_files(desk, opened))]
+        named = [f for f in own if f.hash and f.path.rpartition("/")[2].lower() == last]
+        named.sort(key=lambda file: not file.path.endswith(name.removeprefix("./")))
+        if "://" in name or not named or not bitmap_type(desk.record.blobs.get(named[0].hash)):
+            return ""
+        return f"../s/{handle_of(opened.student)}/file/{named[0].hash}"
+
+    texts, template = desk.record.texts(files), desk.outline.wanted.template
+    return listings(texts, contents, template, find_picture)
 
 
 def _texts(files: Sequence[Listing]) -> dict[str, str]:
     texts = {}
     for listing in files:
-        lines = [line.text for line in listing.lines]
+        lines = [text for line in listing.lines for text in (line.text, *line.more)]
         texts[listing.path] = "\n".join(lines or [f"(not text; its hash is {listing.hash[:8]})"])
     return texts

@@ -15,6 +15,9 @@ from grader.gradebook.decisions.agreement import repaired_path, subject_of
 from grader.gradebook.decisions.log import Action, Decision, Recorded, Target, typed_value
 from grader.gradebook.roster import Person, name_key
 from grader.marking.handed_in.contents import MAX_KEPT
+from grader.marking.handed_in.notebooks import notebook_file
+from grader.model import cells
+from grader.model.source import MAX_SOURCE
 from grader.model.text import printable
 from grader.sandbox.cache import Cache
 from grader.sandbox.executor import SandboxType
@@ -22,7 +25,15 @@ from grader.workflows.grade.class_run import PendingRun, add_pending, make_runs,
 from grader.workflows.grade.outline import assignment_version
 from grader.workflows.grade.runner import SubmissionRunner
 from grader.workflows.review.desk import Desk, Opened
-from grader.workflows.review.marking import addressed, counted_attempt, decide, find, one_of
+from grader.workflows.review.marking import (
+    addressed,
+    counted_attempt,
+    decide,
+    failure_in,
+    find,
+    one_of,
+    read_comment,
+)
 
 _WITHDRAW = Decision(action="withdraw")
 
@@ -105,13 +116,33 @@ def add_file(desk: Desk, opened: Opened, name: str, content: bytes) -> None:
     if len(content) > MAX_KEPT:
         raise InputError(f"{name} is larger than {MAX_KEPT >> 20} MB.")
     wanted, hash = desk.outline.wanted, hash_of(content)
-    subject = ("repair", repaired_path(name, wanted) or name)
+    decision = Decision(action="repair", value=name, attachment=hash)
+    subject = ("repair", repaired_path(decision, wanted) or name)
 
     def is_mine(each: Recorded) -> bool:
         return subject_of(each, wanted) == subject and each.marker == desk.marker
 
-    decision = Decision(action="repair", value=name, attachment=hash)
     desk.save(addressed(desk, opened, decision, is_mine), files={hash: content})
+
+
+def mend(desk: Desk, opened: Opened, path: str, seen: str, source: str, why: str) -> None:
+    """Grade `source` in place of a graded file, whose hash was `seen`. The student reads `why`."""
+    if opened.mark.submission.files.get(path) != seen:
+        raise InputError("That file has changed since you opened it. Look again.")
+    source = source.replace("\r\n", "\n")
+    if source.rstrip() == desk.record.blobs.get(seen).decode().rstrip():
+        raise InputError("You have not changed the file.")
+    if not source.strip() or len(source) > MAX_SOURCE:
+        raise InputError(f"A file must hold from 1 to {MAX_SOURCE:,} characters.")
+    content = (notebook_file(source) if path.endswith(cells.SUFFIX) else source).encode()
+    hash, name = hash_of(content), path.rpartition("/")[2]
+    text = read_comment(why)
+    decision = Decision(action="repair", value=name, mends=path, attachment=hash, text=text)
+
+    def is_of_that_file(each: Recorded) -> bool:
+        return subject_of(each, desk.outline.wanted) == ("repair", path)
+
+    desk.save(addressed(desk, opened, decision, is_of_that_file), files={hash: content})
 
 
 def candidates(desk: Desk, name: str) -> list[tuple[str, Person]]:
@@ -173,10 +204,11 @@ def _made_again(earlier: Recorded, opened: Opened) -> Decision:
         is_there = any(decision.value in e.reading.sources for e in mark.submission.attempts)
         return decision if is_there else _WITHDRAW
     if decision.action == "group":
-        if not (mark.run and mark.run.losses):
+        about = failure_in(mark, decision.part)
+        if not (mark.run and about.losses):
             return _WITHDRAW
-        about = Target(losses=mark.run.losses)
-        return decision.model_copy(update={"about": about, "value": mark.run.cluster})
+        key = mark.run.cluster_keys.get(decision.part, mark.run.cluster)
+        return decision.model_copy(update={"about": about, "value": key})
     if decision.action == "repair":
         return decision
     return decision.model_copy(update={"about": counted_attempt(opened)})

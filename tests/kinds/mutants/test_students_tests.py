@@ -73,6 +73,7 @@ def test_tests_earn_by_what_they_catch_and_nothing_by_looking(grader, tmp_path):
         "habits": IMPORTS + HABITS,
         "half": IMPORTS + BOUNDARY,
         "wrong": MODEL + "def test_wrong():\n    print(fee(9))\n    assert fee(9) == 1, fee(9)\n",
+        "starts-it": f"{MODEL}import runpy\nrunpy.run_path('tickets.py')\n",
         "leaves": MODEL + "pytest.exit('', 0)\n",
         "syntax": MODEL + "def test_(:\n",
         **{name: f"{MODEL}{code}\n" for name, code in LOOKS.items()},
@@ -83,7 +84,7 @@ def test_tests_earn_by_what_they_catch_and_nothing_by_looking(grader, tmp_path):
     scores = {name: result["score"] for name, result in results.items()}
     assert scores == dict.fromkeys(work, 0) | {"habits": 100, "half": 50}
     reviewed = {name for name, result in results.items() if result["status"] == "needs_review"}
-    assert reviewed == set(LOOKS)
+    assert reviewed == {*LOOKS, "starts-it"}
     reports = tmp_path / "marks" / "reports"
     assert "lets negative in" in (reports / "half.html").read_text()
     assert "test_tickets.py, line 11" in (reports / "wrong.html").read_text()
@@ -105,6 +106,8 @@ def test_solution_and_tests_are_marked_together_and_the_handout_holds_neither(gr
         "class/own-is-wrong/test_tickets.py": MODEL,
         "class/too-strict/tickets.py": SOLUTION,
         "class/too-strict/test_tickets.py": MODEL.replace("Error)", "Error, match='negative')"),
+        "class/calls-main/tickets.py": SOLUTION,
+        "class/calls-main/test_tickets.py": f"{MODEL}pytest.main(['-v', '--tb=line', __file__])\n",
         "class/no-tests/tickets.py": SOLUTION,
     }
     write(tmp_path, work)
@@ -112,7 +115,12 @@ def test_solution_and_tests_are_marked_together_and_the_handout_holds_neither(gr
     scores = {}
     for name, result in results_in(tmp_path / "marks").items():
         scores[name] = [part["score"] for part in result["parts"]]
-    assert scores == {"own-is-wrong": [0, 100], "too-strict": [100, 0], "no-tests": [100, 0]}
+    assert scores == {
+        "own-is-wrong": [0, 100],
+        "too-strict": [100, 0],
+        "no-tests": [100, 0],
+        "calls-main": [100, 100],
+    }
 
     grader("handout", "tickets", "--out", "handout", *local, cwd=tmp_path)
     handout = tmp_path / "handout"

@@ -89,6 +89,7 @@ def _watch(solution_files: frozenset[str]) -> Callable[[], bool]:
         os.path.dirname(os.path.dirname(pytest.__file__)),
         os.path.dirname(os.path.dirname(os.path.dirname(os.path.dirname(own_file)))),
         "<frozen ",
+        "/proc/self/fd/",  # through which a local sandbox reaches its libraries
     )
     working_folder = os.path.join(os.getcwd(), "")
     solution_names = tuple(os.path.basename(file) for file in solution_files)
