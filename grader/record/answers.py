@@ -14,9 +14,13 @@ class Answer:
     day: str  # on which the work was handed in, such as 2026-09-30
     passed: int = 0  # public cases
     total: int = 0
-    was_run: bool = False  # only these count against the author's limit
+    checked: str = ""  # a hash of the files that were run, if any were
     is_over_limit: bool = False
     is_posted: bool = False  # `--watch` has nothing more to do with it
+
+    @property
+    def was_run(self) -> bool:
+        return bool(self.checked)
 
 
 class AnswerStore:
@@ -33,7 +37,7 @@ class AnswerStore:
     def note_posted(self, attempt: int) -> None:
         self.save(attempt, replace(self.get(attempt) or Answer("", ""), is_posted=True))
 
-    def runs_on(self, day: str, attempts: Iterable[int]) -> int:
-        """How many of these attempts were run for an answer on that day."""
+    def checked_on(self, day: str, attempts: Iterable[int]) -> set[str]:
+        """The hashes of the work that was run for these attempts on that day."""
         answers = filter(None, map(self.get, attempts))
-        return sum(answer.was_run and answer.day == day for answer in answers)
+        return {answer.checked for answer in answers if answer.was_run and answer.day == day}

@@ -17,7 +17,7 @@ from grader.gradebook.attempts import Attempt, in_order
 from grader.gradebook.runs import scores_of
 from grader.gradebook.submission import choose_submission
 from grader.marking.score import mark
-from grader.model.suite import Files
+from grader.model.suite import Files, digest
 from grader.model.text import counted, printable
 from grader.record.answers import Answer
 from grader.record.record import Record
@@ -86,8 +86,9 @@ def early_feedback(record: Record, checker: PublicChecker, attempt: Attempt) -> 
     limit = checker.settings.per_day
 
     def is_over_limit() -> bool:
-        used = record.answers.runs_on(day, (each.id for each in attempts))
-        return limit is not None and used >= limit
+        """The same code again is free, as when a draft is submitted or a document is added."""
+        checked = record.answers.checked_on(day, (each.id for each in attempts))
+        return limit is not None and len(checked) >= limit and digest(files) not in checked
 
     result = None
     if files and not is_over_limit():
@@ -98,7 +99,7 @@ def early_feedback(record: Record, checker: PublicChecker, attempt: Attempt) -> 
         attempts = _attempts_beside(record, attempt)
         if result and not is_over_limit():
             text = _joined(*notes, result.text, _NOT_A_MARK)
-            answer = Answer(text, day, result.passed, result.total, was_run=True)
+            answer = Answer(text, day, result.passed, result.total, checked=digest(files))
         elif files:
             refusal = (
                 "Your work has arrived, but it was not checked: this assignment allows "

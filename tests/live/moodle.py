@@ -151,6 +151,8 @@ class Moodle(MoodleSite):
         for number, row in enumerate(rows[:-1]):
             earlier = {"attemptnumber": number, "submission": self._shown_row(row)}
             if grade := activity.grades.get((user, number)):
+                earlier["grade"] = _shown_grade(grade)
+                status.setdefault("feedback", {})  # the gradebook's mark, with none of its parts
                 earlier["feedbackplugins"] = self._feedback(activity, grade)
             status.setdefault("previousattempts", []).append(earlier)
         return {"lastattempt": last, **status}
@@ -181,7 +183,8 @@ class Moodle(MoodleSite):
             if activity.feedback["file"] and area:
                 grade["files"] = dict(self.areas[int(area)])
             activity.states[each] = values["workflowstate"]
-        if values["addattempt"] == "1":
+        is_automatic = activity.settings["attemptreopenmethod"] == "automatic" and mark >= 0
+        if values["addattempt"] == "1" or is_automatic:
             self.add_attempt(activity, user)
 
     def _shown_row(self, row):

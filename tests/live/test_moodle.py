@@ -62,3 +62,17 @@ def test_a_teachers_own_comment_and_files_outlast_every_push(moodle, run):
     assert seen["files"] == [Path("marks/reports/student-01-4.html").read_text(), "By hand"]
     assert seen["comments"][0].startswith("<p>See me.</p>")
     assert seen["comments"][0].count("From the grader") == 1
+
+
+def test_a_mark_on_an_attempt_stands_when_another_is_opened_and_not_used(moodle, run):
+    for student in ("student-01", "student-02"):
+        moodle.hand_in(student, GOOD)
+    moodle.mark_by_hand("student-01", 6)
+    moodle.reopen("student-01")
+    moodle.configure(attemptreopenmethod="automatic")
+    run("grade", moodle.address)
+    printed = run("push", "marks", "--yes")
+    assert "given them 6" in printed
+    assert "1 posted and read back" in printed
+    assert "0 to post, 1 already there" in run("push", "marks")
+    assert seen_marks(moodle) == {"01": 6, "02": 10}

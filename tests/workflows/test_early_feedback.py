@@ -78,6 +78,7 @@ def test_only_work_that_was_run_counts_against_a_students_limit(course, monkeypa
         first = answer("student-01", {"sums.py": SKIPS_FIRST})
         assert first.was_run
         assert answer("student-01", {"sums.py": SKIPS_FIRST}) == first
+        assert answer("student-01", {"sums.py": SKIPS_FIRST, "notes.txt": "More"}).was_run
         second = answer("student-01", {"sums.py": RIGHT})
         assert second.is_over_limit
         assert "public" not in second.text

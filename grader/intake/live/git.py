@@ -132,9 +132,12 @@ class GitSource:
         if len(heads) > 1:
             return Unfetched(owner, "It has several branches, and none is its default branch.")
         for commit in heads:
-            now = datetime.now(UTC).replace(microsecond=0)
-            return HandIn(owner, f"commit {commit}", now, partial(_fetch, url, commit), True)
+            return HandIn(owner, f"commit {commit}", _now(), partial(_fetch, url, commit), True)
         return None
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ system does not hold up work on the other, and a restart takes up where this lef
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -142,14 +142,14 @@ class Watcher:
             self._say(Caution, notice)
 
     def _answer(self) -> None:
-        waiting = self._waiting()
-        if not waiting or not self._has_outline():
-            return
-        answered = [each for each in waiting if self._record.answers.get(each[1].id)]
-        self._post_all(
-            iter(sorted(answered, key=lambda each: self._failed_posts.get(each[1].id, 0)))
-        )
-        if unanswered := [each for each in waiting if each not in answered]:
+        stored, unanswered = [], []
+        for each in self._waiting() if self._has_outline() else ():
+            if self._record.answers.get(each[1].id):
+                stored.append(each)
+            else:
+                unanswered.append(each)
+        self._post_all(sorted(stored, key=lambda each: self._failed_posts.get(each[1].id, 0)))
+        if unanswered or self._checker is None:  # so a fault in the assignment shows at once
             self._post_all(self._make_answers(unanswered))
 
     def _waiting(self) -> list[tuple[str, Attempt]]:
@@ -196,7 +196,7 @@ class Watcher:
             self._checker = PublicChecker(built, cache)
         return self._checker
 
-    def _post_all(self, answered: Iterator[tuple[str, Attempt]]) -> None:
+    def _post_all(self, answered: Iterable[tuple[str, Attempt]]) -> None:
         failures_in_a_row = 0
         for owner, attempt in answered:
             answer = self._record.answers.get(attempt.id)

@@ -61,22 +61,39 @@ class MoodleDestination:
     def standings(self) -> dict[str, Standing]:
         self._grades = {}
         self._read_new_grades()
-        return {str(user): Standing(grade.mark) for user, grade in self._grades.items()}
+        found = {str(user): Standing(grade.mark) for user, grade in self._grades.items()}
+        for row in self._api.rows("mod_assign_get_submissions", self._assignment.id).submissions:
+            user = str(row.userid)
+            is_reopened = row.attemptnumber and row.status != "submitted"
+            if (
+                is_reopened
+                and user in self._participants
+                and found.get(user, Standing()).mark is None
+            ):
+                found[user] = self.standing(user)
+        return found
 
     def standing(self, recipient: str) -> Standing:
         user = int(recipient)
         status = self._api.status(self._assignment.id, user)
         self._statuses = {user: status}
         self._read_new_grades()
-        grade, latest = self._grades.get(user), status.lastattempt.submission
-        is_current = not (grade and latest and grade.attemptnumber < latest.attemptnumber)
-        receipts = receipts_in(status.feedback.comment)
+        grade, feedback, latest = self._grades.get(user), status.feedback, status.latest
+        if grade and latest and grade.attemptnumber < latest.attemptnumber:
+            grade = None
+        # An attempt that was opened but not used leaves the earlier mark as the student's.
+        is_unused = (
+            latest and latest.status != "submitted" and not (grade and grade.mark is not None)
+        )
+        if is_unused and (earlier := status.last_marked):
+            grade, feedback = earlier.grade, earlier.feedback
+        receipts = receipts_in(feedback.comment)
         if self._takes_files:
-            names = (_REPORT.fullmatch(file.filename) for file in status.feedback.files)
+            names = (_REPORT.fullmatch(file.filename) for file in feedback.files)
             receipts = frozenset(name[1] for name in names if name)
         is_unreleased = status.lastattempt.gradingstatus != "released"
         return Standing(
-            mark=grade.mark if grade and is_current else None,
+            mark=grade.mark if grade else None,
             receipts=receipts,
             hides_reports=self._assignment.markingworkflow and is_unreleased and not receipts,
         )

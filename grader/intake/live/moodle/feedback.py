@@ -63,13 +63,11 @@ def post_note(
     """A note is saved with no mark, which would erase one. So whoever is marked gets no note."""
     for user in members:
         status = api.status(assignment.id, user)
-        comments = [status.feedback.comment]
-        for earlier in status.previousattempts:
-            comments.append(replies.WithPlugins(plugins=earlier.feedbackplugins).comment)
-        if any(note.receipt in receipts_in(comment) for comment in comments):
+        feedbacks = [status.feedback, *(each.feedback for each in status.previousattempts)]
+        if any(note.receipt in receipts_in(each.comment) for each in feedbacks):
             continue
-        latest = status.lastattempt.teamsubmission or status.lastattempt.submission
-        if latest is None or _is_marked(api, assignment, user, latest):
+        latest = status.latest
+        if latest is None or status.last_marked or _is_marked(api, assignment, user, latest):
             continue
         comment = with_block(status.feedback.comment, as_html(note.text), note.receipt)
         reopen = user == members[-1] and _needs_reopening(assignment, latest)

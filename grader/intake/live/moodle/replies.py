@@ -134,29 +134,6 @@ class Submission(WithPlugins):
     status: str
 
 
-class LastAttempt(BaseModel):
-    submission: Submission | None = None
-    teamsubmission: Submission | None = None
-    submissiongroup: int | None = None
-    gradingstatus: str = ""  # under a marking workflow, its state
-
-
-class PreviousAttempt(BaseModel):
-    submission: Submission | None = None
-    feedbackplugins: list[Plugin] = []
-
-
-class Status(BaseModel):
-    lastattempt: LastAttempt = LastAttempt()
-    feedback: WithPlugins = WithPlugins()
-    previousattempts: list[PreviousAttempt] = []
-
-
-class Flags(BaseModel):
-    userid: int
-    extensionduedate: int | None = None
-
-
 class Grade(BaseModel):
     userid: int
     attemptnumber: int = 0
@@ -168,6 +145,47 @@ class Grade(BaseModel):
         """Moodle has -1 for none."""
         number = -1.0 if self.grade in (None, "") else float(self.grade or 0)
         return number if number >= 0 else None
+
+
+class LastAttempt(BaseModel):
+    submission: Submission | None = None
+    teamsubmission: Submission | None = None
+    submissiongroup: int | None = None
+    gradingstatus: str = ""  # under a marking workflow, its state
+
+
+class PreviousAttempt(BaseModel):
+    attemptnumber: int = 0
+    submission: Submission | None = None
+    grade: Grade | None = None
+    feedbackplugins: list[Plugin] = []
+
+    @property
+    def feedback(self) -> WithPlugins:
+        return WithPlugins(plugins=self.feedbackplugins)
+
+
+class Status(BaseModel):
+    lastattempt: LastAttempt = LastAttempt()
+    feedback: WithPlugins = WithPlugins()
+    previousattempts: list[PreviousAttempt] = []
+
+    @property
+    def latest(self) -> Submission | None:
+        return self.lastattempt.teamsubmission or self.lastattempt.submission
+
+    @property
+    def last_marked(self) -> PreviousAttempt | None:
+        """The earlier attempt whose mark the gradebook shows until the latest has one."""
+        marked = [
+            each for each in self.previousattempts if each.grade and each.grade.mark is not None
+        ]
+        return max(marked, key=lambda each: each.attemptnumber, default=None)
+
+
+class Flags(BaseModel):
+    userid: int
+    extensionduedate: int | None = None
 
 
 class Rows(BaseModel):
