@@ -137,4 +137,4 @@ def grade(
     raise typer.Exit(code)
 
 
-COMMANDS = (login, grade, push, export, term, similarity, audit)
+COMMANDS = (grade, login, push, export, term, similarity, audit)

@@ -32,6 +32,7 @@ def push(out, address):
 
 
 @pytest.mark.lengthy
+@pytest.mark.timeout(900)
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("system", [Moodle, Canvas])
 def test_each_mark_and_report_arrives_exactly_once(system, run, course, monkeypatch):
