@@ -24,11 +24,9 @@ def read_assignment(record: Record, table: AssignmentTable) -> GradedAssignment:
     """The record must stay open while the result is used."""
     course, root = record.course(), record.folder.root
     outline, evidence = course.outline, record.evidence(course.outline)
-    if outline.max_score < 0.01:
-        raise InputError(f"{root} is marked out of 0. Take it out of the term file.")
     students = {student.id: student for student in record.students.all() if student.has_mark}
-    if not students:
-        raise InputError(f"{root} has no marks yet. Run `grader grade` into it first.")
+    if students and outline.max_score < 0.01:
+        raise InputError(f"{root} is marked out of 0. Take it out of the term file.")
 
     def row_with(student: str, allowance: Allowance) -> StudentRow:
         facts = replace(record.facts(students[student]), allowance=allowance)

@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.errors import InputError
@@ -32,6 +32,8 @@ from grader.tables import load_toml
 from grader.workflows.changes import describe_changes
 from grader.workflows.progress import Caution, Notice, OnProgress, ignore_progress
 from grader.workflows.publishing import publish
+
+_NO_WORK = "Nobody has handed it in yet, so it is left out of the totals."
 
 
 @dataclass(frozen=True)
@@ -107,10 +109,17 @@ def _opened(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
             assignments.append(read_assignment(record, table))
             records[assignments[-1].id] = record
         assignments = in_order(assignments)
+        if not any(each.rows for each in assignments):
+            root = assignments[0].folder
+            raise InputError(f"{root} has no marks yet. Run `grader grade` into it first.")
         refuse_clashing_ids(file, assignments)
         rosters = rosters_of(file, settings, assignments)
         enrolment = enrol(file, settings, assignments, rosters)
-        yield Term(settings, assignments, rosters, enrolment), records
+        # The site starts an assignment's folder before anyone has handed it in.
+        with_work = [each for each in assignments if each.rows]
+        left_out = [f"{e.id}: {_NO_WORK}" for e in assignments if not e.rows]
+        enrolment = replace(enrolment, remarks=[*enrolment.remarks, *left_out])
+        yield Term(settings, with_work, rosters, enrolment), records
 
 
 def rosters_of(

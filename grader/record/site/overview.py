@@ -82,7 +82,6 @@ class SiteAssignment:
     counts: Mapping[str, int] = field(default_factory=dict)  # by state
     percents: Sequence[int] = ()  # how many finished marks are in each tenth
     median: float | None = None  # a percentage
-    clusters: int = 0  # of two or more
     mistakes: Sequence[tuple[str, int]] = ()  # the commonest, each with how many made it
 
 

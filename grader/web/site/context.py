@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
-from flask import abort, current_app, flash, get_flashed_messages, redirect, request
+from flask import abort, current_app, flash, get_flashed_messages, redirect, request, url_for
 from limits import parse_many
 from limits.strategies import RateLimiter
 from markupsafe import Markup
@@ -98,6 +98,7 @@ def show(template: str, **values: object) -> str:
         size=_size,
         counted=counted,
         handle_of=handle_of,
+        url_for=url_for,
         **values,
     )
 

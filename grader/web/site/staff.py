@@ -32,10 +32,9 @@ def home() -> str:
 
 
 def assignment_page(id: str) -> str:
+    site = the_site()
     assignment, state, search = listed(id), request.args.get("show", ""), _search()
-    rows = the_site().overview.students(
-        f"{id}/{state}" if state else EVERYONE, asked_rows(), search
-    )
+    rows = site.overview.students(f"{id}/{state}" if state else EVERYONE, asked_rows(), search)
     suggested = datetime.now(UTC).astimezone(assignment.zone) + timedelta(days=REGRADE_DAYS)
     return show(
         "assignment",
@@ -44,6 +43,7 @@ def assignment_page(id: str) -> str:
         chosen=state,
         search=search,
         suggested=suggested.date(),
+        has_lms=bool(site.settings.lti or site.record(assignment).settings.live_class.get()),
     )
 
 

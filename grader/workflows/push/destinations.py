@@ -16,10 +16,14 @@ from grader.record.record import Record
 from grader.record.term_folder import TermFolder
 from grader.workflows.progress import OnProgress
 from grader.workflows.push.plan import Plan, plan_push
+from grader.workflows.site.lti.gradebook import lti_destination
 from grader.workflows.systems import open_destination
 from grader.workflows.term import current_term
 
-_NOWHERE = "was not graded from a Moodle or Canvas address. Use `grader export`."
+_NOWHERE = (
+    "was not graded from a Moodle or Canvas address, and is in no term with an [lti] table. "
+    "Use `grader export`."
+)
 
 
 @dataclass
@@ -30,7 +34,9 @@ class Plans:
 
 def destination_of(record: Record) -> Destination | None:
     live = record.settings.live_class.get()
-    return open_destination(live.address) if live else None
+    return (
+        open_destination(live.address) if live and live.system != "git" else lti_destination(record)
+    )
 
 
 @contextmanager

@@ -195,7 +195,6 @@ def _describe(
         if each.state == "done" and each.score is not None and max_score:
             percents.append(100 * each.score / max_score)
     rows = assignment.rows.values()
-    clusters = Counter(row.failure_group for row in rows if row.failure_group)
     mistakes = Counter(id for row in rows for id in row.diagnoses if id in outline.mistakes)
     main = f"{wanted.package}/, as a zip" if wanted.package else wanted.file
     return SiteAssignment(
@@ -210,7 +209,6 @@ def _describe(
         counts=Counter(each.state for each in standings),
         percents=_bands(percents),
         median=median(percents) if percents else None,
-        clusters=sum(size > 1 for size in clusters.values()),
         mistakes=[(outline.mistakes[id].title, n) for id, n in mistakes.most_common(MAX_MISTAKES)],
     )
 

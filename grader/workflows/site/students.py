@@ -87,6 +87,11 @@ class Coursework:
         mark = self.mark() if self.is_released else None
         return mark if mark and mark.status == "graded" else None
 
+    def missing_documents(self) -> Sequence[str]:
+        """Those that their work lacks, while they can still send them."""
+        mark = None if self.why_closed else self.mark()
+        return mark.submission.missing_documents if mark else ()
+
     def hand_ins(self) -> list[HandIn]:
         """The latest first."""
         record, mark, receipts = self._site.record(self.assignment), self.mark(), self.receipts()

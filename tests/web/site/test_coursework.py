@@ -1,6 +1,7 @@
 """What a student hands in, sees and asks, and what the staff decide about it."""
 
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -25,6 +26,7 @@ def test_a_receipt_comes_first_and_then_feedback_with_no_mark(site):
     site.settle()
     page = site.read("student-02", receipt)
     assert "answers.md is missing" in page and "public cases pass" in page
+    assert "answers.md is missing" in site.read("student-02", "/")
     for address in ("/", "/a/sums", receipt):
         assert "100" not in site.read("student-02", address).replace("100 files", "").split()
     site.read("student-02", "/a/sums/report", 404)
@@ -187,6 +189,17 @@ def test_a_class_graded_from_a_download_is_served_and_can_hand_in_again(grader, 
         assert "2 attempts" in site.read("instructor", "/students/a")
     assert list(table(here / "lab")) == ["a", "b"]
     assert table(here / "lab")["a"]["score"] != table(here / "lab")["b"]["score"]
+
+
+def test_an_assignment_that_nobody_has_handed_in_stays_out_of_the_totals(grader, site):
+    for folder in ("assignments", "reference", "student_template"):
+        shutil.copytree(site.here / "course" / folder / "sums", site.here / "course" / folder / "b")
+    site.edit("term.toml", TERM + '[[assignments]]\nfolder = "marks/b"\nweight = 10\n')
+    site.post("teacher", "/students/student-02/terms", late_days="", extension="", excused="b")
+    assert "Hand in" in site.read("student-01", "/a/b")
+    site.read("ta1", "/a/b/marking/")
+    assert "left out" in grader("term", "term.toml", "--out", "term", cwd=site.here).stdout
+    assert "student-01,33.33,0,33.33" in (site.here / "term/term.csv").read_text()
 
 
 def test_a_faulty_edit_of_the_term_file_is_told_to_staff_and_changes_nothing(site):

@@ -53,6 +53,8 @@ WHO_MAY = {
     "staff.roster": INSTRUCTOR,
     "commands.similarity": STAFF,
     "commands.compare": STAFF,
+    "commands.plan_of_posting": INSTRUCTOR,
+    "commands.post_marks": INSTRUCTOR,
     "marking.pages.queue": STAFF,
     "marking.pages.next_to_do": STAFF,
     "marking.pages.submission": STAFF,
