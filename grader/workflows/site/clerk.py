@@ -6,7 +6,7 @@ It runs no student's code and needs no sandbox, so it carries on while Docker is
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -62,22 +62,27 @@ class Clerk:
         self._overview.close()
 
     def run(self, stop: threading.Event) -> None:
-        """Uploads have a thread of their own, so that a large term does not hold up feedback."""
+        """Each job has a thread, so that writing a large class's reports holds up no upload."""
 
-        def keep_recording() -> None:
+        def repeat(job: Callable[[], None], rest: int) -> None:
+            """After each round, rest for so many times as long as it took, unless a page waits."""
             while not stop.wait(PAUSE):
-                self.record_uploads()
-            self.record_uploads()
+                began = time.monotonic()
+                with self._trying("The clerk"):
+                    job()
+                until = time.monotonic() + rest * (time.monotonic() - began)
+                while time.monotonic() < until and not self._is_asked() and not stop.wait(PAUSE):
+                    pass
+            job()
 
-        recorder = threading.Thread(target=keep_recording)
-        recorder.start()
-        while not stop.is_set():
-            began = time.monotonic()
-            self.catch_up()
-            rest_until = time.monotonic() + 2 * (time.monotonic() - began)
-            while not stop.wait(PAUSE) and time.monotonic() < rest_until and not self._is_asked():
-                pass
-        recorder.join()
+        with self._trying("The clerk"):
+            self._open_folders(self._file.settings)
+        jobs = ((self.record_uploads, 0), (self.catch_up, 2), (self.write_reports, 2))
+        threads = [threading.Thread(target=repeat, args=job) for job in jobs]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
 
     def record_uploads(self) -> None:
         waiting: dict[str, list[Receipt]] = defaultdict(list)
@@ -93,7 +98,7 @@ class Clerk:
                     record_uploads(record, self._inbox, self._overview, batch)
 
     def catch_up(self) -> None:
-        """One round of all but uploads."""
+        """Take in the files that have changed, and work out the term again if need be."""
         asked, settings = self._overview.asked.get(), self._file.settings
         self._open_folders(settings)
         roster = signature(self._file.path.parent / settings.roster) if settings.roster else ()
@@ -106,7 +111,10 @@ class Clerk:
             with self._trying("The term"):
                 self._work_out_term(settings)
         self._overview.answered.set(asked)
-        for folder, followed in self._followed.items():
+
+    def write_reports(self) -> None:
+        """Bring each folder's reports and grades.csv up to date."""
+        for folder, followed in list(self._followed.items()):
             if followed.rows:
                 self._publish(followed.record, self._publishers[folder])
 

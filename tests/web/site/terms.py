@@ -93,6 +93,7 @@ class LocalSite:
         while self.worker.start_tasks():
             time.sleep(0.02)
         self.clerk.catch_up()
+        self.clerk.write_reports()
 
     def link(self, person):
         is_staff = self.site.overview.student(person) is None
@@ -127,6 +128,7 @@ class LocalSite:
         code = re.search(r'data-code="(\w+)"', self.browser(marker).get(address).text)[1]
         self.post(marker, f"{address}/full", code=code, part="style")
         self.clerk.catch_up()
+        self.clerk.write_reports()
 
     def release(self, until=""):
         self.post("teacher", "/a/sums/release", released="yes", regrades_until=until)

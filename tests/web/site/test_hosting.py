@@ -18,7 +18,8 @@ pytestmark = pytest.mark.lengthy
 MANUAL = (ROOT / "docs/hosting.md").read_text()
 CERTIFICATE = (
     "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
-    "-subj /CN=localhost -addext subjectAltName=DNS:localhost -keyout privkey.pem -out fullchain.pem"
+    "-subj /CN=localhost "
+    "-addext subjectAltName=DNS:localhost -keyout privkey.pem -out fullchain.pem"
 )
 
 
@@ -28,9 +29,10 @@ def nginx_settings(folder, port, url):
     server = server.replace("443", f"127.0.0.1:{port}").replace("marks.example.edu", "localhost")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+    server = server.replace("http://127.0.0.1:8000", url)
     return (
         f"daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors; events {{}} "
-        f"http {{ access_log {folder}/log; {paths} {server.replace('http://127.0.0.1:8000', url)} }}"
+        f"http {{ access_log {folder}/log; {paths} {server} }}"
     )
 
 
