@@ -22,7 +22,7 @@ from grader.workflows.site.worker import Worker, WorkerOptions
 
 RESTART_AFTER = 2.0  # seconds
 TIME_TO_FINISH = 10.0  # seconds; what is unfinished then is taken up at the next start
-NICENESS = 10  # so that a receipt never waits for a core
+NICENESS = 3  # a receipt comes first, but a busy machine must not starve the grading
 
 
 @contextmanager

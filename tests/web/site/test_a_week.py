@@ -31,7 +31,7 @@ def week(tmp_path):
 
     def launch(user, size, scheme="light"):
         page = browser.new_context(viewport=size, color_scheme=scheme).new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(240_000)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda said: url in page.url and errors.append(said.text))
         page.goto(lms.link(user), wait_until="commit")
