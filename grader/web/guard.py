@@ -39,10 +39,10 @@ def guard(
     def refuse_other_sites() -> Response | None:
         host, public = request.headers.get("Host", ""), public_origin()
         ours = {public} if public else set()
-        if _LOOPBACK.fullmatch(host):
+        if not public or host.lower() != public.partition("://")[2]:
+            if not _LOOPBACK.fullmatch(host):
+                return _refuse("This page is not served under that name. Use your own link.")
             ours.add(f"http://{host}")
-        elif not public or host.lower() != public.partition("://")[2]:
-            return _refuse("This page is not served under that name. Use your own link.")
         if request.endpoint in called_from_elsewhere:
             return None
         origin = request.headers.get("Origin")
