@@ -65,9 +65,12 @@ def read_policy(record: Record, paths: InputPaths) -> Policy | None:
     if paths.policy is None:
         return None
     if paths.policy.is_file():
-        live, from_the_lms = record.settings.live_class.get(), {}
+        live = record.settings.live_class.get()
+        from_the_lms: dict[str, object] = {}
         if live and live.listing.due:
-            from_the_lms = {"due": live.listing.due, "timezone": live.listing.timezone}
+            from_the_lms["due"] = live.listing.due
+        if live and live.listing.timezone:
+            from_the_lms["timezone"] = live.listing.timezone
         return load_toml(paths.policy, Policy, from_the_lms)
     note_gone(record, paths.policy)
     return record.settings.policy.get()

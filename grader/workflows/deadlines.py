@@ -16,7 +16,7 @@ def refuse_while_open(record: Record) -> None:
     if policy is None and live and (due := live.listing.due):
         cutoff = max(due, live.listing.cutoff or due)
         policy = Policy.model_validate(
-            {"timezone": live.listing.timezone, "due": due, "cutoff": cutoff}
+            {"timezone": live.listing.timezone or "UTC", "due": due, "cutoff": cutoff}
         )
     if policy is None:
         return

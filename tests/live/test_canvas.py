@@ -41,7 +41,7 @@ def test_canvasapi_can_drive_the_tests_canvas(canvas, tmp_path):
 def test_lateness_is_paid_for_once(canvas, run, ours, mark):
     canvas.configure(duedate=DUE, daily_deduction=30)
     canvas.hand_in("student-01", GOOD, DUE + HOUR)
-    run("grade", canvas.address, *(policy(ours) if ours else ()))
+    run("grade", canvas.address, *(policy(ours, zone="") if ours else ()))
     run("push", "marks", "--yes")
     assert seen_marks(canvas) == {"01": mark}
     assert "nothing to post" in run("push", "marks")

@@ -32,7 +32,7 @@ def test_a_marker_believes_the_date_or_keeps_what_was_seen(
     terms = "penalty_percent = 50\nmax_penalty_percent = 50"
     if has_earlier_work:
         terms = "cutoff = 2025-03-05"
-    options = ("--roster", "roster.csv", *policy(f'timezone = "UTC"\ndue = 2025-03-04\n{terms}'))
+    options = ("--roster", "roster.csv", *policy(f"due = 2025-03-04\n{terms}"))
     if has_earlier_work:
         for student in students:
             commit(tmp_path / "repos" / student, POOR, monkeypatch)

@@ -38,9 +38,7 @@ def test_the_time_that_counts_is_when_a_head_was_first_seen(gitea, run, monkeypa
     gitea.hand_in("student-01", GOOD, DUE - HOUR)
     gitea.hand_in("student-02", POOR)
     gitea.clone_of("student-03")  # with no commit
-    late = policy(
-        'timezone = "UTC"\ndue = 2025-03-04\npenalty_percent = 10\nmax_penalty_percent = 30'
-    )
+    late = policy("due = 2025-03-04\npenalty_percent = 10\nmax_penalty_percent = 30")
     printed = run("grade", gitea.address, *roster("01", "02", "03", "04"), *late)
     assert marks() == {"01": (70, "needs_review"), "02": (10, "graded")}
     assert "Did not submit:\n  Student 03 (student-03)\n  Student 04" in printed

@@ -18,6 +18,7 @@ def test_earlier_attempts_count_and_drafts_and_removed_work_go_to_a_person(moodl
     moodle.hand_in("student-03", GOOD, DUE - HOUR)
     moodle.hand_in("student-04", {"pkg/aide é.py": "", **GOOD}, DUE - HOUR)
     moodle.reopen("student-04")
+    assert "timezone is missing" in run("grade", moodle.address, *policy(zone=""), expect=2)
     run("grade", moodle.address, *policy("cutoff = 2025-03-04"))
     assert marks()["01"] == (40, "graded")
     assert marks()["02"] == (100, "needs_review")

@@ -16,8 +16,8 @@ def marks(folder="marks"):
     return {row["name"].split()[-1]: (row["score"], row["status"]) for row in rows}
 
 
-def policy(text="penalty_percent = 10"):
-    Path("late.toml").write_text(text)
+def policy(text="penalty_percent = 10", zone='timezone = "UTC"'):
+    Path("late.toml").write_text(f"{zone}\n{text}")
     return "--policy", "late.toml"
 
 

@@ -41,7 +41,7 @@ class Listing:
     participants: tuple[Participant, ...] = ()
     due: datetime | None = None
     cutoff: datetime | None = None
-    timezone: str = "UTC"
+    timezone: str = ""  # the course's, if the system tells it
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,7 @@ class Attachment(BaseModel):
 
 class Version(BaseModel):
     attempt: int | None = None
+    group: Group | None = None  # the student's at that time
     submitted_at: AwareDatetime | None = None
     attachments: list[Attachment] | None = None
 
@@ -80,7 +81,6 @@ class Comment(BaseModel):
 
 class Submission(Version):
     user_id: int
-    group: Group | None = None
     cached_due_date: AwareDatetime | None = None
     excused: bool | None = None
     late: bool | None = None

@@ -62,7 +62,7 @@ class CanvasSource:
             cutoff = _own_cutoff(overrides, id, group, sections)
             participants.append(Participant(person, team, due, cutoff))
         zone = self._api.read(replies.Course, assignment.course_path).time_zone
-        return Listing(tuple(participants), class_due, assignment.settings.lock_at, zone or "UTC")
+        return Listing(tuple(participants), class_due, assignment.settings.lock_at, zone or "")
 
     def hand_ins(self, only_recent: bool = False) -> list[HandIn]:
         rows = self._recent() if only_recent else self._assignment.submissions(*_WITH_ATTEMPTS)
@@ -114,11 +114,11 @@ class CanvasSource:
         return Owner(key, label_for(user.name, user.id), user.name, ids)
 
     def _hand_ins_in(self, row: replies.Submission) -> Iterator[HandIn]:
-        owner = self._people.get(row.user_id) or Owner(f"canvas {row.user_id}", "")
-        if row.group and row.group.id in self._teams:
-            owner = self._teams[row.group.id]
+        person = self._people.get(row.user_id) or Owner(f"canvas {row.user_id}", "")
         for version in (*row.submission_history, row):
             if version.submitted_at:
+                group = version.group or row.group or replies.Group()
+                owner = self._teams.get(group.id or 0, person)
                 attachments = version.attachments or []
                 files = [RemoteFile(a.display_name, a.size or 0, a.url or "") for a in attachments]
                 ids = digest(sorted(each.id for each in attachments))[:8]
