@@ -33,6 +33,7 @@ def draft_suite(assignment: Assignment, python: str) -> Suite:
         packages=assignment.packages,
         python=python,
         tools=assignment.tools,
+        system_packages=settings.system_packages,
         alternatives=settings.alternatives,
         environment=settings.environment,
     )

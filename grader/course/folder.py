@@ -127,6 +127,13 @@ class Assignment:
         data = self.folder / "data"
         packages, has_data = self.packages, any(p.is_file() for p in data.rglob("*"))
         course, own = self.course.settings, self.settings
+        for name in own.system_files:
+            path, root = Path(name).expanduser().resolve(), self.course.root.resolve()
+            if path.is_relative_to(root) or root.is_relative_to(path):
+                raise InputError(
+                    f"{self.folder / 'assignment.toml'}: system_files has {name}, which would show "
+                    "the course's answers to students' code. Put what they need in data/."
+                )
         is_copied = own.conda or own.system_packages or own.system_files
         return Recipe(
             base=None if own.dockerfile or is_copied else own.image or course.image,

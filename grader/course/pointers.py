@@ -47,13 +47,15 @@ def pointers_for(
     cache: Cache,
 ) -> tuple[Pointer, ...]:
     """The surest first. If the search fails there are none, and the mark stands."""
-    suite, language = built.suite, language_of(built.suite.file)
+    suite, language = built.suite, language_of(built.suite.main_file_in(files))
     if not pointer_runs(built) or not suite.shows_examples or files == suite.template:
         return ()
     tried = {p.id for p in marks.parts if {case.verdict for case in p.failures} - _UNTRIED}
     parts = [part for part in faulty_parts(suite, marks) if part.id in tried]
     if language is JAVA:
         return to_show(_from_shown_exceptions(marks, examples))
+    if suite.file not in files:  # the work is in another of the assignment's languages
+        return ()
     if not parts or language not in (PYTHON, C, CPP) or has_cells(files[suite.file]):
         return ()
     try:

@@ -39,7 +39,9 @@ _CATCH_PACKAGES = ("catch2", "libcatch2-dev", "catch")
 
 
 def recognises(path: Path) -> bool:
-    return unit_tests.holds(path, SOURCES, _INCLUDES_ONE, _HAS_TESTS)
+    """A header of the course's own may be what includes the library."""
+    has_tests = unit_tests.holds(path, SOURCES, _HAS_TESTS)
+    return has_tests and unit_tests.holds(path, (*SOURCES, *HEADERS), _INCLUDES_ONE)
 
 
 def convert(given: AuthorFiles, work: Path) -> CommandSuite:
@@ -66,7 +68,7 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
     students = [name for name in files.solution if name.endswith(SOURCES)]
     generated = [name for name in more_files if name != _RUNNER]
     named = list(dict.fromkeys([*students, *tests, *mains, *generated]))
-    folders = [f"-I{folder}" for folder in _folders(includes, [*sources, *files.solution, *own])]
+    folders = [f"-I{folder}" for folder in _folders(includes, [*files.solution, *sources, *own])]
     compiler = ["g++", _standard(files), *folders, *libraries, "-pthread"]
     part = {
         "build": shlex.join(["python3", _RUNNER, "build", *named, "--", *compiler]),

@@ -28,6 +28,8 @@ _HAS_TESTS = re.compile(
 _JUNIT_4 = re.compile(r"\borg\.junit\.(Test\b|\*)|\bjunit\.framework\b")
 _PACKAGE = re.compile(r"^\s*package\s+([\w.]+)", re.M)
 _TOP_CLASS = re.compile(r"^(?:@\S+\s+)*(?:public\s+|final\s+)*class\s+([\w$]+)", re.M)
+_TEST_LIBRARY = re.compile(r"junit|hamcrest|opentest|assertj|truth", re.I)
+_JAR_FOLDER = "junit-jars"  # in data/
 _SYSTEM_JARS = Path("/usr/share/java")
 # Each library is a class that shows it to be there, and the names of Debian's jars.
 _JUNIT_4_JARS = ("org/junit/runner/JUnitCore.class", ("junit4", "hamcrest"))
@@ -64,7 +66,11 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
     system_jars = _system_jars(code, own_jars.values())
     resources = [name for name in files.staff if re.match(r"src/\w+/resources/", name)]
     folders = dict.fromkeys("/".join(name.split("/")[:3]) for name in resources)
-    places = [".classes", *folders, *(["lib/*"] if system_jars else []), *own_jars]
+    # JUnit comes first, so that no class of a student's stands in for one of its own.
+    first = [name for name in own_jars if _TEST_LIBRARY.search(PurePosixPath(name).name)]
+    if system_jars:
+        first.insert(0, f"{_JAR_FOLDER}/*")
+    places = dict.fromkeys([*first, ".classes", *folders, *own_jars])
     classpath = shlex.quote(":".join(places))
     runners = unit_tests.runner_files("GraderReport.java", f"{runner}.java")
     # With jh61b and JGrade, a test that has no annotation has no points.
@@ -81,7 +87,7 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
         unit_tests.with_public(given, [*runners, *shared]),
         part,
         more_files=runners,
-        data={f"lib/{path.name}": path for path in system_jars},
+        data={f"{_JAR_FOLDER}/{path.name}": path for path in system_jars},
         settings={"tools": ["java", "javac"]},
         notes=["To add a class of tests, put it beside the others and name it in `command`."],
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.errors import InputError
 from grader.kinds.program.builder.io_folder import read_folder
-from grader.languages import HEADER_SUFFIXES, JAVA, PROGRAM_SUFFIXES, main_language
+from grader.languages import HEADER_SUFFIXES, JAVA, NOTEBOOK, PROGRAM_SUFFIXES, main_language
 from grader.languages.language import Commands
 
 MAX_SOURCES = 200
@@ -48,6 +48,7 @@ def solution_files(
                 paths[inner.relative_to(path).as_posix()] = inner
     programs = [name for name in paths if name.endswith(main_language(name).suffixes)]
     programs = [name for name in programs if "/" not in name or name.endswith(JAVA.suffixes)]
+    programs = [name for name in programs if main_language(name) is not NOTEBOOK]
     if not programs or len(paths) > MAX_SOURCES:
         raise InputError(
             f"--solution must give 1 to {MAX_SOURCES} source files, and one that is a program "

@@ -126,6 +126,7 @@ class Suite:
     packages: tuple[str, ...] = ()
     python: str = ""  # the version that runs students' code in grading, such as "3.11"
     tools: tuple[str, ...] = ()  # the compilers and other programs that the parts call
+    system_packages: tuple[str, ...] = ()  # Debian's, which those need
     alternatives: tuple[str, ...] = ()  # files in other languages, which may stand for `file`
     environment: Mapping[str, str] = field(default_factory=dict)  # variables for the sandbox
 
@@ -181,6 +182,7 @@ class Suite:
             "packages": tuple(data["packages"]),
             "pointing": tuple(data.get("pointing", ())),
             "tools": tuple(data["tools"]),
+            "system_packages": tuple(data["system_packages"]),
             "alternatives": tuple(data["alternatives"]),
             "materials": {kind: Material(**m) for kind, m in data["materials"].items()},
         }

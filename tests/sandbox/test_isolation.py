@@ -82,9 +82,11 @@ def test_no_expected_output_or_reference_code_enters_a_container(sandbox, course
     assert not [name for name in names if "marking" in name or "sums" in name]
 
 
+@pytest.mark.lengthy
 def test_doctor_finds_every_limit_enforced(grader):
     printed = grader("doctor").stdout
     assert printed.count("  enforced ") == len(probes.PROBES)
+    assert "works         SQL: on this machine" in printed and "BROKEN" not in printed
 
 
 def test_a_compilers_allowance_does_not_make_the_memory_limit_look_ignored(sandbox, tmp_path):

@@ -1,12 +1,15 @@
 """Compilers work in a locked-down container, whether they come from this machine or an image."""
 
+import json
 import shutil
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from grader.course.folder import find_course
 from grader.errors import InputError
 from grader.model.suite import Limits
 from grader.runner import calls
@@ -16,8 +19,9 @@ from grader.sandbox.dockerfiles import build_image, dockerfile
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.sandbox.recipe import Recipe
 from grader.sandbox.rootfs import RootFileSystem, shared_libraries
+from grader.sandbox.toolchains import add_toolchain, find_toolchain
 from grader.session.session import Session
-from tests.samples import suite_of
+from tests.samples import suite_of, write
 
 ROOMY = Limits(cpu_seconds=30, wall_seconds=60, memory_mb=512)
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="copies this machine's programs")
@@ -140,3 +144,83 @@ def test_one_images_jdk_is_added_to_another(image_without_python):
         )
         both = with_jdk(client, plain, jdk).tag
         assert client.containers.run(both, entrypoint=["java"], remove=True) == b"started\n"
+
+
+COURSE = {"course.toml": 'title = "T"\nseed = 1\n', "assignments/a/io/1.ans": "the answer"}
+PART = '[[parts]]\nid = "p"\nkind = "program"\npoints = 1\nio = "io"\n'
+
+
+def assignment_with(folder, keys, files=()):
+    settings = f'title = "A"\nfile = "a.py"\n{keys}\n{PART}'
+    write(folder, {**COURSE, "assignments/a/assignment.toml": settings, **dict(files)})
+    return find_course(folder).assignment("a")
+
+
+@pytest.mark.parametrize(
+    ("dockerfile", "copied"),
+    [("Dockerfile", ["Dockerfile"]), ("docker/Dockerfile", ["Dockerfile", "setup.sh"])],
+)
+def test_a_dockerfile_cannot_copy_the_answers(tmp_path, dockerfile, copied):
+    files = {f"assignments/a/{name}": "" for name in (dockerfile, "docker/setup.sh")}
+    recipe = assignment_with(tmp_path, f'dockerfile = "{dockerfile}"', files).recipe
+    assert sorted(recipe.build_context) == copied
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ('image = "a"\nconda = "b"', "give one of image, dockerfile"),
+        ('conda = "no-such-environment"', "has no environment no-such-environment"),
+        ('system_packages = ["no-such-package"]', "apt install no-such-package"),
+        ('system_files = ["/no/such/folder"]', "/no/such/folder, which is not there"),
+        ('system_files = ["COURSE/.."]', "would show the course's answers"),
+    ],
+)
+def test_a_sandbox_that_cannot_be_made_is_refused(tmp_path, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        find_toolchain(assignment_with(tmp_path, keys.replace("COURSE", str(tmp_path))).recipe)
+
+
+@pytest.mark.docker
+@pytest.mark.lengthy
+@ON_LINUX
+def test_an_assignment_has_its_own_dockerfile_variables_and_room(tmp_path, image_without_python):
+    files = {
+        "assignments/a/docker/Dockerfile": f"FROM {image_without_python}\nCOPY . /own/",
+        "assignments/a/docker/note": "copied\n",
+    }
+    recipe = assignment_with(tmp_path, 'dockerfile = "docker/Dockerfile"', files).recipe
+    limits = replace(ROOMY, cores=2, files=5000)
+    suite = replace(suite_of(limits=limits), environment={"WORD": "set"})
+    command = "i=0; while [ $i -lt 3000 ] && : > f$i; do i=$((i+1)); done; "
+    command += "read note < /own/note; echo $note $WORD $i"
+    with (
+        closing(DockerSandbox(recipe, limits)) as sandbox,
+        closing(Session(sandbox, suite, {"work.py": SHELL})) as session,
+    ):
+        said = session.begin(calls.__name__, ["f", ["empty", "", command]]).value
+        assert (said, sandbox.host_config()["CpuQuota"]) == ("copied set 3000\n", 200_000)
+
+
+@pytest.mark.lengthy
+@ON_LINUX
+def test_a_conda_tool_comes_with_the_packages_that_it_needs(tmp_path, monkeypatch):
+    files = {"bin/tool": "#!/bin/sh", "share/needed": "", "share/other": ""}
+    for name, needs, path in (
+        ("tool", ["needed >=1"], "bin/tool"),
+        ("needed", [], "share/needed"),
+        ("other", [], "share/other"),
+    ):
+        about = {"name": name, "version": "1", "depends": needs, "files": [path]}
+        files[f"conda-meta/{name}.json"] = json.dumps(about)
+    (write(tmp_path, files) / "bin/tool").chmod(0o755)
+
+    def copied(recipe):
+        root = RootFileSystem()
+        add_toolchain(root, find_toolchain(recipe))
+        assert root.links["/usr/local/bin/tool"].endswith("/bin/tool")
+        return {path.name for path in root.files.values() if path.parent == tmp_path / "share"}
+
+    assert copied(Recipe(tools=("tool",), conda=str(tmp_path))) == {"needed", "other"}
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    assert copied(Recipe(tools=("tool",))) == {"needed"}

@@ -71,7 +71,8 @@ def _sources(named: list[Path], folders: list[Path]) -> list[Path]:
                 continue
             header = header.relative_to(Path().resolve())
             included.add(header)
-            for other in (header, *_source_of(header, folders)):
+            has_source = any(p.stem == header.stem and p.suffix in SOURCES for p in found)
+            for other in (header, *([] if has_source else _source_of(header, folders))):
                 if other not in found:
                     found.append(other)
     return [path for path in found if path.suffix in SOURCES and path not in included]

@@ -3,6 +3,7 @@
 import io
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -75,6 +76,12 @@ def test_each_file_of_queries_is_a_part_and_a_database_is_a_case(grader, tmp_pat
     work = {"student-01/1.sql": BY_AGE, "student-01/2.sql": "SELECT count(age) FROM pets"}
     (result,) = graded(grader, tmp_path, work, "--sandbox", "local").values()
     assert [part["score"] for part in result["parts"]] == [50, 0]
+    settings = tmp_path / "assignments/total/assignment.toml"
+    settings.write_text(settings.read_text().replace("public = []", 'public = ["*"]'))
+    grader("handout", "total", "--out", "given", cwd=tmp_path)
+    folder = write(tmp_path / "given", queries)
+    checked = subprocess.run([sys.executable, "check.py"], cwd=folder, capture_output=True)
+    assert b"2 of 2 public cases pass" in checked.stdout
 
 
 @pytest.mark.lengthy

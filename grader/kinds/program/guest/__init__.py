@@ -55,9 +55,18 @@ def _run(request: Request) -> Answer:
     stdin = to_bytes(request.stdin)
     argv = request.argv
     if argv[0] == SQL_RUNNER:
-        argv = ["python3", os.path.join(os.path.dirname(__file__), "sql_rows.py"), *argv[1:]]
+        argv = ["python3", _write_sql_script(), *argv[1:]]
     finished = run_program(argv, request.environment, request.allowance, stdin, request.prompts)
     return Answer.of(finished)._replace(files=_collect(request.collect, request.allowance))
+
+
+def _write_sql_script() -> str:
+    """Its path. It is copied because `check.py` has the grader's files in a zip."""
+    import pkgutil
+
+    with open(".sql_rows.py", "wb") as file:
+        file.write(pkgutil.get_data(__name__, "sql_rows.py") or b"")
+    return file.name
 
 
 def _missing(tools: list[str]) -> list[str]:

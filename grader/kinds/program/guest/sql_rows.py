@@ -18,7 +18,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # the guest imports this module also where Python has no SQLite
+if TYPE_CHECKING:  # the builder imports this module, also where Python has no SQLite
     from sqlite3 import Connection
 
 DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
