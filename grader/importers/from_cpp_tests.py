@@ -125,9 +125,9 @@ def _is_catch(path: str, headers: list[str]) -> bool:
 def _libraries(
     library: str, headers: list[str], own: list[str], has_main: bool
 ) -> tuple[list[str], dict[str, list[str]]]:
-    """The linker's options, and the settings that put this machine's library in the sandbox."""
-    if own:
-        return [], {}
+    """The compiler's options, and the settings that put this machine's library in the sandbox."""
+    if own:  # an old copy's handler of signals does not compile on a new system
+        return ["-DCATCH_CONFIG_NO_POSIX_SIGNALS"], {}
     names = ["gmock", "gtest"] if any("gmock" in header for header in headers) else ["gtest"]
     packages = [package for name in names for package in _DEBIAN_PACKAGES[name]]
     main = "gtest_main"
