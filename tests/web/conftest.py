@@ -1,9 +1,11 @@
 """A small class with a manual part, graded once and copied for each test."""
 
+import io
 import json
 import shutil
 
 import pytest
+from PIL import Image
 
 from grader.course.folder import find_course
 from grader.record.inputs import InputPaths
@@ -41,6 +43,12 @@ CLASS = {
     "d/sums.py": f"{PLUS_ONE}# d\n",
     "d/answers.ipynb": json.dumps(NOTEBOOK),
 }
+
+
+def pdf_of(*colours):
+    first, *others = (Image.new("RGB", (60, 80), colour) for colour in colours)
+    first.save(file := io.BytesIO(), "PDF", save_all=True, append_images=others)
+    return file.getvalue()
 
 
 def regrade(here, **inputs):

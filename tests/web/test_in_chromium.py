@@ -7,8 +7,8 @@ import pytest
 
 from tests.conftest import chromium
 from tests.marking_by_hand import table
-from tests.samples import start, write
-from tests.web.conftest import regrade
+from tests.samples import RIGHT, start, write
+from tests.web.conftest import pdf_of, regrade
 
 pytestmark = pytest.mark.browser
 
@@ -104,3 +104,22 @@ def test_a_marker_sees_who_reads_a_comment_and_adds_a_file(here, out, sit_down):
     ana.wait_for_selector("[data-file='emailed.md']")
     keys(ana, "q")
     assert [table(out)[student]["score"] for student in "ae"] == ["90", "90"]
+
+
+@pytest.mark.lengthy
+def test_a_pdf_the_rubric_a_note_and_a_mend_are_all_done_by_keyboard(here, out, sit_down):
+    (here / "class/b/answers.pdf").write_bytes(pdf_of("white", "grey", "white"))
+    regrade(here)
+    _, ana = sit_down("ana", "light")
+    keys(ana, "/", "b", "\n")
+    ana.wait_for_selector("#desk")
+    ana.click(".page img")
+    ana.keyboard.press("Escape")
+    keys(ana, "j", "cProve it\n", "iNo proof\t-4\n", "wSee me\n", "e")
+    ana.fill(".source", RIGHT)
+    ana.keyboard.press("Control+Enter")
+    ana.wait_for_selector("text=What a marker changed")
+    keys(ana, "q")
+    assert "Note: See me" in ana.inner_text("#students")
+    assert (table(out)["b"]["score"], table(out)["b"]["style"]) == ("116", "16")
+    assert "answers.pdf: <code>page 2</code>" in (out / "reports/b.html").read_text()

@@ -11,19 +11,13 @@ from grader.workflows.review.clusters import cluster_of, largest_first
 from tests.intake.downloads import write
 from tests.marking_by_hand import Marker, add_part, table
 from tests.samples import RIGHT
-from tests.web.conftest import PLUS_ONE, regrade
+from tests.web.conftest import PLUS_ONE, pdf_of, regrade
 
 ESSAY = '[[parts]]\nid = "essay"\nkind = "manual"\npoints = 5\n'
 
 
 def rows_in(page):
     return re.findall(r"data-row>(.*?)</a>", page)
-
-
-def pdf_of(*colours):
-    first, *others = (Image.new("RGB", (60, 80), colour) for colour in colours)
-    first.save(file := io.BytesIO(), "PDF", save_all=True, append_images=others)
-    return file.getvalue()
 
 
 def test_work_is_shared_by_part_or_section_and_a_team_is_one_row(here, out):

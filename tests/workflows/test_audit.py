@@ -82,7 +82,7 @@ def test_wrong_work_with_full_marks_is_found_and_the_preview_comes_true(grader, 
     ],
 )
 def test_a_written_test_is_as_strict_as_its_example(right, rule, passes, fails):
-    source = as_test("test_it", Case("example", "given", rule, {"value": tree_of(right)}))
+    source = as_test("test_it", Case("example", "given", rule, expected={"value": tree_of(right)}))
     exec(f"{source}\ntest_it()", {"given": passes})
     with pytest.raises(AssertionError):
         exec(f"{source}\ntest_it()", {"given": fails})
@@ -90,7 +90,9 @@ def test_a_written_test_is_as_strict_as_its_example(right, rule, passes, fails):
 
 def test_an_answer_that_is_not_plain_data_is_not_written():
     with pytest.raises(NoLiteral):
-        as_test("test_it", Case("example", "given", Rule(), {"value": tree_of([object()])}))
+        as_test(
+            "test_it", Case("example", "given", Rule(), expected={"value": tree_of([object()])})
+        )
 
 
 def test_a_test_is_named_only_if_nearly_all_strong_work_fails_it():
