@@ -164,6 +164,9 @@ def skipped_fault(case, output, may_prune):
             continue
         steps = (leaf[:length] for length in range(2, len(leaf) + 1))
         name = next(step for step in steps if not any(s.startswith(step) for s in seen))
+        if name in output.get("reached", ()):
+            why = f"It reached {name}, but evaluated no leaf from there."
+            return name, "not evaluated", f"{why} {CUT_OFFS}" if may_prune else why
         if not may_prune:
             return name, "never tried", f"It never tried {name}. Minimax tries every move."
         alpha, beta = case.table["bounds"][name]

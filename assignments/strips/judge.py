@@ -234,7 +234,8 @@ def why_unfinished(case, output, visited, strategy):
         if states[name]["goal"]:
             return f"It found the goal {{{name}}}, but did not return that node.", "goal lost"
     children = {to for _, _, to in states[visited[0]]["moves"]}
-    if is_graph and children.issuperset(visited[1:]) and len(expanded) < 2:
+    is_watched = bool(expanded) or len(output["visited"]) == 1  # else it makes children itself
+    if is_graph and is_watched and children.issuperset(visited[1:]) and len(expanded) < 2:
         name = min(children.union(visited).difference(expanded), key=list(states).index)
         rule = "A state must not count as closed before its own node has been expanded."
         return f"It stopped almost at once, and never expanded {{{name}}}. {rule}", "at once"
@@ -244,7 +245,8 @@ def why_unfinished(case, output, visited, strategy):
         rule += " After a dead end, DFS backs up."
     if is_graph:
         rule += " A closed state is skipped, and the search goes on."
-    return f"It never visited {{{node.name}}}, a child of {{{node.parent}}}. {rule}", "gave up"
+    missed = f"{{{node.name}}}, a child of {{{node.parent}}}"
+    return f"It never passed {missed}, to problem.is_goal. {rule}", "gave up"
 
 
 def wrong_turn(states, output, visited, strategy):
@@ -274,8 +276,9 @@ def wrong_turn(states, output, visited, strategy):
     is_passed_over = bool(expanded) and name not in expanded and name != visited[-1]
     is_late = any(tested > place.get(state, tested) for state, tested in expanded.items())
     message = f"{strategy.upper()} took {turn}"
-    if strategy != "bfs" and (is_late or not was_taken):
+    if is_late or not was_taken:
         message = f"{strategy.upper()} called problem.is_goal on {turn}"
+    if strategy != "bfs" and (is_late or not was_taken):
         if is_late or (is_passed_over and not states[name]["goal"]):
             return (
                 f"{message} It tests children for the goal as they are made. {WHEN}",

@@ -43,6 +43,10 @@ TASKS = {
         [("2020-02-29",), ("1999-12-31",), ("2001-01-01",), ("2010-04-30",)],
         date.fromisoformat,
     ),
+    "board": (
+        [([*row],) for row in ("XO.X.....", "X...O....", "XOXOX.O..", "....X....")],
+        lambda cells: cells.count("X") - cells.count("O") in (0, 1),
+    ),
     "missing number": (
         [([0, 1, 3],), ([4, 2, 1, 0],), ([1],), ([5, 0, 1, 2, 3],)],
         lambda items: len(set(range(len(items) + 1)) - set(items)) == 1,

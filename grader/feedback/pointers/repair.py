@@ -15,6 +15,7 @@ from grader.model.verdict import CaseResult, Verdict
 MAX_EDITS = 3  # that are made together
 MAX_WEIGHED = 20  # edits that help, and so are run on a sample to see how much
 MAX_FOLLOWED = 2  # of those, after which another edit is looked for
+MIN_GAIN = 0.15  # the share of failing cases that such an edit must improve
 SAMPLE = 12  # cases
 MAX_ENDLESS = 3  # cases that do not end, after which a source is run no further
 _BROKEN, _WRONG, _NEARLY, _RIGHT = range(4)
@@ -113,7 +114,8 @@ class Repair:
     def _best(self, before: Standing, edits: Sequence[Edit], tries: dict[Edit, Copy]) -> list[Edit]:
         """Those that make no case of a sample worse, with the most helpful first."""
         passing = [case for case in self._cases if before.rank(case) == _RIGHT]
-        sample = passing[:2] + _spread(before.failing) + _spread(passing[2:])[::2]
+        failing = _spread(before.failing)
+        sample = passing[:2] + failing + _spread(passing[2:])[::2]
         gains = {}
         for edit in [edit for edit in edits if edit.slip not in _NEVER_FIRST][:MAX_WEIGHED]:
             gain = 0
@@ -122,7 +124,8 @@ class Repair:
                     break
                 gain += _rank(result) - before.rank(case)
             else:
-                gains[edit] = gain
+                if gain >= MIN_GAIN * len(failing):
+                    gains[edit] = gain
         return sorted(gains, key=lambda edit: -gains[edit])
 
 

@@ -126,6 +126,8 @@ class Domain:
         for path in paths:
             for test in promises.OF_NUMBERS if len(self.places[path].numbers) >= 4 else ():
                 yield partial(_holds_of_all, test, path)
+            if {"X", "O"} <= {text.upper() for text in self.places[path].texts}:
+                yield partial(_holds_of_all, partial(promises.takes_turns, "X", "O"), path)
             is_repeated = any(step in (ITEM, KEY, VALUE) for step in path)
             for test in _OF_ALL if is_repeated else ():
                 yield partial(_holds_of_all, test, path)

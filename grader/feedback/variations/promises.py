@@ -139,6 +139,12 @@ def are_coprime(number: Value, other: Value) -> bool:
     return math.gcd(number, other) == 1
 
 
+def takes_turns(first: str, second: str, cells: Value) -> bool:
+    """Whether a board has as many marks of the first player as of the second, or one more."""
+    marks = [cell.upper() for cell in cells if isinstance(cell, str)]
+    return marks.count(first) - marks.count(second) in (0, 1)
+
+
 def _holds_of_whole_numbers(test: Callable[[int], bool], values: Value) -> bool:
     return all(test(value) for value in values if type(value) is int)
 
