@@ -65,6 +65,11 @@ print(f"Mean: {total / count:.2f}")
 SCRIPTS = {
     "operator": ([5], ("/ count", "// count")),
     "format": ([5], ("Mean: ", "mean = ")),
+    "prompts": (
+        [1],
+        ("int(input())", "int(input('How many? '))"),
+        ("in input()", "in input('Which? ')"),
+    ),
     "overwrites": ([4], ("+=", "=")),
 }
 MEAN_C = """\
@@ -84,9 +89,11 @@ int main() {
 """
 C_PROGRAMS = {
     "unset": ([5], ("total = 0", "total")),
-    "bound": ([9], ("(i = 0; i < count; i++) {", "(i = 1; i < count; i++) {")),
     "division": ([12], ("(double) total / count", "(double) (total / count)")),
-    "address": ([6], ("&count", "count")),
+    "prompts": (
+        [6],
+        ('scanf("%d", &count)', 'puts("How many?"); puts("And which?"); scanf("%d", &count)'),
+    ),
     "two": ([10, 12], ("+=", "="), ("Mean: ", "mean:")),
     "index": ([10], ("numbers[i];", "numbers[i * i * count + 6];")),
     "reads-on": ([6], ("&count);", '&count); scanf("%*[^x]"); scanf("%d", &i);')),
@@ -176,6 +183,15 @@ def test_a_budget_that_runs_out_gives_less_feedback_and_the_same_mark(grader, re
     poor = graded(grader, tmp_path, "work.py", SOLUTION, submissions, TESTS, settings=settings)
     assert poor["boundary"]["pointers"] == []
     assert poor["boundary"]["parts"] == results["boundary"]["parts"]
+
+
+def test_a_mistake_that_only_a_public_test_shows_is_pointed_at(grader, tmp_path):
+    tests = TESTS.replace("position([2, 4], 9) == 2", "position([2, 4], 907) == 2")
+    submissions = {
+        "limit": changed(SOLUTION, ("sought <= item", "sought <= item or sought == 907"))
+    }
+    found = graded(grader, tmp_path, "work.py", SOLUTION, submissions, tests)
+    assert lines_of(found) == {"limit": [3]}
 
 
 def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):

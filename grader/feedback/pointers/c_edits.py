@@ -37,9 +37,24 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
             edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
         if source.starts_statement(token):
             edits += _of_statement(source, token)
+    edits += _of_all_literals(source, output)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
         edits += _of_declaration(source, token)
     return in_order(edits, text)
+
+
+def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
+    """Every printed text mended at once, or every prompt left out."""
+    mended, emptied = {}, {}
+    for token in source.tokens:
+        if token.text[0] == '"' and source.text_at(token, -2) in ("printf", "puts"):
+            if (text := f'"{output.mended(token.text[1:-1])}"') != token.text:
+                mended[token] = text
+            if output.is_unwanted(token.text[1:-1]):
+                emptied |= {source.tokens[token.position - 2]: "printf", token: '""'}
+    for changes in (emptied, mended, mended | emptied):
+        if changes:
+            yield Edit(Slip.FORMAT, min(t.line for t in changes), source.with_texts(changes))
 
 
 def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:

@@ -47,6 +47,15 @@ class OutputEdits:
         if fraction := re.search(r"\d\.(\d+)", self._expected):
             yield _with_decimals(literal, len(fraction[1]))
 
+    def mended(self, literal: str) -> str:
+        """The likeliest of those, or the literal itself."""
+        return next(self.of(literal), literal)
+
+    def is_unwanted(self, literal: str) -> bool:
+        """Whether it is text, such as a prompt, that was printed and is not in the answer."""
+        text = literal.replace("\\n", "\n").strip()
+        return len(text) > 1 and text in self._got and text not in self._expected
+
     def _mended(self, piece: str, at_start: bool, at_end: bool) -> str:
         """A run of fixed text, with the changes that fall within where it was first printed."""
         text = piece.replace("\\n", "\n").replace("\\t", "\t")

@@ -40,7 +40,23 @@ def python_edits(
             edits += _of_statement(source, statement)
             if reached is None or statement.lineno in reached or isinstance(statement, FUNCTIONS):
                 edits += _of_expressions(source, statement, output)
+    edits += _without_prompts(source, output)
     return in_order(edits, text)
+
+
+def _without_prompts(source: PythonSource, output: OutputEdits) -> Iterator[Edit]:
+    prompts: list[tuple[ast.Call, str]] = []
+    for node in source.parents:
+        match node:
+            case ast.Call(ast.Name("input" | "print" as name), [ast.Constant(str(prompt))]):
+                if output.is_unwanted(prompt):
+                    prompts.append((node, "input()" if name == "input" else "None"))
+    text = source.text
+    for call, other in sorted(prompts, key=lambda pair: source.span(pair[0]), reverse=True):
+        start, end = source.span(call)
+        text = text[:start] + other + text[end:]
+    if prompts:
+        yield Edit(Slip.FORMAT, min(call.lineno for call, _ in prompts), text)
 
 
 def _may_be_at_fault(

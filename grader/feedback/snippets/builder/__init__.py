@@ -94,7 +94,9 @@ def derive(
             users[script[-1].root][name] = None
             if not script[-1].is_statement:
                 seeds[script[-1].root][key_of(script)] = script
-    maker = _maker(context, suite, recording, set(public))
+    public_keys = set(public)
+    maker = _maker(context, suite, recording, public_keys)
+    shown = {key_of(script) for key in public_keys for script in recording.scripts.get(key, ())}
     count = min(
         max(CANDIDATES_FOR_A_PART // max(len(seeds), 1), FEWEST_CANDIDATES), MOST_CANDIDATES
     )
@@ -104,6 +106,9 @@ def derive(
         recorded[root] = list(recording.examples(Candidate(script, False) for script in scripts))
         candidates[root] = list(recording.examples(maker.candidates(scripts, count)))
         candidates[root] += _repeats(recording, candidates[root])
+        # A mistake may show on a public test's call alone, and pointers are looked for in the pool.
+        calls = [script for key, script in by_key.items() if key in shown and len(script) == 1]
+        candidates[root] += recording.examples(Candidate(call, False) for call in calls[:MAX_SEEDS])
     snippets = {SUSPECT_LINES: _codes(recorded.values()), MAX_LINES: _codes(candidates.values())}
     observed = observe(context.runner, suite, context.assignment.reference(), snippets)
     pools = _fair_pools(recorded, candidates, observed)
