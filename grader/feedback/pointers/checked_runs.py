@@ -14,8 +14,7 @@ from grader.model.suite import Files
 from grader.model.text import printable
 from grader.model.verdict import CaseResult, Verdict
 
-MAX_CASES = 40  # that are run with sanitizers
-MAX_FAILURES = 3  # among those, after which no more are
+MAX_CASES = 16  # that are run with sanitizers, from the smallest to the largest
 
 _UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _NEVER_SET = "A value that is never set"
@@ -109,7 +108,7 @@ def from_exceptions(part: str, failures: Sequence[CaseResult]) -> Iterator[Point
 
 
 def from_checked_builds(trials: CompiledTrials, cases: Sequence[Case]) -> Iterator[Pointer]:
-    """Build the submission with warnings and with sanitizers, and run it until it fails."""
+    """Build the submission with warnings and with sanitizers, and run it until they object."""
     fills = trials.can_fill_unset
     zeroed, said = trials.build(["-O2", "-Wall", "-Wextra", *[_UNSET_ZERO] * fills])
     options = ["-O0", "-g", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -121,18 +120,18 @@ def from_checked_builds(trials: CompiledTrials, cases: Sequence[Case]) -> Iterat
     options += ["-include", *header] if header else []
     checked, _ = trials.build([*options, *[UNSET_PATTERN] * fills], header)
     found: list[Pointer] = []
-    failed, uses_unset = 0, False
-    for case in cases[:MAX_CASES] if checked else ():
+    has_failed = uses_unset = False
+    for case in cases[:: len(cases) // MAX_CASES + 1] if checked else ():
         outcome = trials.outcome(checked, case)
         if trials.judged(case, outcome).verdict is Verdict.PASSED:
             continue
-        failed += 1
+        has_failed = True
         found += _from_report(trials.part.id, outcome.printed, trials.session.files)
-        if fills and zeroed and "uninitialized" in said:
+        if fills and zeroed and "uninitialized" in said and not uses_unset:
             uses_unset |= trials.outcome(zeroed, case).value != outcome.value
-        if found or failed == MAX_FAILURES:
+        if found:
             break
-    if failed:
+    if has_failed:
         yield from _from_warnings(trials.part.id, said, trials.session.files, uses_unset)
     yield from found
 
