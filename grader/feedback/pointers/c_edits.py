@@ -45,7 +45,8 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
 
 def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
     """Every printed text mended at once, or every prompt left out."""
-    mended, emptied = {}, {}
+    mended: dict[Token, str] = {}
+    emptied: dict[Token, str] = {}
     for token in source.tokens:
         if token.text[0] == '"' and source.text_at(token, -2) in ("printf", "puts"):
             if (text := f'"{output.mended(token.text[1:-1])}"') != token.text:
