@@ -108,7 +108,7 @@ def launch() -> Response:
         abort(403, str(error))
     if site.role_of(account) == "instructor":
         with suppress(InputError, GraderFault):  # the button on the Students page says why
-            take_roster(site)
+            take_roster(site, account.person)
     assignment = claims.get(f"{CLAIM}custom", {}).get("assignment")
     is_listed = assignment in site.assignments()
     return signed_in(account, f"/a/{assignment}" if is_listed else "/")

@@ -1,6 +1,7 @@
 """The staff's pages: the home, an assignment, the students, and regrade requests."""
 
 from datetime import UTC, datetime, timedelta
+from urllib.parse import quote
 
 from flask import Blueprint, abort, request
 from werkzeug.wrappers import Response
@@ -86,7 +87,9 @@ def student(id: str) -> str:
 def extend(id: str) -> Response:
     assignment, value = listed(request.form["assignment"]), request.form["until"]
     decisions.extend(the_site(), assignment, student_called(id), value, visitor().id)
-    return back(f"/students/{id}", f"The extension for {assignment.overview.title} is saved.")
+    return back(
+        f"/students/{quote(id)}", f"The extension for {assignment.overview.title} is saved."
+    )
 
 
 @staff.post("/students/<id>/terms")
@@ -95,7 +98,7 @@ def set_terms(id: str) -> Response:
     form = request.form
     given = (form["late_days"], form["extension"], form.getlist("excused"))
     decisions.set_terms(the_site(), student_called(id), *given)
-    return back(f"/students/{id}", "Saved. It applies to every assignment.")
+    return back(f"/students/{quote(id)}", "Saved. It applies to every assignment.")
 
 
 @staff.post("/students/<id>/withdraw")
@@ -115,7 +118,7 @@ def reinstate() -> Response:
 @staff.post("/roster")
 @allow(Role.INSTRUCTOR)
 def roster() -> Response:
-    return back("/students", take_roster(the_site()))
+    return back("/students", take_roster(the_site(), visitor().id))
 
 
 @staff.get("/regrades")

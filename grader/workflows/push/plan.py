@@ -69,7 +69,8 @@ def plan_push(
     by_recipient: dict[str, list[Student]] = defaultdict(list)
     for student in record.students.all():
         if student.in_class:
-            by_recipient[destination.recipient(student.ids)].append(student)
+            ids = student.ids or {"username": student.id}  # a folder that no LMS named
+            by_recipient[destination.recipient(ids)].append(student)
     strangers = [student for student in by_recipient.pop("", ()) if student.senders]
     plan.held |= {student.id: "the LMS's class does not have them" for student in strangers}
     may_give_zero = zero_missing and not strangers  # whose work could be an absent student's

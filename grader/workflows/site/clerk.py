@@ -70,7 +70,7 @@ class Clerk:
                 began = time.monotonic()
                 with self._trying("The clerk"):
                     job()
-                until = time.monotonic() + rest * (time.monotonic() - began)
+                until = time.monotonic() + rest * max(time.monotonic() - began, PAUSE)
                 while time.monotonic() < until and not self._is_asked() and not stop.wait(PAUSE):
                     pass
             job()

@@ -13,7 +13,7 @@ from grader.record.inputs import InputPaths, refuse_missing, write_inputs_file
 from grader.record.opening import open_record
 from grader.record.record import Record
 from grader.record.upgrade.old_folder import is_old
-from grader.workflows.grade.intake import take_in
+from grader.workflows.grade.intake import check_void_cases, take_in
 from grader.workflows.grade.outline import draft_outline
 
 SITE = "site"  # the source of an uploaded attempt, and the start of its sender's key
@@ -65,6 +65,7 @@ def take_in_class_files(
     files = read_class_files(record, given)
     with record.transaction():
         take_in(record, record.outline, (), files)
+        check_void_cases(record)
     write_inputs_file(record)
 
 

@@ -85,7 +85,9 @@ class Coursework:
     def released_mark(self) -> Mark | None:
         """As with an export, a mark that is in doubt is held back."""
         mark = self.mark() if self.is_released else None
-        return mark if mark and mark.status == "graded" else None
+        if mark is None or (mark.days_late and mark.allowance.is_uncertain):
+            return None
+        return mark if mark.status == "graded" else None
 
     def missing_documents(self) -> Sequence[str]:
         """Those that their work lacks, while they can still send them."""

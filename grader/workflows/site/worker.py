@@ -36,7 +36,7 @@ from grader.workflows.site.troubles import noting_trouble
 
 PAUSE = 0.1  # seconds between looks for something to do
 FIRST_RETRY, LAST_RETRY = 5.0, 60.0  # seconds after a failure; the wait doubles each time
-LOOK_AT_COURSE = 5.0  # seconds between looks at whether an assignment's files have changed
+LOOK_AT_COURSE = 4.0  # seconds between looks at whether an assignment's files have changed
 
 Task = tuple[str, Callable[[], None]]  # a name that no other task has, and the work
 
@@ -66,7 +66,7 @@ class _AssignmentWorker:
         self.waiting: dict[str, str] = {}  # the run that each student's mark waits for
         self._position = 0
         self._tools: _Tools | None = None
-        self._looked_at = 0.0
+        self._next_look, self._fault = 0.0, ""  # why it could not be built at the last look
         self._lock, self._opened = threading.Lock(), ExitStack()
 
     def close(self) -> None:
@@ -124,15 +124,23 @@ class _AssignmentWorker:
     def _current_tools(self) -> _Tools:
         """Built from the course's files as they are now."""
         with self._lock:
-            if self._tools and time.monotonic() < self._looked_at + LOOK_AT_COURSE:
-                return self._tools
-            stored = self.record.folder.path_from(self.record.outline.course)
-            assignment = find_course(self._options.course or stored).assignment(self.id)
-            draft = draft_outline(assignment)
-            if self._tools is None or draft != self._tools.draft:
-                self._tools = self._build(assignment, draft)
-            self._looked_at = time.monotonic()
+            if time.monotonic() > self._next_look:
+                try:
+                    self._follow_the_course()
+                    self._fault = ""
+                except (InputError, GraderFault) as error:
+                    self._fault = str(error)
+                self._next_look = time.monotonic() + LOOK_AT_COURSE
+            if self._fault or self._tools is None:
+                raise GraderFault(self._fault)
             return self._tools
+
+    def _follow_the_course(self) -> None:
+        stored = self.record.folder.path_from(self.record.outline.course)
+        assignment = find_course(self._options.course or stored).assignment(self.id)
+        draft = draft_outline(assignment)
+        if self._tools is None or draft != self._tools.draft:
+            self._tools = self._build(assignment, draft)
 
     def _build(self, assignment: Assignment, draft: Outline) -> _Tools:
         options, record = self._options, self.record
@@ -173,9 +181,12 @@ class Worker:
         self._overview.close()
 
     def run(self, stop: threading.Event) -> None:
-        while not stop.wait(PAUSE):
+        taken = 0.0  # a long backlog that cannot be run must not keep a core busy
+        while not stop.wait(PAUSE + min(taken, 1)):
+            began = time.monotonic()
             with noting_trouble(self._overview, "The worker"):
                 self.start_tasks()
+            taken = time.monotonic() - began
 
     def start_tasks(self) -> bool:
         """Fill the free places, early feedback first. Return whether anything is under way."""

@@ -4,6 +4,8 @@ import pytest
 import requests
 from bs4 import BeautifulSoup
 
+from tests.marking_by_hand import STYLE
+from tests.samples import RIGHT, SKIPS_FIRST, write
 from tests.web.site.lms import ASSISTANT, INSTRUCTOR, LEARNER, running_lms, serving_in_a_thread
 from tests.web.site.terms import TERM, text_of
 
@@ -73,6 +75,30 @@ def test_a_launch_serves_once_in_its_own_browser_and_only_with_the_lms_key(lms):
         assert browser.post(address, fields | {"id_token": token}).status_code == 403
     lms.change_key(publish=False)
     assert "could not be checked" in launch(lms, "u1", status=403)
+
+
+def test_push_posts_a_downloads_marks_once_and_leaves_a_mark_that_the_lms_changed(
+    grader, lms, site
+):
+    lms.add("u2", "Student 02", "s02@example.invalid", LEARNER)
+    lms.add("u3", "Teacher", "t@example.invalid", INSTRUCTOR)
+    rows = "a,Student 01,s01@example.invalid\nb,Student 02,s02@example.invalid\n"
+    work = {"class/a/sums.py": RIGHT, "class/b/sums.py": SKIPS_FIRST}
+    write(site.here, {**work, "roster.csv": f"Username,Name,Email\n{rows}"})
+    settings = site.here / "course/assignments/sums/assignment.toml"
+    settings.write_text(settings.read_text().replace(STYLE, ""))
+    grader("grade", *["sums", "class", "--out", "lab", "--course", "course", "--sandbox", "local"], cwd=site.here)
+    term = 'roster = "roster.csv"\n[[assignments]]\nfolder = "lab"\nweight = 1\nitem = "Lab 1"\n'
+    site.edit("term.toml", term + lms.table)
+    launch(lms, "u3")
+    grader("push", "term.toml", "--yes", cwd=site.here)
+    assert [(each["userId"], each["scoreGiven"]) for each in lms.scores] == [
+        ("u1", 100),
+        ("u2", 40),
+    ]
+    lms.scores[1]["scoreGiven"] = 45
+    assert "1 already there, 1 held back" in grader("push", "lab", "--yes", cwd=site.here).stdout
+    assert len(lms.scores) == 2 and [column["label"] for column in lms.columns] == ["Lab 1"]
 
 
 def test_the_lms_gives_the_class_to_a_term_without_a_roster(lms, site):

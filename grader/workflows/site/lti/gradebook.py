@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -17,7 +18,7 @@ from grader.intake.live.destination import MarkColumn, Parcel, Standing
 from grader.record.record import Record
 from grader.record.site.accounts import Accounts, LmsServices, LmsUser
 from grader.record.site.folder import SiteFolder
-from grader.record.site.overview import id_tag
+from grader.record.site.overview import Overview, id_tag
 from grader.tables import load_toml
 from grader.workflows.site.lti.connection import Connector, calling_the_lms
 
@@ -39,11 +40,24 @@ def lti_destination(record: Record) -> "LtiColumn | None":
             "The LMS has not offered its gradebook. Let the tool manage gradebook columns, and "
             "open the site from the LMS once."
         )
+    users = _with_ids_in(record, folder, users)
     label = record.outline.title
     for table in settings.assignments:
         if table.item and (file.parent / table.folder).resolve() == record.folder.root.resolve():
             label = table.item
     return LtiColumn(settings.lti, folder, services, users, record, label)
+
+
+def _with_ids_in(record: Record, folder: SiteFolder, users: list[LmsUser]) -> list[LmsUser]:
+    """A download may know a student by other ids than the LMS does. The term has joined them."""
+    joined = []
+    with closing(Overview(folder)) as overview:
+        for user in users:
+            found = overview.student(user.person) if user.role == "student" else None
+            standing = found.standings.get(record.outline.assignment) if found else None
+            if student := standing and record.students.get(standing.student):
+                joined.append(replace(user, ids=student.ids or {"username": student.id}))
+    return [*users, *joined]
 
 
 class LtiColumn:

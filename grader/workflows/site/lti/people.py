@@ -21,7 +21,7 @@ from grader.model.text import counted, printable
 from grader.record.site.accounts import Account, LmsServices, LmsUser
 from grader.record.site.overview import SiteStudent, id_tag
 from grader.workflows.site.lti.connection import Connector, calling_the_lms
-from grader.workflows.site.site import Site, staff_roles
+from grader.workflows.site.site import Site
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 _GRADEBOOK = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
@@ -63,8 +63,11 @@ def admit(site: Site, claims: Mapping[str, Any]) -> Account:
     return tied.account
 
 
-def take_roster(site: Site) -> str:
-    """Read the course's members from the LMS, and say what came of it."""
+def take_roster(site: Site, asked_by: str) -> str:
+    """Read the course's members from the LMS, and say what came of it.
+
+    Staff whom it no longer lists lose their role, but for the instructor who asked.
+    """
     lti, services = site.settings.lti, site.accounts.lms_services.get()
     if lti is None or services is None or services.course != lti.course or not services.members_url:
         raise InputError("The LMS has not offered its roster. Open the site from the LMS first.")
@@ -76,9 +79,11 @@ def take_roster(site: Site) -> str:
     strangers = _enrol(site, users)
     listed, left = {user.id for user in users}, []
     for user in site.accounts.lms_users():
-        if user.id not in listed and user.role != "student":
+        if user.id in listed or user.account == Account(asked_by, is_staff=True):
+            continue
+        if user.account.is_staff:
             site.accounts.forget_lms_user(user.id)
-        elif user.id not in listed and site.role_of(user.account):
+        elif site.role_of(user.account):
             left.append(user.person)
     said = f"The LMS lists {counted(sum(user.role == 'student' for user in users), 'student')}."
     if strangers:
@@ -152,10 +157,12 @@ def _tie(site: Site, user: LmsUser, known: LmsUser | None, may_add: bool) -> Lms
     if known and known.account.is_staff == user.account.is_staff:
         return replace(known, role=user.role, name=user.name or known.name)
     if user.account.is_staff:
-        listed = {id_key(id): id for id in staff_roles(site.settings)}
+        listed = {id_key(table.id): table.id for table in site.settings.staff}
         found = [listed[id_key(id)] for id in _labels(user) if id_key(id) in listed]
         name = re.sub(r"[^\w .@'-]", "_", _first_label(user))[:50].lstrip(" .@'-")
-        return _with_free_id(site, user, found[0] if found else name)
+        if found and not site.accounts.lms_user_of(Account(found[0], is_staff=True)):
+            return replace(user, person=found[0])
+        return _with_free_id(site, user, name or "staff")
     student = _student_for(site, user)
     if student is None:
         return _with_free_id(site, user, file_name(_first_label(user))) if may_add else None
@@ -173,10 +180,8 @@ def _first_label(user: LmsUser) -> str:
 
 
 def _with_free_id(site: Site, user: LmsUser, id: str) -> LmsUser:
-    is_staff = user.account.is_staff
-    if site.accounts.lms_user_of(Account(id, is_staff)) or (
-        not is_staff and site.overview.student(id)
-    ):
+    account = Account(id, user.account.is_staff)
+    if site.role_of(account) or site.accounts.lms_user_of(account):
         id = f"{id}-{digest(user.id)[:6]}"
     return replace(user, person=id)
 
