@@ -60,7 +60,13 @@ def test_without_an_engine_grade_says_what_to_do_and_demo_goes_on(grader, course
     write_class(folder, {"student-01": RIGHT})
     refused = grader("grade", "sums", folder, "--out", "out", cwd=course, env=none, expect=3)
     assert "Install Docker" in refused.stderr
-    assert "Docker is left out" in grader("demo", cwd=course, env=none).stdout
+    said = grader("demo", cwd=course, env=none).stdout
+    assert "Docker is left out" in said
+    assert "grader serve demo/term.toml" in said and "--sandbox local" in said
+    assert [line.split()[0] for line in said.splitlines() if "/in/" in line] == [
+        "instructor:",
+        "student:",
+    ]
     scores = [score for score, _ in grades(course / "demo/sums").values()]
     assert scores == ["100", "40", "40", "40", "40", "40", "0"]
 

@@ -87,7 +87,8 @@ def test_push_posts_a_downloads_marks_once_and_leaves_a_mark_that_the_lms_change
     write(site.here, {**work, "roster.csv": f"Username,Name,Email\n{rows}"})
     settings = site.here / "course/assignments/sums/assignment.toml"
     settings.write_text(settings.read_text().replace(STYLE, ""))
-    grader("grade", *["sums", "class", "--out", "lab", "--course", "course", "--sandbox", "local"], cwd=site.here)
+    options = ("--out", "lab", "--course", "course", "--sandbox", "local")
+    grader("grade", "sums", "class", *options, cwd=site.here)
     term = 'roster = "roster.csv"\n[[assignments]]\nfolder = "lab"\nweight = 1\nitem = "Lab 1"\n'
     site.edit("term.toml", term + lms.table)
     launch(lms, "u3")
