@@ -40,7 +40,7 @@ def showing_progress() -> Iterator[OnProgress]:
             bar.stop()
         else:
             bar.start()
-        if hidden and time.monotonic() > last_line + LOG_SECONDS:
+        if hidden and 0 < done < total and time.monotonic() > last_line + LOG_SECONDS:
             print(f"{activity}: {done} of {total}", file=sys.stderr)
             last_line = time.monotonic()
 

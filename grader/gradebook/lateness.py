@@ -91,7 +91,9 @@ def _doubts_about_commit_times(submission: Submission, deadline: Deadline) -> It
         if not (seen and claimed) or each.is_time_given or deadline.is_cut_off(claimed):
             continue
         is_passed_over = each.number > submission.counted.number and each.is_cut_off
-        could_count = is_passed_over and not submission.is_chosen
+        could_count = is_passed_over and not (
+            submission.is_chosen or each.repeats(submission.counted)
+        )
         if (could_count or each.number == submission.counted.number) and cost(claimed) < cost(seen):
             dated, first_seen = (shown(deadline.policy.local(time)) for time in (claimed, seen))
             yield each.reason(

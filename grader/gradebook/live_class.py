@@ -1,7 +1,7 @@
 """What the folder's LMS or git host said when it was last read, and the class list that follows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -46,11 +46,16 @@ def repository_owners(class_list: ClassList) -> dict[str, Owner]:
         name = "-".join(re.findall(r"[\w.]+", team)).lstrip(".") or "_"
         owners[name] = Owner(f"git team {name.casefold()}", name, team)
     people = class_list.roster.values()
-    kind = "github" if any("github" in person.ids for person in people) else "username"
+    kind = username_kind(people)
     for person in people:
         if name := person.ids.get(kind, ""):
             owners[name] = Owner(f"git {name.casefold()}", name, person.name, {kind: name})
     return owners
+
+
+def username_kind(people: Iterable[Person]) -> str:
+    """The kind of id that names repositories. It is the same for the whole roster."""
+    return "github" if any("github" in person.ids for person in people) else "username"
 
 
 def _as_person(participant: Participant) -> Person:

@@ -239,7 +239,9 @@ def _reasons(
     if student.unfetched:
         reasons.append(Reason(ReasonCode.NOT_FETCHED, student.unfetched))
     reasons += submission.reasons
-    for used in (submission.counted, submission.last_used):
+    later = submission.attempts[submission.counted.number :]
+    repeats = [each for each in later if each.repeats(submission.counted)]
+    for used in (submission.counted, submission.last_used, *repeats):
         if doubt := used.numbered.attempt.doubt:
             reasons.append(used.reason(ReasonCode.DRAFT, doubt))
     if student.is_draft and not submission.counted.numbered.is_replaced:

@@ -36,6 +36,16 @@ class ExaminedAttempt:
     def number(self) -> int:
         return self.numbered.number
 
+    def repeats(self, other: "ExaminedAttempt") -> bool:
+        """Whether it is a commit that leaves the work as it was, and so is no new hand-in."""
+        ours, theirs = self.reading, other.reading
+        is_same = (ours.files, ours.documents, ours.reasons) == (
+            theirs.files,
+            theirs.documents,
+            theirs.reasons,
+        )
+        return is_same and self.numbered.attempt.claimed_time is not None
+
     def reason(self, code: ReasonCode, text: str) -> Reason:
         return Reason(code, text, f"{code.value}:{self.numbered.key}")
 
@@ -167,6 +177,8 @@ def _pick(attempts: Sequence[ExaminedAttempt], wanted: WantedFiles) -> ExaminedA
     in_time = [each for each in attempts if not each.is_cut_off]
     with_work = [each for each in attempts if _has_work(each, wanted)]
     if both := [each for each in with_work if not each.is_cut_off]:
+        while both[1:] and both[-1].repeats(both[-2]):
+            both.pop()
         return both[-1]
     if with_work:
         return with_work[0]
@@ -211,6 +223,8 @@ def _with_fate(
         why = f"only {', '.join(paths[:5])} was taken from it"
     elif is_marked_out:
         why = f"a marker chose attempt {counted.number}"
+    elif each.number > counted.number and each.repeats(counted):
+        why = "it changes no file that is marked"
     elif each.is_cut_off:
         why = "it came after the cut-off"
     elif not _has_work(each, wanted):

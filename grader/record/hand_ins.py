@@ -12,7 +12,7 @@ from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.suite import digest
 from grader.record.record import Record
 
-_GONE = "{} no longer has this work. It may have been removed, or the student may have left."
+_GONE = "This work is no longer in {}. It has been removed, or the student has left the class."
 
 
 class HandInStore:

@@ -138,7 +138,7 @@ def _examine(
     submission = choose_submission("", so_far, (), None, outline.wanted, evidence)
     notes = list(evidence.reading(attempt).notes)
     notes += [f"{name} is missing." for name in submission.missing_documents]
-    if submission.counted.numbered.attempt.id != attempt.id:
+    if submission.counted.numbered.attempt.id != attempt.id and not evidence.reading(attempt).files:
         notes.append(f"Your attempt {submission.counted.number} is still the one that counts.")
         return {}, notes
     return record.texts(submission.files) if outline.runs_code else {}, notes

@@ -53,3 +53,23 @@ def test_a_marker_believes_the_date_or_keeps_what_was_seen(
     marker.post(form["action"], **{each["name"]: each["value"] for each in form("input")})
     run("grade", "--offline")
     assert marks() == {"01": (100, "graded"), "02": (kept, "graded")}
+
+
+def test_a_late_commit_that_changes_no_work_costs_nothing_and_lfs_is_not_a_zero(
+    run, tmp_path, monkeypatch
+):
+    address = f"git+file://{tmp_path}/repos/{{username}}"
+    rows = "student-01,Student 01\nstudent-02,Student 02\n,Student 03\n"
+    write(Path(), {"roster.csv": f"Username,Name\n{rows}"})
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+    commit(tmp_path / "repos/student-01", {**GOOD, "data.csv": pointer}, monkeypatch)
+    commit(tmp_path / "repos/student-02", {"sums.py": pointer}, monkeypatch)
+    late = policy("due = 2025-03-04\npenalty_percent = 10")
+    with monkeypatch.context() as patch:
+        patch.setattr("grader.intake.live.git._now", lambda: datetime.fromtimestamp(DUE, UTC))
+        assert "line 4 (Student 03) has no username" in run(
+            "grade", address, "--roster", "roster.csv", *late
+        )
+    commit(tmp_path / "repos/student-01", {"README.md": "Tidied"}, monkeypatch)
+    assert "Git LFS" in run("grade")
+    assert marks() == {"01": (100, "graded"), "02": (0, "needs_review")}

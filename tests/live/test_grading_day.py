@@ -43,8 +43,11 @@ def test_marks_go_from_an_address_back_to_it_with_the_lmss_own_dates(lms, run):
     assert ([lms.seen_by(student) for student in lms.users], downloads(lms)) == before
     assert not any(b"teacher-token" in p.read_bytes() for p in Path().rglob("*") if p.is_file())
 
-    run("push", "marks", "--yes", "--zero-missing")
-    assert seen_marks(lms)["05"] == 0
+    for until, mark in ((lms.now() + DAY, None), (DUE + DAY, 0)):
+        lms.extend("student-05", until)
+        run("grade")
+        run("push", "marks", "--yes", "--zero-missing")
+        assert lms.seen_by("student-05")["mark"] == mark
     lms.is_down = True
     assert "HTTP 503" in run("grade", expect=3)
     run("grade", "--offline")
@@ -69,7 +72,7 @@ def test_a_push_leaves_what_is_in_doubt_or_has_changed_in_the_lms(lms, run):
     lms.mark_by_hand("student-03", None)
     lms.hand_in("student-05", GOOD, DUE)
     run("grade")
-    assert "student-05" in run("push", "marks", "--yes").partition("4 -> 10")[0]
+    assert "4 -> 10, for work handed in since" in run("push", "marks", "--yes")
     assert seen_marks(lms) == {"02": 9, "04": 6, "05": 10}
 
 

@@ -25,7 +25,7 @@ def test_earlier_attempts_count_and_drafts_and_removed_work_go_to_a_person(moodl
     assert marks()["04"] == (100, "graded")
     moodle.hand_in("student-02", GOOD, DUE - HOUR)
     moodle.remove_work("student-03")
-    assert "no longer has this work" in run("grade")
+    assert "no longer in Moodle" in run("grade")
     assert (marks()["02"], marks()["03"]) == ((100, "graded"), (100, "needs_review"))
 
 

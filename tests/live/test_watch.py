@@ -59,8 +59,9 @@ def test_it_outlives_outages_and_a_restart_repeats_no_answer(lms, course, monkey
     assert sum("HTTP 503" in str(each) for each in said) == 1
     lms.hand_in("student-02", GOOD)
     lms.mark_by_hand("student-02", 7)
-    with watching(course, lms.address) as watcher:
+    with watching(course, lms.address, said) as watcher:
         watcher.poll(is_first=True)
+        assert sum("not answered" in str(each) for each in said) == 1
         assert answers(lms, "student-01").count("2 of 4 public cases pass") == 1
         assert not isinstance(lms, Moodle) or lms.lab.saves == [lms.users["student-01"]]
         lms.hand_in("student-01", GOOD, lms.now() + 1)

@@ -11,7 +11,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -31,6 +31,8 @@ from grader.intake.live.source import (
     Unfetched,
 )
 from grader.intake.live.tokens import VARIABLE
+from grader.languages import language_of
+from grader.marking.handed_in.archives import ARCHIVE
 from grader.marking.handed_in.tree import LINK, Node, from_members
 from grader.sandbox.parallel import in_parallel
 
@@ -92,7 +94,7 @@ class GitSource:
     def why_notes_are_unseen(self) -> str:
         return ""
 
-    def answer(self, owner: str, note: Note) -> None:
+    def answer(self, owner: str, note: Note) -> bool:
         """The note becomes README.md on a branch of its own."""
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", note.text))])
         page = f"# From the grader\n\n{fence}text\n{note.text}\n{fence}\n"
@@ -105,11 +107,12 @@ class GitSource:
             if branch:
                 git("fetch", "--quiet", self._url(owner), FEEDBACK_BRANCH, seconds=FETCH_SECONDS)
                 if note.receipt in git("cat-file", "commit", "FETCH_HEAD"):
-                    return
+                    return True
                 parent = ["-p", "FETCH_HEAD"]
             message = f"Early feedback\n\nReference {note.receipt}\n"
             commit = git("commit-tree", "--no-gpg-sign", *parent, tree, given=message)
             git("push", "--quiet", self._url(owner), f"{commit}:{FEEDBACK_BRANCH}")
+        return True
 
     def _url(self, owner: str) -> str:
         return self._template.replace("{username}", self._names[owner])
@@ -173,8 +176,20 @@ def _members(folder: str, commit: str, reader: subprocess.Popen[bytes]) -> Itera
             yield Node(path, refused="it is a submodule, which is not fetched")
         elif mode == "120000":
             yield Node(path, refused=LINK)
+        elif _is_work_in_lfs(path, int(size), partial(_read_blob, reader, id)):
+            yield Node(path, refused="it is stored with Git LFS, which is not fetched")
         else:
             yield Node(path, open=partial(_read_blob, reader, id), size=int(size))
+
+
+def _is_work_in_lfs(path: str, size: int, open_blob: Callable[[], IO[bytes]]) -> bool:
+    """Whether code or an archive is only a pointer. Data in LFS is common, and is never run."""
+    may_be_run = language_of(path.rpartition("/")[2]) or ARCHIVE.search(path)
+    return (
+        bool(may_be_run)
+        and size < 1024
+        and open_blob().read().startswith(b"version https://git-lfs")
+    )
 
 
 def _read_blob(reader: subprocess.Popen[bytes], id: str) -> IO[bytes]:

@@ -100,8 +100,11 @@ class Source(Protocol):
     def why_notes_are_unseen(self) -> str:
         """Empty, unless a setting keeps early feedback from the students."""
 
-    def answer(self, owner: str, note: Note) -> None:
-        """Give the note to the owner with this key, unless they have it or have been marked."""
+    def answer(self, owner: str, note: Note) -> bool:
+        """Give the note to the owner with this key, unless they have it or have been marked.
+
+        Return whether they have it now.
+        """
 
 
 def label_for(name: str, number: object) -> str:

@@ -9,6 +9,7 @@ from grader.record.marker_files import record_step
 from grader.record.record import Record
 
 MARKER = "commit-times"
+_NOTE = "The date of your commit counts as the time of submission."
 
 
 def accept_commit_times(record: Record) -> list[str]:
@@ -20,7 +21,7 @@ def accept_commit_times(record: Record) -> list[str]:
             student, code = mark.student.id, mark.submission.code
             about = Target(reasons=keys)
             decisions.append(
-                Decision(action="accept", student=student, submission=code, about=about)
+                Decision(action="accept", student=student, submission=code, about=about, text=_NOTE)
             )
     if decisions:
         step = LogLine(

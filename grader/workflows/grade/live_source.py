@@ -1,15 +1,17 @@
 """Chooses a run's LMS or git source, and fetches from it if there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import InputError
+from grader.gradebook.live_class import username_kind
 from grader.gradebook.outline import Outline
+from grader.gradebook.roster import read_roster
 from grader.intake.live.addresses import is_address, parse_address
-from grader.model.text import counted
+from grader.model.text import counted, printable
 from grader.record.inputs import InputPaths, input_paths, read_listed_files
 from grader.record.record import Record
-from grader.workflows.progress import Notice, OnProgress
+from grader.workflows.progress import Caution, Notice, OnProgress
 
 
 def split_sources(sources: Sequence[Path | str]) -> tuple[list[Path], str]:
@@ -48,6 +50,21 @@ def fetch(
     from grader.workflows.grade.fetching import Fetcher
     from grader.workflows.systems import open_source
 
-    source = open_source(address, read_listed_files(record, input_paths(record, given)))
+    paths = input_paths(record, given)
+    source = open_source(address, read_listed_files(record, paths))
+    if source.system == "git" and paths.roster and paths.roster.is_file():
+        for row in _rows_without_a_username(paths.roster):
+            on_progress(Caution(f"{row} has no username, so no repository was looked for."))
     added = Fetcher(record, source, draft.wanted, on_progress).fetch_all()
     on_progress(Notice(f"{address}: {counted(added, 'new attempt')}"))
+
+
+def _rows_without_a_username(path: Path) -> Iterator[str]:
+    roster = read_roster(path)
+    kind, named = username_kind(roster.people.values()), set()
+    for line, person in roster.people.items():
+        if kind in person.ids:
+            named.update(roster.lines[line])
+    for line, cells in roster.sheet.rows.items():
+        if line not in named:
+            yield printable(f"{path}, line {line} ({' '.join(filter(None, cells))})", 200)

@@ -35,6 +35,7 @@ from grader.workflows.systems import open_source
 
 READ_CLASS_SECONDS = 3600  # between readings of the whole class
 MAX_FAILURES_IN_A_ROW = 3  # of posting, after which the rest wait for the next round
+_MARKED = "not answered, since they have a mark in the LMS"
 
 
 class Watcher:
@@ -204,11 +205,12 @@ class Watcher:
                 failures_in_a_row += 1
                 self._failed_posts[attempt.id] = time.monotonic()
                 with self._outliving(f"Posting to {attempt.sender}"):
-                    self._fetcher.source.answer(owner, _note(attempt, answer))
+                    has_it = self._fetcher.source.answer(owner, _note(attempt, answer))
                     self._record.answers.note_posted(attempt.id)
                     del self._failed_posts[attempt.id]
                     failures_in_a_row = 0
-                    self._say(Notice, f"{attempt.sender}: {_outcome(answer)}")
+                    outcome = _outcome(answer) if has_it else _MARKED
+                    self._say(Notice, f"{attempt.sender}: {outcome}")
 
     def _say(self, kind: Callable[[str], Notice | Caution], text: str) -> None:
         self._on_progress(kind(f"{datetime.now():%Y-%m-%d %H:%M} {text}"))

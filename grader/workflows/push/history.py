@@ -28,6 +28,10 @@ class PushHistory:
         )
         return is_same and len(self._our_marks[parcel.recipient]) == 1
 
+    def is_new_work(self, recipient: str, submission: str) -> bool:
+        last = self._confirmed.get(recipient)
+        return last is not None and last.cells[2] != submission
+
     def objection(self, parcel: Parcel, present: float | None, submission: str) -> str:
         """Why the mark that the LMS has now must stay, if it must."""
         last, ours = self._confirmed.get(parcel.recipient), points(parcel.mark)

@@ -12,6 +12,7 @@ from grader.gradebook.students import Student
 from grader.intake.live.destination import Destination, MarkColumn, Parcel, Standing
 from grader.model.text import points
 from grader.record.record import Record
+from grader.workflows.deadlines import open_until
 from grader.workflows.export import DAYS_IN_DOUBT, check_class_files
 from grader.workflows.progress import OnProgress, ignore_progress
 from grader.workflows.publishing import report_of
@@ -32,9 +33,15 @@ class Change:
     present: float | None  # the mark that the LMS has
     score: float  # in the assignment's own points
     submission: str  # its code
+    is_new_work: bool = False  # handed in since an earlier push gave them a mark
 
     def __str__(self) -> str:
         new = points(self.parcel.mark)
+        if self.is_new_work:
+            old = "" if self.present is None else f"{points(self.present)} -> "
+            return (
+                f"{self.student}: {old}{new}, for work handed in since their last mark was posted"
+            )
         if self.present is None:
             return f"{self.student}: {new}"
         if is_same_mark(self.present, self.parcel.mark):
@@ -86,10 +93,12 @@ def plan_push(
             plan.held[student.id] = why
         elif mark:
             _add(plan, history, _change_for(record, mark, plan.column, recipient, standing))
-        elif may_give_zero and standing.mark is None:
-            _add(plan, history, Change(student.id, Parcel(recipient, 0), None, 0, ""))
-        else:
+        elif not may_give_zero or standing.mark is not None:
             plan.absent.append(student.id)
+        elif until := open_until(record, student):
+            plan.held[student.id] = f"they may still hand in, until {until}"
+        else:
+            _add(plan, history, Change(student.id, Parcel(recipient, 0), None, 0, ""))
     _hold_uneven_teams(plan)
     plan.changes.sort(key=lambda change: change.student)
     return plan
@@ -136,7 +145,8 @@ def _add(plan: Plan, history: PushHistory, change: Change) -> None:
     elif history.has_delivered(parcel) and is_same_mark(change.present, parcel.mark):
         plan.unchanged.append(change)
     else:
-        plan.changes.append(change)
+        is_new_work = history.is_new_work(parcel.recipient, change.submission)
+        plan.changes.append(replace(change, is_new_work=is_new_work))
 
 
 def _hold_uneven_teams(plan: Plan) -> None:

@@ -81,17 +81,19 @@ class CanvasSource:
             return "Its grade posting policy is manual, so Canvas hides comments until you post."
         return ""
 
-    def answer(self, owner: str, note: Note) -> None:
-        ending = f"Reference {note.receipt}"
+    def answer(self, owner: str, note: Note) -> bool:
+        ending, has_it = f"Reference {note.receipt}", False
         for user in self._members.get(owner, ()):
             row = self._assignment.submission(user)
             is_marked = row.mark is not None and row.grade_matches_current_submission is not False
+            has_it |= not is_marked
             if is_marked or any(ending in (c.comment or "") for c in row.submission_comments):
                 continue
             form = {"comment[text_comment]": f"{note.text}\n\n{ending}"}
             if row.attempt:  # or else Canvas shows it with the first
                 form["comment[attempt]"] = str(row.attempt)
             self._api.call("PUT", f"{self._assignment.path}/submissions/{user}", data=form)
+        return has_it
 
     def _recent(self) -> list[replies.Submission]:
         since = (self._newest - self._overlap).astimezone(UTC)

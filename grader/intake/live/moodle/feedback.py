@@ -59,12 +59,14 @@ def save_grade(
 
 def post_note(
     api: MoodleApi, assignment: replies.Assignment, members: Sequence[int], note: Note
-) -> None:
+) -> bool:
     """A note is saved with no mark, which would erase one. So whoever is marked gets no note."""
+    has_it = False
     for user in members:
         status = api.status(assignment.id, user)
         feedbacks = [status.feedback, *(each.feedback for each in status.previousattempts)]
         if any(note.receipt in receipts_in(each.comment) for each in feedbacks):
+            has_it = True
             continue
         latest = status.latest
         if latest is None or status.last_marked or _is_marked(api, assignment, user, latest):
@@ -73,6 +75,8 @@ def post_note(
         reopen = user == members[-1] and _needs_reopening(assignment, latest)
         state = status.lastattempt.gradingstatus
         save_grade(api, assignment, user, NO_MARK, comment, state, reopen=reopen)
+        has_it = True
+    return has_it
 
 
 def _is_marked(

@@ -79,8 +79,8 @@ class MoodleSource:
             return "With a marking workflow, Moodle shows no feedback until it is released."
         return ""
 
-    def answer(self, owner: str, note: Note) -> None:
-        post_note(self._api, self._assignment, self._members.get(owner, []), note)
+    def answer(self, owner: str, note: Note) -> bool:
+        return post_note(self._api, self._assignment, self._members.get(owner, []), note)
 
     def _as_owner(self, user: replies.User) -> Owner:
         key, ids = f"moodle user {user.id}", {USER_ID: str(user.id)}
