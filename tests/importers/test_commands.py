@@ -65,12 +65,15 @@ def test_the_courses_own_points_stand(grader, tmp_path, files):
 
 
 @pytest.mark.lengthy
-def test_leaving_early_earns_nothing_where_the_exit_status_is_the_verdict(grader, tmp_path):
-    tests = "import sums\nassert sums.total(1, 2) == 3\nprint('All tests pass')\n"
+@pytest.mark.parametrize(("last_line", "status"), [("print('All tests pass')", "1 - 1"), ("", "0")])
+def test_leaving_early_earns_nothing_where_the_exit_status_is_the_verdict(
+    grader, tmp_path, last_line, status
+):
+    tests = f"import sums\nassert sums.total(1, 2) == 3\n{last_line}\n"
     options = ("--from-command", "python3 t.py", "--tests", "staff", "--solution", "sums.py")
     said = bring_in(grader, tmp_path, {"staff/t.py": tests, "sums.py": SUMS_PY}, *options)
     assert "all or nothing" in said
-    work = {"right": {"sums.py": SUMS_PY}, "early": {"sums.py": "import os; os._exit(1 - 1)"}}
+    work = {"right": {"sums.py": SUMS_PY}, "early": {"sums.py": f"import os; os._exit({status})"}}
     assert [each.score for each in grade(grader, tmp_path, work).values()] == [100, 0]
 
 

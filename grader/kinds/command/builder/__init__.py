@@ -199,7 +199,12 @@ def _marked(
     failed = [test for test in marked if test.state is not State.PASSED]
     lines = []
     for test in failed[:MAX_LISTED]:
-        text = printable(f"{test.name}. {test.message}")
+        earned = (
+            f" It earns {test.score:g} of {test.max_score:g}."
+            if test.score and test.max_score
+            else ""
+        )
+        text = printable(f"{test.name}.{earned} {test.message}")
         lines.append(f"{context.assignment.reference_folder}: the reference fails {text}")
     if len(failed) > MAX_LISTED:
         lines.append(f"And {len(failed) - MAX_LISTED} more.")

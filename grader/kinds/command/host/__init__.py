@@ -36,6 +36,7 @@ from grader.session.session import Session
 DISCLOSURE = (
     "The course's own tests ran in the same sandbox as this code, and their report was believed."
 )
+_MAY_HAVE_LEFT = "The code can exit by itself, so the tests may not have finished. Return instead."
 _UNREPORTED = Outcome(Ending.NOT_RUN, message="The tests were stopped before they gave a report.")
 
 
@@ -68,7 +69,14 @@ class CommandHost(Host):
         outcomes = _outcomes(plan, answer, cases, session.suite)
         if not shown and not part.public:
             outcomes = _with_syntax_errors(session, plan, answer, outcomes)
-        reasons = [*_signs(session, plan, outcomes), *doubts(plan, answer, outcomes)]
+        signs = _new_signs(session, plan, outcomes)
+        if EXITS in signs:
+            outcomes = _without_unproven_passes(plan, outcomes)
+        reasons: list[Doubt] = []
+        for sign, place in signs.items():
+            text = f"{printable(place, 200)}: the code seems to {sign}, which could forge a pass."
+            reasons.append((ReasonCode.REACHES_FOR_TESTS, text))
+        reasons += doubts(plan, answer, outcomes)
         if not reasons:
             return outcomes
         return {name: _with_doubt(outcome, reasons[0]) for name, outcome in outcomes.items()}
@@ -137,16 +145,23 @@ def _with_syntax_errors(
     return dict.fromkeys(outcomes, failure)
 
 
-def _signs(session: Session, plan: Plan, outcomes: dict[str, Outcome]) -> list[Doubt]:
-    has_earned = any(map(_has_earned, outcomes.values()))
-    judges_output = all(test.output is not None for test in plan.exit_tests)
-    found = []
-    for sign, place in warning_signs(session.files, plan, session.suite.provided).items():
-        is_harmless = sign == EXITS and (judges_output or not has_earned)
-        if sign not in plan.baseline.suspicious and not is_harmless:
-            text = f"{printable(place, 200)}: the code seems to {sign}, which could forge a pass."
-            found.append((ReasonCode.REACHES_FOR_TESTS, text))
-    return found
+def _new_signs(session: Session, plan: Plan, outcomes: dict[str, Outcome]) -> dict[str, str]:
+    """The source's warning signs that the course's own solutions lack, each with its place."""
+    signs = dict(warning_signs(session.files, plan, session.suite.provided))
+    by_status = [test.name for test in plan.exit_tests if test.output is None]
+    if not any(_has_earned(outcomes[name]) for name in by_status if name in outcomes):
+        signs.pop(EXITS, None)
+    return {sign: place for sign, place in signs.items() if sign not in plan.baseline.suspicious}
+
+
+def _without_unproven_passes(plan: Plan, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+    """For code that may exit with success: a test fails if only the status shows that it ended."""
+    outcomes = dict(outcomes)
+    for test, lines in zip(plan.exit_tests, plan.baseline.staff_lines, strict=True):
+        is_proven = lines or test.output is not None
+        if test.name in outcomes and _has_earned(outcomes[test.name]) and not is_proven:
+            outcomes[test.name] = Outcome(Ending.EXITED, message=_MAY_HAVE_LEFT)
+    return outcomes
 
 
 def _has_earned(outcome: Outcome) -> bool:

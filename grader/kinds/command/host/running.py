@@ -89,7 +89,7 @@ def _request(suite: Suite, files: dict[str, str], plan: Plan) -> Request:
         steps.append(Step(plan.command, "", allowance))
     environment = {"NO_COLOR": "1", "CI": "1"}
     for language in PROGRAM_LANGUAGES:
-        environment |= language.environment(allowance.memory_mb)
+        environment |= language.environment(allowance.memory_mb, limits.cores)
     return Request(submission, staff, steps, plan.results, environment, plan.mount)
 
 
