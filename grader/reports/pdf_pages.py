@@ -12,7 +12,8 @@ from contextlib import suppress
 from io import BytesIO
 
 MAX_PAGES = 500
-MAX_SECONDS = 20
+MAX_CPU_SECONDS = 15
+MAX_SECONDS = 120  # by the clock, so that a busy machine does not make a file seem damaged
 MAX_MEMORY = 2 << 30
 WIDTH = 1500  # pixels
 MAX_HEIGHT = 3 * WIDTH
@@ -65,4 +66,5 @@ if __name__ == "__main__":
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+        resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))
     sys.stdout.buffer.write(_answer(sys.stdin.buffer.read(), int(sys.argv[1])))

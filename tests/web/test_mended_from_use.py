@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 
 import pytest
 import tomllib
@@ -121,3 +122,22 @@ def test_one_slip_is_one_cluster_whatever_else_fails_and_each_part_has_its_point
         ana.post(f"/clusters/{cluster.key}/tell", points=points, **fields)
     ana.do("f", "take-out", part="total")
     assert [float(table(out)[id]["score"]) - before for id in "ef"] == [7, 2]
+
+
+@pytest.mark.lengthy
+def test_one_cause_is_one_cluster_though_the_answers_differ(here, out, monkeypatch):
+    monkeypatch.setenv("GRADER_POINTER_RUNS", "")
+    loop = "t = 0\n    for n in numbers:\n        t += n\n        return t\n    return t"
+    first = RIGHT.replace("return sum(numbers)", loop)
+    last = first.replace("in numbers", "in numbers[::-1]")
+    shutil.rmtree(here / "class")
+    shutil.rmtree(out)
+    write(here / "class", {"e/sums.py": first, "f/sums.py": last})
+    regrade(here)
+    ana = Marker(out, "ana")
+    assert ana.desk.rows["e"].failure_group != ana.desk.rows["f"].failure_group
+    (key,) = ana.desk.clusters
+    pointer = ana.desk.open("e").pointers_in("total")[0]
+    assert pointer.cause in cluster_of(ana.desk, key).title
+    assert ana.get(f"/clusters/{key}").count('class="pointer"') == 2
+    assert 'class="pointer"' in ana.page("e")
