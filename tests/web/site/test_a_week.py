@@ -57,8 +57,9 @@ def tab_to(page, target):
     target = target.first
     target.wait_for()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    element = target.element_handle()
     for _ in range(60):
-        if target.evaluate("each => each === document.activeElement"):
+        if element.evaluate("each => each === document.activeElement"):
             return
         page.keyboard.press("Tab")
     pytest.fail(f"Tab does not reach {target} on {page.url}")
