@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from werkzeug import Response
+from werkzeug.datastructures import MultiDict
 from werkzeug.utils import redirect
 
 from tests.live.loopback import Loopback, as_json
@@ -133,7 +134,7 @@ class Canvas(Loopback):
         include = values.getlist("include[]")
         if (match := re.fullmatch(SUBMISSION, path)) and int(match[1]) in self.rows:
             if request.method == "PUT":
-                self._update(int(match[1]), values)
+                self._update(int(match[1]), _as_form(request.json) if request.is_json else values)
             return self._submission(int(match[1]), include)
         if re.fullmatch(f"{SUBMISSION}/comments/files", path):
             id = self._new_file(values["name"], b"")
@@ -209,6 +210,7 @@ class Canvas(Loopback):
             "cached_due_date": stamp(due),
             "late": bool(late),
             "points_deducted": deducted,
+            "late_policy_status": row["status"],
             "entered_score": entered,
             "score": entered and entered - (deducted or 0),
             "grader_id": None if entered is None else TEACHER,
@@ -233,6 +235,10 @@ class Canvas(Loopback):
     def _attachment(self, id):
         file, url = self.files[id], f"{self.url}/files/{id}/download?verifier=v{id}"
         return {"id": id, "display_name": file["name"], "size": len(file["content"]), "url": url}
+
+
+def _as_form(body):
+    return MultiDict([(f"{name}[{key}]", body[name][key]) for name in body for key in body[name]])
 
 
 def _enrollment(name, id, kind="StudentEnrollment"):

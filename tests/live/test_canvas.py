@@ -37,14 +37,15 @@ def test_canvasapi_can_drive_the_tests_canvas(canvas, tmp_path):
 
 
 @pytest.mark.lengthy
-@pytest.mark.parametrize(("ours", "mark"), [("penalty_percent = 20", 8), ("", 7)])
-def test_lateness_is_paid_for_once(canvas, run, ours, mark):
+def test_lateness_is_paid_for_once_whichever_policy_applies(canvas, run):
     canvas.configure(duedate=DUE, daily_deduction=30)
     canvas.hand_in("student-01", GOOD, DUE + HOUR)
-    run("grade", canvas.address, *(policy(ours, zone="") if ours else ()))
-    run("push", "marks", "--yes")
-    assert seen_marks(canvas) == {"01": mark}
-    assert "nothing to post" in run("push", "marks")
+    for percent, mark in ((None, 7), (20, 8), (0, 7)):
+        ours = () if percent is None else policy(f"penalty_percent = {percent}", zone="")
+        run("grade", canvas.address, *ours)
+        run("push", "marks", "--yes")
+        assert seen_marks(canvas) == {"01": mark}
+        assert "nothing to post" in run("push", "marks")
     assert not any("Authorization" in each.headers for each in canvas.store.requests)
 
 

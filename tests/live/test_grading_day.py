@@ -119,6 +119,9 @@ def test_blind_marking_keeps_names_out_of_the_folder_and_release_is_left_to_the_
     lms.release()
     assert seen_marks(lms) == {"01": 10}
     assert len(lms.seen_by("student-01")["files"]) == 1
+    lms.configure(revealidentities=1, anonymize_students=False)
+    run("grade")
+    assert marks() == {"01": (100, "graded")}
 
 
 def test_a_term_is_pushed_with_its_late_days_and_without_those_whom_it_excuses(lms, run):

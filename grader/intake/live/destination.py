@@ -38,6 +38,7 @@ class Standing:
     receipts: frozenset[str] = frozenset()  # of the parcels whose reports they have
     refusal: str = ""  # why nothing may be posted, such as "Canvas excuses them"
     is_penalised: bool = False  # the system has taken a late penalty of its own off the mark
+    is_waived: bool = False  # the system has been told to take no late penalty
     hides_reports: bool = False  # so that a report cannot be read back
 
 
@@ -50,6 +51,7 @@ class Parcel:
     report: str = ""  # a whole page of HTML
     receipt: str = ""  # names the report; empty if there is none to post
     is_priced: bool = False  # our late policy has been applied, so the system's must not be
+    ends_waiver: bool = False  # an earlier parcel was priced, so the system's policy must return
 
 
 class Destination(Protocol):

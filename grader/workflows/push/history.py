@@ -16,17 +16,20 @@ class PushHistory:
         self._record, self._address = record, address
         self._confirmed: dict[str, Delivery] = {}  # by recipient
         self._our_marks: dict[str, list[float]] = defaultdict(list)
+        self._priced: set[str] = set()
         for delivery in record.deliveries.to(address):
             self._remember(delivery)
 
     def has_delivered(self, parcel: Parcel) -> bool:
         """Whether it is the last that was read back, and nothing has been posted since."""
         last = self._confirmed.get(parcel.recipient)
-        is_same = last is not None and (last.report, last.cells[1]) == (
-            parcel.receipt,
-            points(parcel.mark),
-        )
-        return is_same and len(self._our_marks[parcel.recipient]) == 1
+        if last is None or len(self._our_marks[parcel.recipient]) > 1:
+            return False
+        return (last.report, last.cells) == (parcel.receipt, _cells(parcel, last.cells[2]))
+
+    def was_priced(self, recipient: str) -> bool:
+        """Whether the LMS may have been told to take no late penalty of its own."""
+        return recipient in self._priced
 
     def is_new_work(self, recipient: str, submission: str) -> bool:
         last = self._confirmed.get(recipient)
@@ -45,11 +48,11 @@ class PushHistory:
         return f"someone has given them {points(present)} in the LMS. The grader has {ours}"
 
     def note_sending(self, parcel: Parcel) -> None:
-        cells = (parcel.recipient, points(parcel.mark))
+        cells = _cells(parcel, "")
         self._add(Delivery("", self._address, datetime.now(UTC), None, cells=cells))
 
     def note_delivered(self, parcel: Parcel, student: str, score: float, submission: str) -> None:
-        cells = (parcel.recipient, points(parcel.mark), submission)
+        cells = _cells(parcel, submission)
         self._add(Delivery(student, self._address, datetime.now(UTC), score, parcel.receipt, cells))
 
     def _add(self, delivery: Delivery) -> None:
@@ -57,11 +60,18 @@ class PushHistory:
         self._remember(delivery)
 
     def _remember(self, delivery: Delivery) -> None:
-        recipient, mark = delivery.cells[:2]
+        recipient, mark, _, priced = delivery.cells
         if delivery.student:
             self._confirmed[recipient] = delivery
             self._our_marks[recipient].clear()
+            self._priced.discard(recipient)
+        if priced:
+            self._priced.add(recipient)
         self._our_marks[recipient].append(float(mark))
+
+
+def _cells(parcel: Parcel, submission: str) -> tuple[str, ...]:
+    return parcel.recipient, points(parcel.mark), submission, "priced" if parcel.is_priced else ""
 
 
 def is_same_mark(one: float | None, other: float) -> bool:

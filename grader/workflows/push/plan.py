@@ -139,6 +139,8 @@ def _change_for(
 
 def _add(plan: Plan, history: PushHistory, change: Change) -> None:
     parcel = change.parcel
+    if history.was_priced(parcel.recipient) and not parcel.is_priced:
+        change = replace(change, parcel=replace(parcel, ends_waiver=True))
     if objection := history.objection(parcel, change.present, change.submission):
         plan.held[change.student] = objection
         plan.has_disagreements = True

@@ -83,6 +83,8 @@ def _what_is_missing(parcel: Parcel, standing: Standing, is_posted: bool) -> str
         return f"has {has} and not {points(parcel.mark)}. The grade may be locked there"
     if parcel.is_priced and standing.is_penalised:
         return "takes a late penalty of its own as well as ours. Remove it there"
+    if parcel.ends_waiver and standing.is_waived:
+        return "still waives its own late penalty. Change the submission's status there"
     is_trusted = is_posted and standing.hides_reports
     if parcel.receipt and parcel.receipt not in standing.receipts and not is_trusted:
         return "does not have the report"

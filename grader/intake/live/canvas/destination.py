@@ -70,6 +70,9 @@ class CanvasDestination:
         }
         if parcel.is_priced and (row.late or row.points_deducted or _is_past_due(row)):
             form["submission[late_policy_status]"] = "none"
+        if parcel.ends_waiver and _standing(row).is_waived:
+            # A form cannot hold a null.
+            self._api.call("PUT", path, json={"submission": {"late_policy_status": None}})
         if parcel.receipt and parcel.receipt not in _standing(row).receipts:
             name, report = REPORT_NAME.format(parcel.receipt), parcel.report.encode()
             file = with_retries(lambda: self._api.upload(f"{path}/comments/files", name, report))
@@ -104,4 +107,5 @@ def _standing(row: replies.Submission) -> Standing:
             if name := _REPORT.fullmatch(file.display_name):
                 receipts = frozenset([name[1]])
     refusal = "Canvas excuses them" if row.excused else ""
-    return Standing(row.mark, receipts, refusal, is_penalised=bool(row.points_deducted))
+    is_penalised, is_waived = bool(row.points_deducted), row.late_policy_status == "none"
+    return Standing(row.mark, receipts, refusal, is_penalised, is_waived)

@@ -84,6 +84,7 @@ class Submission(Version):
     cached_due_date: AwareDatetime | None = None
     excused: bool | None = None
     late: bool | None = None
+    late_policy_status: str | None = None
     score: float | None = None
     entered_score: float | None = None
     points_deducted: float | None = None
