@@ -32,6 +32,7 @@ _RUNNER, _CATCH_MAIN = "grader_cpp.py", "grader_catch_main.cpp"
 _LIBRARY = re.compile(r"(^|/)(gtest|gmock|catch|catch_\w+)\.h(pp)?$")
 _INCLUDES_ONE = re.compile(r"include\s*[<\"](.*/)?(gtest|gmock|catch|catch_\w+)\.h")
 _HAS_TESTS = re.compile(r"^\s*(TEST(_[FP])?|TYPED_TEST|\w*TEST_CASE\w*|SCENARIO)\s*\(", re.M)
+_DEFINITION = re.compile(r"^(?!static)\w[^;(){}\n]*?\b(\w+)\s*\([^;{}]*\)[\s\w]*\{", re.M)
 _BUILD_FILES = ("CMakeLists.txt", "akefile", ".mk", ".cmake")
 _STANDARD = re.compile(r"(?:-std=(?:c|gnu)\+\+|CXX_STANDARD\s+|cxx_std_)(1[147]|2[03ab])")
 _DEBIAN_PACKAGES = {"gtest": ("libgtest-dev",), "gmock": ("libgmock-dev",)}
@@ -52,7 +53,10 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
     tests = [name for name in code if _HAS_TESTS.search(code[name])]
     mains = [name for name in code if STARTS_THE_TESTS.search(code[name])]
     mains = [name for name in mains if name in tests] or mains[:1]
-    includes = _includes({**sources, **files.solution}, [*tests, *mains, *files.solution])
+    everything = {**sources, **files.solution}
+    includes = _includes(everything, [*tests, *mains, *files.solution])
+    helpers = _helpers(sources, [*tests, *mains], files.solution, includes)
+    includes = _includes(everything, [*tests, *mains, *files.solution, *helpers])
     headers = [name for name in includes if _LIBRARY.search(name)]
     if not tests or not headers:
         raise InputError(f"{given.tests} has no C++ tests that are not part of the solution.")
@@ -67,7 +71,7 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
         mains = [name for name in own if name.endswith(SOURCES)]
     students = [name for name in files.solution if name.endswith(SOURCES)]
     generated = [name for name in more_files if name != _RUNNER]
-    named = list(dict.fromkeys([*students, *tests, *mains, *generated]))
+    named = list(dict.fromkeys([*students, *helpers, *tests, *mains, *generated]))
     folders = [f"-I{folder}" for folder in _folders(includes, [*files.solution, *sources, *own])]
     compiler = ["g++", _standard(files), *folders, *libraries, "-pthread"]
     part = {
@@ -99,6 +103,28 @@ def _includes(sources: Mapping[str, str], start: list[str]) -> list[str]:
                     n for n in sources if PurePosixPath(n).stem == stem and n not in waiting
                 ]
     return includes
+
+
+def _helpers(
+    sources: Mapping[str, str], tests: list[str], solution: Mapping[str, str], includes: list[str]
+) -> list[str]:
+    """The staff's sources that define a function in use, and that go with no header by name.
+
+    One that defines a function of the solution's is another solution, and must not be linked.
+    """
+    own_code = code_of("\n".join(solution.values()))
+    taken = {"main", *_DEFINITION.findall(own_code)}
+    paired = {PurePosixPath(name).stem for name in (*includes, *solution)}
+    used = [text for n, text in sources.items() if n in tests or PurePosixPath(n).stem in paired]
+    called = set(re.findall(r"(\w+)\s*\(", "\n".join([own_code, *used])))
+    helpers = []
+    for name, text in sources.items():
+        if name.endswith(SOURCES) and name not in tests and PurePosixPath(name).stem not in paired:
+            defined = set(_DEFINITION.findall(code_of(text)))
+            if defined & called and not defined & taken:
+                helpers.append(name)
+                taken |= defined
+    return helpers
 
 
 def _folders(includes: list[str], paths: list[str]) -> list[str]:

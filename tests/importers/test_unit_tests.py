@@ -191,3 +191,12 @@ def test_a_courses_own_catch2_gets_a_main_and_needs_no_package(tmp_path):
         r"t.cpp grader_catch_main.cpp -- g\+\+ -std=gnu\+\+20 .*-Ilib", suite.part["build"]
     )
     assert "system_packages" not in suite.settings
+
+
+def test_a_staff_helper_is_linked_and_another_solution_is_not(tmp_path):
+    files = {"t.cpp": CATCH + "int n = helper();", "catch2/catch.hpp": "", "sums.h": HEADER}
+    files |= {"sums.cpp": CPP, "last_year.cpp": CPP, "support.cpp": "int helper() { return 1; }"}
+    given = AuthorFiles(write(tmp_path, files), [tmp_path / "sums.cpp"])
+    assert (
+        "build sums.cpp support.cpp t.cpp " in from_cpp_tests.convert(given, tmp_path).part["build"]
+    )
