@@ -23,7 +23,7 @@ from grader.importers.command_files import CommandFiles, files_under, sort_files
 from grader.importers.command_suite import CommandSuite
 from grader.importers.libraries import requirements
 from grader.importers.summary import listed
-from grader.kinds.command.builder import WHAT_IT_GIVES_UP, is_system_tool
+from grader.kinds.command.builder import WHAT_IT_GIVES_UP, is_system_tool, with_makes_compiler
 from grader.kinds.command.builder.staff_files import FOLDER
 from grader.kinds.command.builder.survey import ReferenceFails, run_reference
 from grader.kinds.command.guest.messages import Answer
@@ -97,7 +97,7 @@ def _settings(id: str, suite: CommandSuite, files: CommandFiles) -> dict[str, An
         tools.update(part.pop("tools", ()))
         parts.append(part)
     if tools:
-        settings["tools"] = sorted(tools)
+        settings["tools"] = sorted(with_makes_compiler(tools, files.main))
     staff_mb = math.ceil(sum(map(len, files.staff.values())) / 2**20)
     limits = {"part_seconds": _MOST_SECONDS, "processes": 128, "scratch_mb": 64 + 4 * staff_mb}
     if "build" in suite.part:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from grader.course.folder import find_course
 from grader.importers import from_makefile
+from grader.importers.command_draft import write_command_draft
 from grader.importers.command_files import sort_files
 from grader.importers.command_suite import OwnCommand
 from grader.importers.conversion import AuthorFiles
@@ -14,6 +16,7 @@ from grader.importers.install_commands import split_installs
 from tests.kinds.command.courses import PYTHON_COMMAND, PYTHON_COURSE, SUMS_PY, bring_in, grade
 from tests.samples import write
 
+COURSE = 'title = "Course"\nseed = 1\n'
 DOUBLE = "print(2 * int(input()))\n"
 CLASSROOM_JSON = {
     "tests": [
@@ -136,6 +139,15 @@ def test_a_whole_repository_is_sorted_into_staff_starter_and_solution(tmp_path):
 def test_the_target_that_runs_the_tests_is_chosen(tmp_path, makefile, command):
     write(tmp_path, {"Makefile": makefile})
     assert from_makefile.convert(AuthorFiles(tmp_path), tmp_path).part["command"] == command
+
+
+@pytest.mark.tool("make")
+def test_a_script_that_calls_make_gets_a_compiler(tmp_path):
+    write(tmp_path, {"staff/run.sh": "make fib\n", "fib.c": "", "c/course.toml": COURSE})
+    given = AuthorFiles(tmp_path / "staff", [tmp_path / "fib.c"])
+    suite = OwnCommand("./run.sh").convert(given, tmp_path)
+    draft = write_command_draft(find_course(tmp_path / "c"), "hw", suite)
+    assert draft.settings["tools"] == ["gcc", "make"]
 
 
 def test_installs_become_packages(tmp_path):

@@ -26,6 +26,7 @@ WHAT_IT_GIVES_UP = (
 
 _FIRST_WORD = re.compile(r"(?:^|[;&|(\n]|\b(?:then|do|time) )\s*(?:\w+=\S* +)*([A-Za-z][\w.+-]*)")
 _NOT_TOOLS = {"python", "python3", "sh", "cd", "echo", "printf", "test", "true", "false", "time"}
+_NOT_TOOLS |= {"cat", "chmod", "cp", "mkdir", "mv", "rm"}  # these come with bash
 
 
 class CommandBuilder(Builder[CommandSettings]):
@@ -38,9 +39,7 @@ class CommandBuilder(Builder[CommandSettings]):
         for part in settings:
             for command in part.commands():
                 names.update(filter(is_system_tool, _FIRST_WORD.findall(command)))
-        if "make" in names and main_file.endswith((".c", ".cpp", ".cc")):
-            names.add("gcc" if main_file.endswith(".c") else "g++")
-        return sorted(names)
+        return sorted(with_makes_compiler(names, main_file))
 
     def build(self, context: Context[CommandSettings], draft: Suite) -> Suite:
         staff = read_staff_files(context.assignment.folder / FOLDER)
@@ -63,6 +62,13 @@ class CommandBuilder(Builder[CommandSettings]):
     ) -> Iterator[tuple[str, object]]:
         """None: a file is handed out whole or not at all, as its author has listed it."""
         return iter(())
+
+
+def with_makes_compiler(tools: set[str], main_file: str) -> set[str]:
+    """make has rules of its own that call a compiler, so no file need name one."""
+    if tools.isdisjoint(("make", "cmake")) or not main_file.endswith((".c", ".cpp", ".cc")):
+        return tools
+    return tools | {"make", "gcc" if main_file.endswith(".c") else "g++"}
 
 
 def is_system_tool(name: str) -> bool:
