@@ -22,6 +22,7 @@ from grader.session.session import Sandbox, Session
 TRACE = "@trace "  # before a case's name: the outcome whose value is that failure's trace
 MAX_DISTINCT = 3  # failures, of one series and of one part
 MAX_RUNS = 600  # for one submission, shared among its series; a run may be a batch of examples
+MAX_FURTHER_RUNS = 12  # that look for another failure, once one has been found
 MAX_UNCONFIRMED = 2  # failures that did not happen again, before a series is given up
 
 _LAST = (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY, Verdict.NOT_WRITTEN)  # looking on is too costly
@@ -61,7 +62,7 @@ def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Out
     host, budget, suite = host_of(part.kind), Budget(session), session.suite
     found: dict[str, Outcome] = {}
     sorts: set[object] = set()
-    unconfirmed = 0
+    unconfirmed = further_runs = 0
     for start in range(0, len(part.public), host.examples_at_once)[:runs]:
         cases = part.public[start : start + host.examples_at_once]
         outcomes = host.run(session, replace(part, public=cases), True, budget)
@@ -80,7 +81,8 @@ def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Out
                 unconfirmed += 1
                 if unconfirmed == MAX_UNCONFIRMED:
                     return found
-        if budget.refusal():
+        further_runs += bool(found)
+        if budget.refusal() or further_runs > MAX_FURTHER_RUNS:
             break
     return found
 

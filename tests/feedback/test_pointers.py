@@ -1,7 +1,6 @@
 """A failing submission is pointed at its faulty line, and told no more than that."""
 
 import json
-import shutil
 
 import pytest
 
@@ -95,6 +94,8 @@ C_PROGRAMS = {
         ('scanf("%d", &count)', 'puts("How many?"); puts("And which?"); scanf("%d", &count)'),
     ),
     "two": ([10, 12], ("+=", "="), ("Mean: ", "mean:")),
+}
+SANITIZED = {
     "index": ([10], ("numbers[i];", "numbers[i * i * count + 6];")),
     "reads-on": ([6], ("&count);", '&count); scanf("%*[^x]"); scanf("%d", &i);')),
 }
@@ -199,43 +200,43 @@ def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
     assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}
 
 
+@pytest.mark.tool("gcc")
+def test_c_is_pointed_at_its_faulty_lines(grader, tmp_path):
+    found = graded(grader, tmp_path, "mean.c", MEAN_C, wrong(MEAN_C, C_PROGRAMS))
+    assert lines_of(found) == {name: row[0] for name, row in C_PROGRAMS.items()}
+    assert "never set" in found["unset"]["pointers"][0]["text"]
+
+
 @pytest.mark.docker
 @pytest.mark.tool("gcc")
-def test_c_gets_lines_from_edits_warnings_and_sanitizers(grader, tmp_path):
-    submissions = wrong(MEAN_C, C_PROGRAMS)
-    found = graded(grader, tmp_path, "mean.c", MEAN_C, submissions, sandbox="docker")
-    for name, (lines, *_) in C_PROGRAMS.items():
-        assert sorted(p["line"] for p in found[name]["pointers"][: len(lines)]) == lines, name
-    for name, words in (
-        ("unset", "never set"),
-        ("index", "outside an"),
-        ("reads-on", "has already"),
-    ):
-        assert words in found[name]["pointers"][0]["text"]
+def test_sanitizers_find_lines_in_the_container(grader, tmp_path):
+    submissions, no_edits = wrong(MEAN_C, SANITIZED), "pointer_runs = 130\n"
+    found = graded(grader, tmp_path, "mean.c", MEAN_C, submissions, None, "docker", no_edits)
+    assert lines_of(found) == {name: row[0] for name, row in SANITIZED.items()}
+    assert "outside an array" in found["index"]["pointers"][0]["text"]
+    assert "input has already ended" in found["reads-on"]["pointers"][0]["text"]
 
 
 @pytest.mark.parametrize(
-    ("tool", "file", "source"),
+    ("file", "source"),
     [
-        (
-            "g++",
+        pytest.param(
             "mean.cpp",
             '#include <cstdio>\nint main() { int all[2] = {}, n; scanf("%d", &n);\n'
             'printf("%d", n + all[n % 2]); }\n',
+            marks=pytest.mark.tool("g++"),
         ),
-        (
-            "javac",
+        pytest.param(
             "Mean.java",
             "public class Mean { public static void main(String[] a) { int[] all = {0, 0};\n"
             "int n = new java.util.Scanner(System.in).nextInt();\n"
             "System.out.println(n + all[n % 2]); } }\n",
+            marks=pytest.mark.tool("javac"),
         ),
     ],
     ids=["C++", "Java"],
 )
-def test_an_index_out_of_range_is_found(grader, tmp_path, tool, file, source):
-    if not shutil.which(tool):
-        pytest.skip(f"needs {tool}")
+def test_an_index_out_of_range_is_found(grader, tmp_path, file, source):
     submissions = {"index": source.replace("n + all[n % 2]", "n + 1 + all[n]")}
     (pointer,) = graded(grader, tmp_path, file, source, submissions)["index"]["pointers"]
     assert (pointer["file"], pointer["line"]) == (file, 3)

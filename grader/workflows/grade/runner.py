@@ -82,9 +82,12 @@ class SubmissionRunner:
         diagnoses: list[Diagnosis] = []
         for part, observed in failing.items() if _fails_on_written_code(marks) else ():
             diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
-        # The pools that pointers need are made anyway, so they are searched for examples too.
-        searched = faulty_parts if pointer_runs(self.built) else unexplained_parts
-        examples = self._pools.counterexamples(files, marks, self._cache, searched(suite, marks))
+        searched = unexplained_parts(suite, marks)
+        if pointer_runs(self.built):
+            # Their pools are made for pointers anyway, and have a series for each function.
+            tested = [part for part in faulty_parts(suite, marks) if part.kind == "tests"]
+            searched += [part for part in tested if part not in searched]
+        examples = self._pools.counterexamples(files, marks, self._cache, searched)
         pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
         examples = without_repeats(examples, pointers)
         found = findings(suite, files, marks, diagnoses, examples, pointers)
