@@ -80,6 +80,7 @@ class SiteAssignment:
     dates: Dates | None = None  # the class's
     penalty: str = ""  # a sentence
     counts: Mapping[str, int] = field(default_factory=dict)  # by state
+    extended_until: Sequence[datetime] = ()  # the due date of each finished mark with an extension
     percents: Sequence[int] = ()  # how many finished marks are in each tenth
     median: float | None = None  # a percentage
     mistakes: Sequence[tuple[str, int]] = ()  # the commonest, each with how many made it

@@ -47,6 +47,12 @@ class Listed:
         return until.replace(tzinfo=self.zone).astimezone(self.zone)
 
     @property
+    def held_by_extensions(self) -> int:
+        """How many finished marks wait for their student's extension to end."""
+        minute = datetime.now(UTC).replace(second=0, microsecond=0)
+        return sum(minute <= due for due in self.overview.extended_until)
+
+    @property
     def takes_regrades(self) -> bool:
         until, minute = self.regrades_until, datetime.now(UTC).replace(second=0, microsecond=0)
         return self.table.released and (until is None or minute <= until)

@@ -190,10 +190,12 @@ def _describe(
     course = followed.record.course()
     outline, policy, wanted = course.outline, course.policy, course.outline.wanted
     max_score = assignment.max_score or outline.max_score
-    percents = []
+    percents, extended_until = [], []
     for each in standings:
         if each.state == "done" and each.score is not None and max_score:
             percents.append(100 * each.score / max_score)
+        if each.state == "done" and each.dates and each.dates.is_extended:
+            extended_until.append(each.dates.due)
     rows = assignment.rows.values()
     mistakes = Counter(id for row in rows for id in row.diagnoses if id in outline.mistakes)
     main = f"{wanted.package}/, as a zip" if wanted.package else wanted.file
@@ -207,6 +209,7 @@ def _describe(
         dates=_dates(Deadline(policy)) if policy else None,
         penalty=_penalty(policy) if policy else "",
         counts=Counter(each.state for each in standings),
+        extended_until=extended_until,
         percents=_bands(percents),
         median=median(percents) if percents else None,
         mistakes=[(outline.mistakes[id].title, n) for id, n in mistakes.most_common(MAX_MISTAKES)],

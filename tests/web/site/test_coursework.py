@@ -120,6 +120,8 @@ def test_release_shows_finished_marks_and_ends_hand_ins_but_for_an_extension(sit
     assert tomllib.loads(site.file.read_text())["assignments"][0]["released"] is True
     assert "60 / 120" in site.read("student-01", "/a/sums/report")
     assert "How your total was reached" in site.read("student-01", "/total")
+    counted = "1 student can read their mark and report. 1 will when their extension ends. 1 will"
+    assert counted in site.read("teacher", "/a/sums")
     assert "still being marked" in site.read("student-02", "/")
     for student in ("student-02", "student-03", "student-04"):
         site.read(student, "/a/sums/report", 404)
