@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from grader.kinds.command.guest.messages import Answer
 from grader.kinds.command.guest.reports import BadReport, read_report
+from grader.kinds.command.host.running import load_could_explain
 
 
 @pytest.fixture
@@ -65,6 +67,15 @@ def test_junit_has_every_ending_and_points(read):
 def test_gradescopes_total_stands_for_tests_that_have_no_scores(read):
     (test,) = read("gradescope", json.dumps({"score": 7, "output": "Well done"}))
     assert (test.name, test.score) == ("score", 7)
+
+
+@pytest.mark.parametrize(
+    ("said", "was_busy", "expected"),
+    [("timed out", True, True), ("timed out", False, False), ("got 3", True, False)],
+)
+def test_a_runners_own_time_out_on_a_busy_machine_gives_no_mark(read, said, was_busy, expected):
+    tests = read("tap", f"not ok 1 - sums\n# {said}\n")
+    assert load_could_explain(Answer([], tests, None, "", [], was_busy, True)) is expected
 
 
 LAUGHS = '<!DOCTYPE a [<!ENTITY e0 "ha">{}]><testcase name="&e30;"/>'.format(

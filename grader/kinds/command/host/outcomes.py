@@ -30,7 +30,6 @@ Doubt = tuple[ReasonCode, str]
 
 _LEFT_EARLY = "The command ended before the tests had finished."
 _NOT_REPORTED = "The tests ended without reporting this one, as after a crash or an early exit."
-_OWN_TIME_LIMIT = re.compile(r"timed? ?out|timeout", re.I)
 _FROM_THE_SANDBOX = re.compile(
     r": command not found|fork: (retry: )?Resource temporarily unavailable"
     r"|No module named|Cannot find module|\.h(pp)?: No such file|package [\w.]+ does not exist"
@@ -148,9 +147,6 @@ def doubts(plan: Plan, answer: Answer, outcomes: Mapping[str, Outcome]) -> Itera
         if _FROM_THE_SANDBOX.search(outcome.message + outcome.printed):
             text = "A test failed for want of a tool, a library or a process."
             yield ReasonCode.ENVIRONMENT_DIFFERS, text
-        if answer.was_busy and _OWN_TIME_LIMIT.search(outcome.message):
-            text = "A test met the test runner's own time limit while the machine was busy."
-            yield ReasonCode.ONLY_SLOW, text
         if outcome.message == _LEFT_EARLY:
             text = "The command succeeded without printing all that the tests print."
             yield ReasonCode.REPORT_DISAGREES, text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from posixpath import join
 
@@ -28,6 +29,7 @@ MAX_SHOWN = 1500  # characters of a command's output
 
 _UNLIMITED_MB = 1 << 30  # the guest limits what a command uses, and not what it reserves
 _GUEST_SECONDS = 30.0
+_OWN_TIME_LIMIT = re.compile(r"\btimed out\b|\btimeout\b|TimeoutE", re.I)
 
 
 def run_plan(session: Session, plan: Plan, shown: bool) -> Answer | Outcome:
@@ -64,9 +66,15 @@ def _ask(session: Session, request: Request) -> Answer | Outcome:
     answer = Answer.checked(outcome.value)
     if answer is None:
         return outcome._replace(value=None)
-    if any(step.exceeded == "load" for step in answer.steps):
+    if load_could_explain(answer):
         raise MachineBusy
     return answer
+
+
+def load_could_explain(answer: Answer) -> bool:
+    """A test runner's own time limits count by the clock, so a busy machine can fail a test."""
+    timed_out = any(_OWN_TIME_LIMIT.search(test.message) for test in answer.tests)
+    return (timed_out and answer.was_busy) or any(step.exceeded == "load" for step in answer.steps)
 
 
 def _request(suite: Suite, files: dict[str, str], plan: Plan) -> Request:
