@@ -41,6 +41,8 @@ def test_work_is_shared_by_part_or_section_and_a_team_is_one_row(here, out):
     ben.do("d", "full", part="essay")
     assert rows_in(ana.get("/?show=mine")) == ["Pair", "b", "d"]
     assert rows_in(ben.get("/?show=mine")) == ["c"]
+    ana.desk.is_marker = lambda name: name in ("ana", "ben")
+    assert "bne is not on the staff" in ana.post("/share", 400, markers="ana, bne")
 
 
 def test_an_item_added_while_marking_is_applied_listed_and_kept_for_next_term(ana, here, out):

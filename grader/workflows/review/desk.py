@@ -10,7 +10,7 @@ import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -94,6 +94,7 @@ class Desk:
         self.outline = self.record.outline
         self.lock = threading.RLock()
         self.runs_elsewhere = False  # a site's worker makes the runs that decisions call for
+        self.is_marker: Callable[[str], bool] = lambda name: True  # a site knows its staff
         self.trouble = ""  # why the folder's files could not be brought up to date
         self.notices: list[str] = []
         self.marks: dict[str, Mark] = {}

@@ -29,12 +29,12 @@ def share_out(desk: Desk, basis: str, typed: Mapping[str, str]) -> None:
     if basis == "part":
         for part in desk.rubrics.parts:
             unmarked = [first for first in left if part in desk.marks[first].unmarked]
-            for first, marker in _deal(unmarked, typed.get(part, "")):
+            for first, marker in _deal(desk, unmarked, typed.get(part, "")):
                 dealt[first][part] = marker
     else:
         for label, firsts in (sections(desk) if basis == "section" else {"": left}).items():
             waiting = [first for first in firsts if first in dealt]
-            for first, marker in _deal(waiting, typed.get(label, "")):
+            for first, marker in _deal(desk, waiting, typed.get(label, "")):
                 dealt[first][""] = marker
     decisions = []
     for first, markers in dealt.items():
@@ -53,9 +53,12 @@ def share_out(desk: Desk, basis: str, typed: Mapping[str, str]) -> None:
     desk.save(decisions)
 
 
-def _deal(students: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
+def _deal(desk: Desk, students: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
     names = list(dict.fromkeys(name.strip() for name in typed.split(",") if name.strip()))
     if not all(map(MARKER_NAME.fullmatch, names)):
         raise InputError("Give the names under which markers mark, with commas between.")
+    for name in names:
+        if not desk.is_marker(name):
+            raise InputError(f"{name} is not on the staff. Give the ids with which they sign in.")
     for position, student in enumerate(students if names else ()):
         yield student, names[position * len(names) // len(students)]

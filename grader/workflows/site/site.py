@@ -130,7 +130,7 @@ class Site:
         with self._seating:
             if assignment.table.folder not in self._desks:
                 desk = Desk(self.folder_of(assignment).root, DEFAULT_INSTRUCTOR, self.course)
-                desk.runs_elsewhere = True
+                desk.runs_elsewhere, desk.is_marker = True, self.is_staff
                 self._desks[assignment.table.folder] = desk
             return self._desks[assignment.table.folder]
 
