@@ -174,6 +174,9 @@ def add_toolchain(root: RootFileSystem, toolchain: Toolchain) -> None:
         root.mirror(path)
     for name, path in on_path.items():
         root.link(f"/usr/local/bin/{name}", place_of(path.resolve()))
+        # Debian's valgrind is a script that starts the program whose path is its own plus .bin.
+        if (wrapped := Path(f"{path.resolve()}.bin")).is_file():
+            root.link(f"/usr/local/bin/{name}.bin", place_of(wrapped))
     for name, path in run_time.items():
         root.link(f"{COMPILED_LIBRARIES}/{name}", place_of(path.resolve()))
 
