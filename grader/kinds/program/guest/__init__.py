@@ -6,6 +6,7 @@ Bytes cross as text, with each byte that is not UTF-8 as a lone surrogate.
 from __future__ import annotations
 
 import os
+import pkgutil
 import sys
 from typing import Any
 
@@ -18,6 +19,9 @@ if sys.platform != "win32":
     from grader.kinds.program.guest import terminal
 
 MAX_COLLECTED = 100  # files
+
+# Read on import, since the worker's user may not be able to open the grader's files.
+_SQL_SCRIPT = pkgutil.get_data(__name__, "sql_rows.py") or b""
 
 
 def run(worker: Worker, fields: list[Any]) -> object:
@@ -62,10 +66,8 @@ def _run(request: Request) -> Answer:
 
 def _write_sql_script() -> str:
     """Its path. It is copied because `check.py` has the grader's files in a zip."""
-    import pkgutil
-
     with open(".sql_rows.py", "wb") as file:
-        file.write(pkgutil.get_data(__name__, "sql_rows.py") or b"")
+        file.write(_SQL_SCRIPT)
     return file.name
 
 
