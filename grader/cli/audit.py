@@ -89,8 +89,8 @@ def _print_gap(gap: Gap) -> None:
     verbs = "has full marks and is" if count == 1 else "have full marks and are"
     print(f"  {count} {verbs} wrong on this input:")
     lines = [indent(wording.code.rstrip() or gap.example.case.name, "  ")]
-    lines.append(f"Right result: {wording.expected}")
-    lines.append(f"From {gap.wrong[0].students[0]}: {wording.got}")
+    lines.append(f"Right result: {wording.expected.rstrip()}")
+    lines.append(f"From {gap.wrong[0].students[0]}: {wording.got.rstrip()}")
     if gap.example.result.message not in ("", wording.got):
         lines.append(gap.example.result.message)
     lines.append(f"Students: {_listed(gap.students)}")
