@@ -118,7 +118,7 @@ def value_fault(case, output, may_prune):
         rule = "game.value is always from the root player's side, and so is your answer."
         return ROOT, f"yours: {value}", f"That is a leaf's value with its sign changed. {rule}"
     if leaves and not sources:
-        rule = "A best value or a bound must start beyond every real value, and then be replaced."
+        rule = "The value of a search is always that of one of its leaves."
         return ROOT, f"yours: {show(value)}", f"No leaf that it evaluated has that value. {rule}"
     return skipped_fault(case, output, may_prune) or choice_fault(worth, sources)
 

@@ -284,7 +284,7 @@ def wrong_turn(states, output, visited, strategy):
                 f"{message} It tests children for the goal as they are made. {WHEN}",
                 "early test",
             )
-        message += f" {WHEN}"
+        message += " Either it chose the wrong node, or it tested one before its turn."
     habits = [habit for habit, key in HABITS.items() if goes_by(states, visited, key)]
     if strategy == "ucs" and goes_by(states, visited, lambda node: node.cost, only_first=True):
         habits.append("keeps only the first path to each state, though a later one may cost less")

@@ -91,5 +91,5 @@ def test_a_ucs_that_also_tests_children_is_not_told_that_it_took_the_wrong_node(
         messages, _ = told(lab, "ucs", f"children = {children}\n{TESTS_CHILDREN}")
     assert messages
     for message in messages:
-        assert "Test a node when it leaves the fringe" in message
+        assert "as they are made" in message or "tested one before its turn" in message
         assert " took " not in message

@@ -14,7 +14,7 @@ class Slip(Enum):
     Edits are tried in this order. The later sorts can more often make up for a fault elsewhere.
     """
 
-    FORMAT = "Printed text", "Does this line print exactly what is asked, to the character?"
+    FORMAT = "Printed text", "Is the text on this line exactly what is asked, to the character?"
     RESULT = "A lost result", "What becomes of the value that this line works out?"
     SYNTAX = "Punctuation", "Does each sign on this line do what you mean it to?"
     COMPARISON = "A comparison", "Is this comparison right for less, for equal and for greater?"
@@ -31,7 +31,7 @@ class Slip(Enum):
     EXTRA = "A needless line", "What does this line do to the result? Is that wanted?"
     MISSING = "A missing step", "Is there a step that should happen here, and does not?"
     ADJUSTMENT = "A value that is a little off", "Is the value here exactly the one that you need?"
-    GUARD = "A missing case", "What should happen here when the input is empty, zero or tiny?"
+    GUARD = "A missing case", "What should happen here when there is no item, or no item is left?"
 
     def __init__(self, title: str, question: str) -> None:
         self.title, self.question = title, question

@@ -98,6 +98,11 @@ def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
     """Each line once, with those of verified edits first."""
     shown: dict[tuple[str, int], Pointer] = {}
     for pointer in sorted(pointers, key=lambda pointer: not pointer.edit):
-        if sum(other.part == pointer.part for other in shown.values()) < MAX_SHOWN:
-            shown.setdefault((pointer.file, pointer.line), pointer)
+        place = pointer.file, pointer.line
+        if (
+            place in shown and pointer.edit
+        ):  # a line that needs two edits is mended by neither alone
+            shown[place] = replace(shown[place], edit=f"{shown[place].edit}\n{pointer.edit}")
+        elif sum(other.part == pointer.part for other in shown.values()) < MAX_SHOWN:
+            shown.setdefault(place, pointer)
     return tuple(shown.values())

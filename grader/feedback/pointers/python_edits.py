@@ -38,7 +38,8 @@ def python_edits(
     for statement in source.statements():
         if len(edits) < MAX_EDITS and _may_be_at_fault(source, statement, reached, sound):
             edits += _of_statement(source, statement)
-            if reached is None or statement.lineno in reached or isinstance(statement, FUNCTIONS):
+            is_reached = reached is None or statement.lineno in reached
+            if is_reached and not isinstance(statement, FUNCTIONS):  # a signature is the template's
                 edits += _of_expressions(source, statement, output)
     edits += _without_prompts(source, output)
     return in_order(edits, text)
@@ -76,7 +77,7 @@ def _may_be_at_fault(
 
 
 def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -> Iterator[Edit]:
-    needs = 0 if isinstance(node, FUNCTIONS) else node.lineno
+    needs = node.lineno
     for expression in own_expressions(node):
         # Before Python 3.12, the places within an f-string cannot be relied on.
         within = [each for each in source.ancestors(expression) if isinstance(each, ast.JoinedStr)]

@@ -148,7 +148,7 @@ def _of_arithmetic(source: PythonSource, node: ast.BinOp) -> Rewrites:
     if isinstance(left, ast.BinOp):
         inner = ast.BinOp(left.right, node.op, right)
         yield Slip.OPERATOR, _text(ast.BinOp(left.left, left.op, inner))
-    yield Slip.BOUND if isinstance(right, ast.Constant) else Slip.EXTRA, _text(left)
+    yield Slip.BOUND if getattr(right, "value", None) == 1 else Slip.EXTRA, _text(left)
     yield Slip.EXTRA, _text(right)
     if isinstance(node.op, ast.Mult) and isinstance(left, ast.List) and len(left.elts) == 1:
         yield Slip.OPERATOR, f"[{_text(left.elts[0])} for _ in range({_text(right)})]"
