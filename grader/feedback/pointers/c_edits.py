@@ -38,9 +38,21 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
         if source.starts_statement(token):
             edits += _of_statement(source, token)
     edits += _of_all_literals(source, output)
+    edits += _of_repeated_comparisons(source)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
         edits += _of_declaration(source, token)
     return in_order(edits, text)
+
+
+def _of_repeated_comparisons(source: CSource) -> Iterator[Edit]:
+    """One change to all the like comparisons on a line, as in `a < b || b < c || c < a`."""
+    alike: dict[tuple[int, str], list[Token]] = {}
+    for token in source.tokens[:MAX_TOKENS]:
+        alike.setdefault((token.line, token.text), []).append(token)
+    for (line, sign), tokens in alike.items():
+        for slip in (Slip.COMPARISON, Slip.LOGIC) if len(tokens) > 1 else ():
+            for other in _SIGNS[slip].get(sign, "").split():
+                yield Edit(slip, line, source.with_texts(dict.fromkeys(tokens, other)))
 
 
 def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
