@@ -11,7 +11,8 @@ from grader.importers.from_check50 import REQUIREMENT
 from grader.sandbox.packages import install
 from tests.kinds.command.courses import MAKE_COURSE, SUMS, bring_in, grade, run_natively
 
-pytestmark = [pytest.mark.docker, pytest.mark.lengthy]
+# Each builds an image, which a busy machine takes minutes over.
+pytestmark = [pytest.mark.docker, pytest.mark.lengthy, pytest.mark.timeout(900)]
 
 
 def passed_in_tap(output):
