@@ -45,6 +45,8 @@ class Standing:
     days_late: int = 0
     late_days_used: int = 0
     extension: str = ""  # for this assignment, as it was entered
+    team: str = ""
+    held_until: datetime | None = None  # the end of the longest extension in their team, or theirs
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class SiteAssignment:
     dates: Dates | None = None  # the class's
     penalty: str = ""  # a sentence
     counts: Mapping[str, int] = field(default_factory=dict)  # by state
-    extended_until: Sequence[datetime] = ()  # the due date of each finished mark with an extension
+    extended_until: Sequence[datetime] = ()  # for each finished mark that an extension holds
     percents: Sequence[int] = ()  # how many finished marks are in each tenth
     median: float | None = None  # a percentage
     mistakes: Sequence[tuple[str, int]] = ()  # the commonest, each with how many made it

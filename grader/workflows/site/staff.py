@@ -125,6 +125,13 @@ def reply(site: Site, regrade: Regrade, typed: str, marker: str) -> None:
     text = read_comment(typed)
     if not text:
         raise InputError("Write a reply. The student reads it.")
+    assignment = site.assignments().get(regrade.assignment)
+    mark = site.record(assignment).mark(regrade.student) if assignment else None
+    if mark and mark.assessment.disagreements:
+        raise InputError(
+            "The reply was not sent. Two markers' marks disagree, so the student has no report. "
+            "Open the work, choose the one that stands, and then reply."
+        )
     with site.inbox.transaction():
         current = site.inbox.regrade(regrade.number)
         if current and current.reply:

@@ -87,6 +87,7 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
         table_id = member.table.id if member.table.id in table_ids else ""
         name, ids = member.person.name, member.person.ids
         students.append(SiteStudent(id, name, ids, standings, total, table_id, _flags(total)))
+    students = _with_holds(students)
     assignments = []
     for each in term.assignments:
         standings_here = [student.standings[each.id] for student in students]
@@ -102,6 +103,28 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
         unjoined=term.enrolment.unjoined[:MAX_LISTED],
     )
     return site_term, students
+
+
+def _with_holds(students: Sequence[SiteStudent]) -> list[SiteStudent]:
+    """Nobody may read a report while they, or anyone in their team, can still improve the work."""
+
+    def key(student: SiteStudent, assignment: str) -> tuple[str, str, str]:
+        team = student.standings[assignment].team
+        return assignment, team, "" if team else student.id
+
+    ends: dict[tuple[str, str, str], list[datetime]] = defaultdict(list)
+    for student in students:
+        for id, standing in student.standings.items():
+            if standing.dates and standing.dates.is_extended:
+                ends[key(student, id)].append(standing.dates.due)
+    held = []
+    for student in students:
+        standings = dict(student.standings)
+        for id, standing in student.standings.items():
+            if key(student, id) in ends:
+                standings[id] = replace(standing, held_until=max(ends[key(student, id)]))
+        held.append(replace(student, standings=standings))
+    return held
 
 
 class _StandingReader:
@@ -130,6 +153,7 @@ class _StandingReader:
         return Standing(
             state=_state_of(row),
             student=row.student,
+            team=row.group,
             score=row.score,
             dates=_dates(replace(deadline, allowance=allowance)) if deadline else None,
             days_late=row.days_late,
@@ -194,8 +218,8 @@ def _describe(
     for each in standings:
         if each.state == "done" and each.score is not None and max_score:
             percents.append(100 * each.score / max_score)
-        if each.state == "done" and each.dates and each.dates.is_extended:
-            extended_until.append(each.dates.due)
+        if each.state == "done" and each.held_until:
+            extended_until.append(each.held_until)
     rows = assignment.rows.values()
     mistakes = Counter(id for row in rows for id in row.diagnoses if id in outline.mistakes)
     main = f"{wanted.package}/, as a zip" if wanted.package else wanted.file

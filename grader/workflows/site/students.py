@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from grader.errors import InputError
+from grader.gradebook.attempts import StoredFile
 from grader.gradebook.mark import Mark
+from grader.gradebook.submission import ExaminedAttempt, Submission
 from grader.marking.handed_in.contents import MAX_KEPT
 from grader.model.text import printable
 from grader.record.answers import Answer
@@ -46,10 +48,10 @@ class Coursework:
 
     @property
     def is_released(self) -> bool:
-        """Someone whose extension is still running sees their mark once it has ended."""
-        dates = self.standing.dates
+        """While their extension or a teammate's is still running, the mark is held."""
+        held_until = self.standing.held_until
         minute = self._now.replace(second=0, microsecond=0)
-        is_still_working = dates is not None and dates.is_extended and minute <= dates.due
+        is_still_working = held_until is not None and minute <= held_until
         return self.assignment.table.released and not is_still_working
 
     @property
@@ -103,7 +105,7 @@ class Coursework:
             attempt = each.numbered.attempt
             receipt = by_attempt.get(attempt.id)
             files = [file.path for file in record.attempts.files(attempt) if not file.clutter]
-            counts = mark is not None and each is mark.submission.counted
+            counts = mark is not None and _is_used(each, mark.submission)
             found.append(HandIn(each.time, files, receipt, record.answers.get(attempt.id), counts))
             listed.add(attempt.origin)
         for receipt in receipts:
@@ -159,6 +161,16 @@ class Coursework:
             if len(earlier) >= MAX_REGRADES:
                 raise InputError(f"You may ask about one part {MAX_REGRADES} times.")
             self._site.inbox.save_regrade(Regrade(*about, text, self._now, marker, mark.score))
+
+
+def _is_used(attempt: ExaminedAttempt, submission: Submission) -> bool:
+    """Whether it is the attempt that is graded, or adds a document to that one."""
+
+    def documents_in(each: ExaminedAttempt) -> set[StoredFile]:
+        return {file for files in each.reading.documents.values() for file in files}
+
+    added = set(submission.documents) - documents_in(submission.counted)
+    return attempt is submission.counted or bool(added & documents_in(attempt))
 
 
 def _checked(uploaded: Sequence[tuple[str, bytes]]) -> dict[str, bytes]:

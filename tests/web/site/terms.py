@@ -124,9 +124,12 @@ class LocalSite:
         return self.post(person, "/a/sums/hand-in", status, files=sent)
 
     def give_full_marks(self, marker, student):
+        self.mark(marker, student, "full")
+
+    def mark(self, marker, student, action, **fields):
         address = f"/a/sums/marking/s/{handle_of(student)}"
         code = re.search(r'data-code="(\w+)"', self.browser(marker).get(address).text)[1]
-        self.post(marker, f"{address}/full", code=code, part="style")
+        self.post(marker, f"{address}/{action}", code=code, part="style", **fields)
         self.clerk.catch_up()
         self.clerk.write_reports()
 

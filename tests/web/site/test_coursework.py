@@ -120,7 +120,7 @@ def test_release_shows_finished_marks_and_ends_hand_ins_but_for_an_extension(sit
     assert tomllib.loads(site.file.read_text())["assignments"][0]["released"] is True
     assert "60 / 120" in site.read("student-01", "/a/sums/report")
     assert "How your total was reached" in site.read("student-01", "/total")
-    counted = "1 student can read their mark and report. 1 will when their extension ends. 1 will"
+    counted = "1 student can read their mark and report. 1 will when an extension ends. 1 will"
     assert counted in site.read("teacher", "/a/sums")
     assert "still being marked" in site.read("student-02", "/")
     for student in ("student-02", "student-03", "student-04"):
@@ -151,6 +151,9 @@ def test_a_regrade_goes_to_whoever_marked_the_part_until_the_closing_date(site):
     assert "It stands." in site.read("student-01", "/a/sums/report")
     site.release(until="2001-01-01")
     assert "has ended" in ask("style", 400)
+    site.mark("ta1", "student-01", "points", points="4")
+    assert "disagree" in site.post("ta1", "/regrades/2", 400, reply="I have changed it.")
+    assert "It stands." in site.read("student-01", "/a/sums")
 
 
 def test_a_withdrawal_reaches_the_term_the_queue_and_the_session_and_can_be_undone(site):
@@ -178,6 +181,13 @@ def test_a_teams_uploads_are_every_members_and_nobody_elses(site):
     assert "Early feedback" not in site.read("student-04", "/a/sums")
     site.give_full_marks("ta1", "student-02")
     assert table(site.here / "marks/sums")["student-03"]["score"] == "120"
+    page = site.read("student-03", "/a/sums")
+    assert "Added to the code of your attempt 1: answers.md." in page and page.count("counts") == 2
+    site.post("teacher", "/students/student-03/terms", late_days="", extension="10 days")
+    site.release()
+    site.read("student-02", "/a/sums/report", 404)
+    site.post("teacher", "/students/student-03/terms", late_days="", extension="")
+    site.read("student-02", "/a/sums/report")
 
 
 def test_a_class_graded_from_a_download_is_served_and_can_hand_in_again(grader, here):
