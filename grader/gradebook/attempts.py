@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatch
 from hashlib import sha256
 
 from grader.gradebook.policy import Penalty
@@ -190,6 +191,10 @@ def in_order(attempts: Iterable[Attempt]) -> list[NumberedAttempt]:
 
 
 def _may_be_work(file: SubmittedFile, wanted: WantedFiles) -> bool:
+    # Such as sums.txt or sums.docx, where sums.py is wanted.
+    has_its_stem = bool(wanted.stem) and file.name.lower().startswith(f"{wanted.stem.lower()}.")
+    if has_its_stem and not any(fnmatch(file.name.lower(), p.lower()) for p in wanted.documents):
+        return True
     return bool(file.refused or file.unreadable or (file.text and file.name not in wanted.provided))
 
 

@@ -136,11 +136,17 @@ def _examine(
     so_far = in_order(each for each in attempts if each.id <= attempt.id and not each.carried)
     evidence = record.evidence(outline)
     submission = choose_submission("", so_far, (), None, outline.wanted, evidence)
-    notes = list(evidence.reading(attempt).notes)
-    notes += [f"{name} is missing." for name in submission.missing_documents]
+    missing = [f"{name} is missing." for name in submission.missing_documents]
+    notes = [*evidence.reading(attempt).notes, *missing]
     if submission.counted.numbered.attempt.id != attempt.id and not evidence.reading(attempt).files:
-        notes.append(f"Your attempt {submission.counted.number} is still the one that counts.")
-        return {}, notes
+        number, sent = submission.counted.number, evidence.reading(attempt).documents.values()
+        added = [file.path for files in sent for file in files if file in submission.documents]
+        if added and not evidence.reading(attempt).may_hold_work:
+            return {}, [
+                f"Added to the code of your attempt {number}: {', '.join(added)}.",
+                *missing,
+            ]
+        return {}, [*notes, f"Your attempt {number} is still the one that counts."]
     return record.texts(submission.files) if outline.runs_code else {}, notes
 
 

@@ -47,6 +47,13 @@ def test_a_zip_counts_like_its_files_and_the_latest_upload_is_marked(site):
     assert table(site.here / "marks/sums")["student-01"]["score"] == "120"
 
 
+def test_later_work_under_another_suffix_goes_to_a_person(site):
+    site.upload("student-01", {"sums.txt": RIGHT})
+    site.settle()
+    site.give_full_marks("ta1", "student-01")
+    assert table(site.here / "marks/sums")["student-01"]["status"] == "needs_review"
+
+
 def test_work_is_kept_while_docker_is_down_and_graded_afterwards(here, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{here}/none")
     with LocalSite(here, SandboxType.DOCKER) as site:
