@@ -28,6 +28,12 @@ from grader.model.text import points, printable
 
 Doubt = tuple[ReasonCode, str]
 
+_SHELL_SIGNAL = 128  # a shell exits with this plus the signal that ended its command
+_CRASH_SIGNALS = (4, 6, 7, 8, 11)
+_CRASH = re.compile(
+    r"Segmentation fault|Floating point exception|Aborted|Bus error|Illegal instruction"
+)
+_CRASHED = "The program crashed before the tests' report was written."
 _LEFT_EARLY = "The command ended before the tests had finished."
 _NOT_REPORTED = "The tests ended without reporting this one, as after a crash or an early exit."
 _FROM_THE_SANDBOX = re.compile(
@@ -49,7 +55,14 @@ def failure_of_the_whole(plan: Plan, answer: Answer, limits: Limits) -> Outcome 
         return None
     if last.exceeded:
         return stopped(last, limits, is_build=False)
-    return Outcome(Ending.NOT_RUN, message=REPORT_FAULTS[answer.fault], printed=output_of(last))
+    message = _CRASHED if _has_crashed(last) else REPORT_FAULTS[answer.fault]
+    return Outcome(Ending.NOT_RUN, message=message, printed=output_of(last))
+
+
+def _has_crashed(step: StepResult) -> bool:
+    """Whether a signal ended the command, or a program that make or a shell had started."""
+    by_signal = step.status < 0 or step.status - _SHELL_SIGNAL in _CRASH_SIGNALS
+    return by_signal or bool(step.status and _CRASH.search(step.stderr))
 
 
 def test_steps(plan: Plan, answer: Answer) -> Sequence[StepResult]:
@@ -99,10 +112,13 @@ def reported_outcomes(
         missing = stopped(last, limits, is_build=False)
     outcomes = {}
     for case in cases:
-        if case.name in reported:
-            outcomes[case.name] = _outcome(reported[case.name], case.input)
-        else:
+        test = reported.get(case.name)
+        if test is None:
             outcomes[case.name] = missing
+        elif test.name == case.name:
+            outcomes[case.name] = _outcome(test, case.input)
+        else:  # such as a file that did not load, whose error is in the command's output
+            outcomes[case.name] = _outcome(test, case.input)._replace(printed=output_of(last))
     return outcomes
 
 
@@ -147,6 +163,9 @@ def doubts(plan: Plan, answer: Answer, outcomes: Mapping[str, Outcome]) -> Itera
         if _FROM_THE_SANDBOX.search(outcome.message + outcome.printed):
             text = "A test failed for want of a tool, a library or a process."
             yield ReasonCode.ENVIRONMENT_DIFFERS, text
+        if outcome.message == _CRASHED:
+            text = "The tests crashed, and the verdicts of those that had passed may be lost."
+            yield ReasonCode.CASES_SKIPPED, text
         if outcome.message == _LEFT_EARLY:
             text = "The command succeeded without printing all that the tests print."
             yield ReasonCode.REPORT_DISAGREES, text
