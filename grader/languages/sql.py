@@ -8,7 +8,8 @@ from grader.languages.language import Commands, Doubt, Fault, Language, Place
 _ERROR = re.compile(r"^(.+\.sql):(\d{1,6}): (.*)", re.M)
 _OTHER_SYSTEMS = (
     r"no such function: (YEAR|MONTH|DAY|NOW|CONCAT|GETDATE|NVL|LEN|DATEDIFF|STRING_AGG|TO_CHAR|IF)$"
-    r'|near "(ILIKE|AUTO_INCREMENT|ALL|ANY|FETCH|INTERVAL|USE)"|unrecognized token: ":"'
+    r'|near "(ILIKE|AUTO_INCREMENT|ALL|ANY|FETCH|INTERVAL|USE)"|unrecognized token: "[:#]"'
+    r'|near "#|near "/"'  # a comment after # or //
     r"|RIGHT and FULL OUTER JOINs"
 )
 

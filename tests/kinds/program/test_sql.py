@@ -10,6 +10,7 @@ import pytest
 
 from grader.kinds.program.guest import sql_rows
 from grader.kinds.program.host.rows import difference
+from grader.languages import SQL
 from tests.kinds.program.programs import first_failure, graded, imported
 from tests.samples import write
 
@@ -57,6 +58,11 @@ def printed(tmp_path, monkeypatch, capsys):
 def test_rows_are_compared(printed, reference, work, fault):
     found = difference(printed(reference), printed(work))
     assert fault in found and bool(fault) == bool(found)
+
+
+@pytest.mark.parametrize("comment", ["# my answer", "#mine", "// my answer"])
+def test_another_systems_comment_goes_to_a_person(printed, comment):
+    assert SQL.doubt_about(printed(f"{comment}\n{BY_AGE}"))
 
 
 def test_an_error_has_the_line_of_its_statement(printed):
