@@ -19,6 +19,7 @@ points = 10
 build = "python3 work.py build"
 command = "python3 run.py"
 results = "junit:out.xml"
+syntax_check = "python3 -m py_compile work.py"
 """
 RUNNER = """
 import work
@@ -52,8 +53,11 @@ def test_each_gets_a_clear_verdict(grader, tmp_path):
     write(tmp_path / "course", course)
     submissions = {student: {"work.py": source} for student, (source, _) in CLASS.items()}
     submissions["disagrees"] = {"work.py": RIGHT + "finish = lambda: exit(3)"}
+    submissions["loops"] = {"work.py": RIGHT + "spoil = lambda text: __import__('time').sleep(999)"}
+    submissions["unfit"] = {"work.py": IN_BUILD + "exit(1)"}
     graded = grade(grader, tmp_path, submissions, "docker")
     for student, (_, words) in CLASS.items():
         assert (graded[student].score, graded[student].status) == (0, "graded"), student
         assert words in graded[student].report
-    assert graded["disagrees"].status == "needs_review"
+    for student in ("disagrees", "loops", "unfit"):
+        assert graded[student].status == "needs_review", student

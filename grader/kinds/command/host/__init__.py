@@ -12,6 +12,7 @@ from grader.authoring import Case
 from grader.kinds.command import guest
 from grader.kinds.command.guest.messages import Answer
 from grader.kinds.command.host.outcomes import (
+    NOT_BUILT,
     Doubt,
     doubts,
     exit_outcomes,
@@ -37,6 +38,10 @@ DISCLOSURE = (
     "The course's own tests ran in the same sandbox as this code, and their report was believed."
 )
 _MAY_HAVE_LEFT = "The code can exit by itself, so the tests may not have finished. Return instead."
+_DOES_NOT_FIT = (
+    "The code compiles by itself, but not with the tests. "
+    "Look for a package line, a second main, or a name that differs."
+)
 _UNREPORTED = Outcome(Ending.NOT_RUN, message="The tests were stopped before they gave a report.")
 
 
@@ -134,15 +139,19 @@ def _with_syntax_errors(
 ) -> dict[str, Outcome]:
     """A student with no public test still learns why their code did not compile.
 
-    Outside a container, the hidden run could have left a file for the compiler to quote.
+    Code that compiles, but not with tests that its author never saw, goes to a person. Outside a
+    container nothing is quoted, since the hidden run could have left a file for the compiler.
     """
-    has_earned = any(map(_has_earned, outcomes.values()))
-    if has_earned or not plan.syntax_check or not answer.in_container:
+    if any(map(_has_earned, outcomes.values())) or not plan.syntax_check:
         return outcomes
-    if not (said := syntax_errors(session, plan)):
-        return outcomes
-    failure = Outcome(Ending.NOT_RUN, message=f"The code does not compile:\n{said}\n")
-    return dict.fromkeys(outcomes, failure)
+    said = syntax_errors(session, plan)
+    if said and answer.in_container:
+        failure = Outcome(Ending.NOT_RUN, message=f"The code does not compile:\n{said}\n")
+        return dict.fromkeys(outcomes, failure)
+    if not said and any(outcome.message == NOT_BUILT for outcome in outcomes.values()):
+        doubt = ReasonCode.ENDING_IN_DOUBT, _DOES_NOT_FIT
+        return {name: _with_doubt(outcome, doubt) for name, outcome in outcomes.items()}
+    return outcomes
 
 
 def _new_signs(session: Session, plan: Plan, outcomes: dict[str, Outcome]) -> dict[str, str]:
@@ -165,7 +174,7 @@ def _without_unproven_passes(plan: Plan, outcomes: dict[str, Outcome]) -> dict[s
 
 
 def _has_earned(outcome: Outcome) -> bool:
-    return outcome.ending is Ending.RETURNED or bool(outcome.value and outcome.value["credit"])
+    return outcome.ending is Ending.RETURNED or bool((outcome.value or {}).get("credit"))
 
 
 def _with_doubt(outcome: Outcome, doubt: Doubt) -> Outcome:

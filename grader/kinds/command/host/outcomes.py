@@ -28,6 +28,8 @@ from grader.model.text import points, printable
 
 Doubt = tuple[ReasonCode, str]
 
+NOT_BUILT = "The code could not be built with the tests."
+
 _SHELL_SIGNAL = 128  # a shell exits with this plus the signal that ended its command
 _CRASH_SIGNALS = (4, 6, 7, 8, 11)
 _CRASH = re.compile(
@@ -49,8 +51,7 @@ def failure_of_the_whole(plan: Plan, answer: Answer, limits: Limits) -> Outcome 
     if plan.build and len(answer.steps) == 1:
         if last.exceeded:
             return stopped(last, limits, is_build=True)
-        message = "The code could not be built with the tests."
-        return Outcome(Ending.NOT_RUN, message=message, printed=output_of(last))
+        return Outcome(Ending.NOT_RUN, message=NOT_BUILT, printed=output_of(last))
     if not answer.fault:
         return None
     if last.exceeded:
@@ -169,6 +170,9 @@ def doubts(plan: Plan, answer: Answer, outcomes: Mapping[str, Outcome]) -> Itera
         if outcome.message == _LEFT_EARLY:
             text = "The command succeeded without printing all that the tests print."
             yield ReasonCode.REPORT_DISAGREES, text
+    if answer.fault and any(step.exceeded for step in test_steps(plan, answer)):
+        text = "The tests met a limit before they reported, so some may have passed."
+        yield ReasonCode.CASES_SKIPPED, text
     if answer.tests:
         for text in _disagreements(plan, answer):
             yield ReasonCode.REPORT_DISAGREES, text
