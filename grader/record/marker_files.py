@@ -6,7 +6,6 @@ them, the record's stand, the file is written again, and the user is told.
 
 import base64
 import codecs
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,8 +30,9 @@ class _FileRead:
 
 
 def record_step(record: Record, line: LogLine, check: Callable[[], None] = lambda: None) -> None:
-    """Add a step to the record and to its marker's file. It is on disk when this returns.
+    """Add a step to the record and its marker's file. The record is on disk when this returns.
 
+    The file need not be: if a power cut shortens it, it is written again from the record.
     `check` sees the record with the step in it, and may raise to refuse it.
     """
     path = record.folder.marker_file(line.marker)
@@ -48,8 +48,6 @@ def record_step(record: Record, line: LogLine, check: Callable[[], None] = lambd
             file.seek(max(file.tell() - 1, 0))
             ending = file.read(1)  # an editor may have dropped the last line's
             file.write((b"" if ending in (b"", b"\n") else b"\n") + _as_bytes(line))
-            file.flush()
-            os.fsync(file.fileno())
         record.database.query("REPLACE INTO marker_file VALUES (?, ?)", path.name, _signature(path))
 
 
