@@ -5,6 +5,8 @@ import pytest
 from grader.course import bundles
 from grader.course.leaks import find_leaks
 
+pytestmark = pytest.mark.lengthy
+
 SETTINGS, TESTS = "assignments/sums/assignment.toml", "assignments/sums/tests/"
 PART = '[[parts]]\nid = "more"\npoints = 20\ntests = "test_more.py"\npublic = ["test_shown"]\n'
 TOP = "import pathlib, pytest, unittest\nfrom sums import double\n"
@@ -93,7 +95,6 @@ SHARED = {
 }
 
 
-@pytest.mark.lengthy
 @pytest.mark.parametrize("kind", SHARED)
 def test_hidden_data_beside_public_data_stops_the_handout_however_short(change, hand_out, kind):
     shared, shown, hidden, value = SHARED[kind]
@@ -106,7 +107,6 @@ def test_hidden_data_beside_public_data_stops_the_handout_however_short(change, 
     assert leaks.faults[:-1] == [f"tests/{place}: {value} is used only by hidden test test_hidden."]
 
 
-@pytest.mark.lengthy
 def test_what_set_up_builds_for_hidden_tests_alone_stops_the_handout(hand_out):
     _, leaks = hand_out(
         "class T(unittest.TestCase):\n def setUp(self):\n  self.a = double(1)\n"
@@ -116,7 +116,6 @@ def test_what_set_up_builds_for_hidden_tests_alone_stops_the_handout(hand_out):
     assert leaks.faults[0] == "tests/test_more.py, line 6: self.b is used only by hidden tests."
 
 
-@pytest.mark.lengthy
 def test_data_and_helpers_that_both_sorts_of_test_use_are_handed_out(hand_out):
     _, leaks = hand_out(
         """

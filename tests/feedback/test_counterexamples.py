@@ -9,6 +9,8 @@ import pytest
 
 from tests.intake.downloads import write
 
+pytestmark = pytest.mark.lengthy
+
 SECRET = 918273645
 SOLUTION = """\
 def position(items, sought):
@@ -177,7 +179,6 @@ def test_an_author_can_switch_them_off(grader, tmp_path, settings):
 
 
 @pytest.mark.docker
-@pytest.mark.lengthy
 def test_a_submission_cannot_signal_a_hidden_input_through_its_example(grader, tmp_path):
     submission = {"signals": SOLUTION + SIGNALS}
     found = []

@@ -7,6 +7,8 @@ from grader.importers.author_sources import find_test_files
 from grader.workflows.new import new_from_pytest
 from tests.importers.bringing import write
 
+pytestmark = pytest.mark.lengthy
+
 LAB = "hour = 60 * 60\n"
 
 

@@ -12,6 +12,8 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.new import new_from_pytest
 from tests.importers.bringing import marked, passed, passed_under_pytest, write
 
+pytestmark = pytest.mark.lengthy
+
 SHOP = {
     "shop/__init__.py": "from .cart import total\n",
     "shop/cart.py": """

@@ -12,6 +12,8 @@ from tests.conftest import ROOT
 from tests.records import outline_for
 from tests.samples import RIGHT, SKIPS_FIRST, write_class
 
+pytestmark = pytest.mark.lengthy
+
 MARKUP = "<img src=x onerror=alert(1)></pre></script><b id=injected>"
 LEAKS = """
 def double(number):

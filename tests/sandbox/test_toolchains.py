@@ -23,6 +23,8 @@ from grader.sandbox.toolchains import add_toolchain, find_toolchain
 from grader.session.session import Session
 from tests.samples import suite_of, write
 
+pytestmark = pytest.mark.lengthy
+
 ROOMY = Limits(cpu_seconds=30, wall_seconds=60, memory_mb=512)
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="copies this machine's programs")
 
@@ -133,7 +135,6 @@ def test_a_named_image_must_have_the_tools(image_without_python):
 
 
 @pytest.mark.docker
-@pytest.mark.lengthy
 @ON_LINUX
 def test_one_images_jdk_is_added_to_another(image_without_python):
     plain, jdk = Base(image_without_python, "plain"), Base("grader-test:jdk", "jdk")
@@ -182,7 +183,6 @@ def test_a_sandbox_that_cannot_be_made_is_refused(tmp_path, keys, cause):
 
 
 @pytest.mark.docker
-@pytest.mark.lengthy
 @ON_LINUX
 def test_an_assignment_has_its_own_dockerfile_variables_and_room(tmp_path, image_without_python):
     files = {
@@ -202,7 +202,6 @@ def test_an_assignment_has_its_own_dockerfile_variables_and_room(tmp_path, image
         assert (said, sandbox.host_config()["CpuQuota"]) == ("copied set 3000\n", 200_000)
 
 
-@pytest.mark.lengthy
 @ON_LINUX
 def test_a_conda_tool_comes_with_the_packages_that_it_needs(tmp_path, monkeypatch):
     files = {"bin/tool": "#!/bin/sh", "share/needed": "", "share/other": ""}

@@ -10,6 +10,8 @@ from tests.marking_by_hand import HEADER, STYLE, add_part, table
 from tests.records import opened
 from tests.samples import RIGHT, SKIPS_FIRST, write_class
 
+pytestmark = pytest.mark.lengthy
+
 ESSAY = (
     'title = "Essay"\n[[parts]]\nid = "essay"\nkind = "manual"\npoints = 10\nfiles = ["a.pdf"]\n'
 )
