@@ -142,8 +142,8 @@ class GradingDay(RuleBasedStateMachine):
             settling.choose(desk, opened, 1)
         elif action == "extend":
             settling.tell(desk, opened, "extend", "2 days")
-        elif action == "cluster" and opened.mark.run and opened.mark.run.cluster:
-            cluster = clusters.cluster_of(desk, opened.mark.run.cluster)
+        elif action == "cluster" and clusters.keys_of(opened.mark):
+            cluster = clusters.cluster_of(desk, min(clusters.keys_of(opened.mark).values()))
             clusters.tell_cluster(desk, cluster, cluster.version, "A bad test", "10", [])
         elif lapsed:
             settling.confirm(desk, opened, lapsed)
