@@ -25,6 +25,8 @@ from grader.sandbox.parallel import in_parallel
 from tests.conftest import ROOT
 from tests.intake.downloads import RIGHT, write
 
+pytestmark = pytest.mark.lengthy
+
 COURSE = find_course(ROOT)
 
 

@@ -19,6 +19,8 @@ from grader.session.local import LocalChannel
 from tests.checker.test_gradescope import autograde
 from tests.samples import write_class
 
+pytestmark = pytest.mark.lengthy
+
 SETTINGS = """
 title = "A"
 file = "work.py"

@@ -10,7 +10,7 @@ from grader.runner import calls
 from grader.session.session import Session
 from tests.samples import LIMITS, doubling, marked, misbehaving, suite_of, verdicts
 
-pytestmark = pytest.mark.docker
+pytestmark = [pytest.mark.docker, pytest.mark.lengthy]
 
 EVERY_PIPE = """
 import os

@@ -5,7 +5,7 @@ import pytest
 from grader.sandbox.executor import SandboxType
 from tests.kinds.program.programs import cases_of, marks_of
 
-pytestmark = [pytest.mark.docker, pytest.mark.tool("gcc")]
+pytestmark = [pytest.mark.docker, pytest.mark.tool("gcc"), pytest.mark.lengthy]
 
 SOURCE = """#include <signal.h>
 #include <stdio.h>
