@@ -26,6 +26,7 @@ from grader.marking.run import run_submission
 from grader.marking.score import mark
 from grader.model.marks import Marks
 from grader.model.suite import Files, Suite
+from grader.model.text import wanted_file
 from grader.model.verdict import Verdict
 
 EDITED = "{} has been changed. Grading uses the original, as this check did. Undo your changes."
@@ -99,7 +100,7 @@ def _check(suite: Suite, folder: Path) -> list[Check]:
 def _what_to_hand_in(suite: Suite, folder: Path) -> str:
     names = []
     for name, is_there in files_to_hand_in(suite, folder).items():
-        names.append(name if is_there else f"{name} (not in this folder yet)")
+        names.append(wanted_file(name) + ("" if is_there else " (not in this folder yet)"))
     if suite.extra_files and "/" not in suite.file:
         names.append("and any other source files that you wrote")
     return f"Hand in: {', '.join(names)}"

@@ -18,7 +18,8 @@ from grader.feedback.counterexamples import counterexamples, unexplained
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.findings import findings
 from grader.feedback.search import search_pool
-from grader.feedback.text import compiler_of, finding_text, rules_text, run_by
+from grader.feedback.sentences import graded_with, tool_for
+from grader.feedback.text import finding_text, rules_text
 from grader.files import write_atomically
 from grader.marking.follow_through import mark_following_through
 from grader.marking.handed_in.contents import contents
@@ -105,7 +106,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
         tests.insert(0, _test("Needs review", False, message, "visible"))
     lines = [
         "Hidden cases decide your mark, which you will see when grades are published.",
-        run_by(suite.python, compiler_of(suite)),
+        graded_with(suite.python, tool_for(suite, files)),
         *map(printable, selected.notes),
         *marks.notes,
     ]

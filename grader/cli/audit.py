@@ -32,7 +32,7 @@ def audit(
         Path | None, typer.Option(metavar="DIR", help="The course, if it has moved since grading.")
     ] = None,
 ) -> None:
-    """Let the class test the tests: find full marks for wrong work. No mark changes.
+    """Find wrong work that got full marks, and so gaps in the tests. No mark changes.
 
     It also names tests that nearly all strong submissions fail.
 
@@ -58,7 +58,7 @@ def audit(
             _print_part(each, folder)
         _print_strict_tests(graded)
         if graded.left_out:
-            print(f"Left out, for want of a run: {counted(graded.left_out, 'student')}.")
+            print(f"Left out, since they have no result: {counted(graded.left_out, 'student')}.")
         print("No mark has changed.")
 
 
@@ -108,10 +108,10 @@ def _print_strict_tests(graded: GradedClass) -> None:
     else:
         print(f"Nearly all of the {found.strong} strongest submissions fail these tests:")
         for case, count in list(found.failed.items())[:MAX_NAMED]:
-            print(printable(f"  {case}: {count} fail"))
+            print(printable(f"  {case}: {count} of {found.strong} fail"))
         if len(found.failed) > MAX_NAMED:
             print(f"  and {len(found.failed) - MAX_NAMED} more")
-        print("  Check each against the task. Mend one that asks too much, or void it.")
+        print("  Check each against the task. Fix one that asks too much, or void it.")
 
 
 def _add(graded: GradedClass, gap: Gap, folder: Path, yes: bool) -> None:

@@ -46,7 +46,7 @@ def verify(
     summary: options.Summary = None,
     jobs: Jobs = None,
 ) -> None:
-    """Prove that an assignment marks fairly.
+    """Check that right solutions pass, wrong ones fail and nothing hidden leaks.
 
     \b
     Examples:

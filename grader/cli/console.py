@@ -18,7 +18,7 @@ from grader.cli.options import Exit
 from grader.gradebook.rows import only_unmarked
 from grader.marking.ci import Check, write_for_ci
 from grader.model.reason import ReasonCode
-from grader.model.text import points, printable
+from grader.model.text import counted, points, printable
 from grader.workflows.grade.run import GradedClass
 from grader.workflows.progress import Caution, Counted, Notice, OnProgress, Progress, StudentsGraded
 
@@ -73,6 +73,7 @@ def finish_grading(
 ) -> Exit:
     """Print what the instructor needs to know, write the files for CI, and choose the exit code."""
     if graded.feedback:
+        print(f"The report for {printable(graded.rows[0].student)} says:\n")
         print(graded.feedback, end="\n\n")
     _print_summary(graded)
     write_for_ci(graded.results.title, list(_checks_for_ci(graded)), junit, summary)
@@ -80,7 +81,7 @@ def finish_grading(
         print("Some work could not be fetched. Run the same command again.", file=sys.stderr)
         return Exit.FAULT
     if any(row.status == "grader_error" for row in graded.results.rows):
-        print("The grader failed on some. Run the same command again.", file=sys.stderr)
+        print("The grader failed on some submissions. Run the same command again.", file=sys.stderr)
         return Exit.FAULT
     if fail_under is not None:
         too_low = [row for row in graded.rows if (row.score or 0) < fail_under]
@@ -98,19 +99,19 @@ def _print_summary(graded: GradedClass) -> None:
     if scores := [row.score for row in rows if row.score is not None]:
         headline += f"; median {points(median(scores))} of {points(rows[0].max_score)}"
     print(headline)
-    if earlier := len(results.rows) - len(rows):
-        print(f"{earlier} more from earlier downloads are in the folder too.")
+    if len(results.rows) > len(rows):
+        print(f"With earlier work, {folder.root} has {counted(len(results.rows), 'student')}.")
     flagged = []
     for row in results.rows:
         if row.status != "graded" and not only_unmarked(row):
             flagged.append(f"{row.student}: {' '.join(row.review)}")
-    _print_list("To look at:", flagged)
+    _print_list("To review:", flagged)
     if unmarked := sum(bool(row.unmarked) for row in rows if row.status == "needs_review"):
-        print(f"{unmarked} to mark by hand, and held back from export until then.")
+        print(f"{unmarked} of {len(rows)} to mark by hand. They are not exported until then.")
     if any(row.status == "needs_review" for row in rows):
-        print(f"To mark and settle: grader review {shlex.quote(str(folder.root))}")
+        print(f"To mark and review: grader review {shlex.quote(str(folder.root))}")
     if any(ReasonCode.SEEN_LATER in row.reasons for row in rows):
-        print("To believe every commit's date, grade again with --accept-commit-times.")
+        print("To trust the date in every commit, grade again with --accept-commit-times.")
     _print_list("Changed since the last run:", list(graded.changes))
     if graded.previous_marks:
         print(f"Previous marks: {graded.previous_marks}")

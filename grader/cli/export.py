@@ -22,10 +22,11 @@ def export(
     to: Annotated[FormatName, typer.Option(case_sensitive=False, help="The LMS.")],
     gradebook: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The LMS's export to fill in; else grade's --roster."),
+        typer.Option(metavar="FILE", help="The gradebook to fill in. By default, the roster."),
     ] = None,
     item: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The grade item, if there are several.")
+        str | None,
+        typer.Option(metavar="NAME", help="The column to fill in, if there are several."),
     ] = None,
     zero_missing: Annotated[
         bool, typer.Option("--zero-missing", help="Give 0 to those who did not submit.")
@@ -64,7 +65,7 @@ def export(
         say("The gradebook does not give this item's points, so marks are not scaled.")
     say_list("Held back:", [f"{student}: {why}" for student, why in filled.held.items()])
     unjoined = [f"{student} {why}" for student, why in filled.unjoined.items()]
-    say_list(f"Not joined to the gradebook ({JOIN_ADVICE}):", unjoined)
+    say_list(f"Not matched to the gradebook ({JOIN_ADVICE}):", unjoined)
     say_list(f"Did not submit ({'0 if blank' if zero_missing else 'unchanged'}):", filled.absent)
     say_list("Check:", filled.remarks)
     say_list(_STALE_WORKSHEET, done.skipped_on_reimport)

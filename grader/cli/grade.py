@@ -22,7 +22,7 @@ def grade(
         typer.Argument(
             metavar="[SOURCE]...",
             help="An assignment's address in Moodle or Canvas, git+URL, or downloads, folders, "
-            "zips or files; else the source of --out.",
+            "zips or files. With none, the work in --out is regraded.",
         ),
     ] = None,
     out: Annotated[
@@ -36,7 +36,7 @@ def grade(
     ] = None,
     adjustments: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A marker's file, besides DIR/adjustments*.csv."),
+        typer.Option(metavar="FILE", help="More adjustments, besides DIR/adjustments*.csv."),
     ] = None,
     groups: options.Groups = None,
     forget: Annotated[
@@ -44,17 +44,17 @@ def grade(
         typer.Option(metavar="SOURCE", help="Remove the work of a source given by mistake."),
     ] = None,
     watch: Annotated[
-        bool, typer.Option("--watch", help="Keep answering hand-ins, with no mark, until Ctrl-C.")
+        bool, typer.Option("--watch", help="Give early feedback on each new attempt, until Ctrl-C.")
     ] = False,
     every: Annotated[
-        float, typer.Option(metavar="SECONDS", min=1, max=86_400, help="How often --watch looks.")
+        float, typer.Option(metavar="SECONDS", min=1, max=86_400, help="How often --watch checks.")
     ] = 30,
     offline: Annotated[
         bool, typer.Option("--offline", help="Regrade what --out holds, and fetch nothing.")
     ] = False,
     accept_commit_times: Annotated[
         bool,
-        typer.Option("--accept-commit-times", help="Believe the dates of commits seen later."),
+        typer.Option("--accept-commit-times", help="Trust the date in every git commit."),
     ] = False,
     open_hidden: Annotated[
         bool,
@@ -67,7 +67,9 @@ def grade(
     ] = False,
     course: options.CourseDir = None,
     sandbox: options.Sandbox = SandboxName.DOCKER,
-    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Submissions at once.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="How many to grade at once.")
+    ] = None,
     new_cases: Annotated[
         bool, typer.Option("--new-cases", help="Regrade although the seed has changed.")
     ] = False,
@@ -105,7 +107,7 @@ def grade(
         raise InputError("Give --out DIR for the marks and reports, or --dry-run.")
     if watch and (dry_run or offline or forget or open_hidden or accept_commit_times or scheduler):
         raise InputError(
-            "--watch only answers hand-ins. Give its other options to a run without it."
+            "--watch only gives early feedback. Use the other options in a run without --watch."
         )
     if offline and sources:
         raise InputError("--offline regrades what --out holds. Give it no source.")

@@ -39,7 +39,7 @@ def handout(
 def gradescope(
     id: options.Id,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The zip; else ID-autograder.zip.")
+        Path | None, typer.Option(metavar="FILE", help="The zip. By default, ID-autograder.zip.")
     ] = None,
     course: options.CourseDir = None,
     sandbox: options.Sandbox = SandboxName.DOCKER,

@@ -104,7 +104,7 @@ def _print_plan(plan: "Plan") -> None:
 
 
 def _print_outcome(plan: "Plan", pushed: "Pushed") -> None:
-    say(f"{plan.column.name}: {len(pushed.delivered)} posted and read back")
+    say(f"{plan.column.name}: {len(pushed.delivered)} of {len(plan.changes)} posted and confirmed")
     say_list("Held back:", [f"{student}: {why}" for student, why in pushed.held.items()])
     say_list("Not posted:", [f"{student}: {why}" for student, why in pushed.failed.items()])
     if pushed.untried:

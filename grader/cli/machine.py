@@ -87,7 +87,7 @@ def doctor(
     ] = None,
     course: options.CourseDir = None,
 ) -> None:
-    """Try each of the sandbox's limits and each language, and say how to mend what fails.
+    """Test the sandbox's limits and each language, and say how to fix what fails.
 
     \b
     Examples:

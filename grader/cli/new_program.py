@@ -56,9 +56,9 @@ def new_program(
         draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)
     except SolutionFails as error:
         if keep:
-            print(f"{wrote}\n{error}\nMend that there, then run `grader verify {id}`.")
+            print(f"{wrote}\n{error}\nFix that there, then run `grader verify {id}`.")
         else:
-            print(f"{error}\nNothing was added. Mend that and try again, or give --keep.")
+            print(f"{error}\nNothing was added. Fix that and try again, or give --keep.")
         raise typer.Exit(Exit.CHECK_FAILED) from error
     limits, used = suite.limits, draft.sources.commands
     public = sum(len(part.public) for part in suite.parts)
@@ -67,7 +67,7 @@ def new_program(
     print(wrote)
     print(f"Cases: {public} public, {hidden} hidden. Students hand in {names}.")
     if draft.sources.provided:
-        print(f"Students get these whole: {', '.join(draft.sources.provided)}.")
+        print(f"Students are given these files: {', '.join(draft.sources.provided)}.")
         print("If they should write one of them, name it with another --solution.")
     for title, command, theirs in (
         ("Build", used.build, given.build),

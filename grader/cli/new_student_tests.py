@@ -29,7 +29,7 @@ def new_student_tests(
     )
     print("Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + ".")
     if staff_tests:
-        print("Their tests are worth as much as an average part of yours, on top of those points.")
+        print("Students' tests add a part, which is worth as much as your average part.")
     print(f"Students write {model.name}. It earns an equal share for each of these mistakes:")
     for title in titles:
         print(f"  - {printable(title)}")

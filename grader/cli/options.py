@@ -26,10 +26,13 @@ AnyId = Annotated[
 ]
 CourseDir = Annotated[
     Path | None,
-    typer.Option("--course", metavar="DIR", help="The course; else the nearest course.toml above."),
+    typer.Option(
+        "--course", metavar="DIR", help="The course. By default, the one that you are in."
+    ),
 ]
 Sandbox = Annotated[
-    SandboxName, typer.Option("--sandbox", help="Where code runs. local is for trusted code.")
+    SandboxName,
+    typer.Option("--sandbox", help="Where code runs. Use local only for code that you trust."),
 ]
 Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
 Summary = Annotated[
@@ -38,9 +41,11 @@ Summary = Annotated[
 Sources = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[SOURCE]...", help="Downloads, folders, zips or files; else the work in --out."
+        metavar="[SOURCE]...",
+        help="Downloads, folders, zips or files. By default, the work in --out.",
     ),
 ]
 Groups = Annotated[
-    Path | None, typer.Option("--groups", metavar="FILE", help="Who works with whom.")
+    Path | None,
+    typer.Option("--groups", metavar="FILE", help="A table of the teams and their members."),
 ]

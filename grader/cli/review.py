@@ -9,10 +9,11 @@ import typer
 def review(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `grade` wrote.")],
     marker: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose decisions; else your login name.")
+        str | None,
+        typer.Option(metavar="NAME", help="Who is marking. By default, your login name."),
     ] = None,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, show_default=False, help="Else any that is free.")
+        int, typer.Option(min=0, max=65535, show_default=False, help="By default, any free port.")
     ] = 0,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
@@ -21,9 +22,9 @@ def review(
         Path | None, typer.Option(metavar="DIR", help="The course, if it has moved since grading.")
     ] = None,
 ) -> None:
-    """Mark by hand, comment and settle doubts, in your browser.
+    """Mark by hand, comment on code and review flagged marks, in your browser.
 
-    Each decision is saved at once, and the reports and grades.csv follow it.
+    Each decision is saved at once, and updates the reports and grades.csv.
 
     \b
     Examples:

@@ -16,13 +16,14 @@ def similarity(
     sources: options.Sources = None,
     groups: options.Groups = None,
     roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="To find the groups' members by.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The class list, to find the teams' members."),
     ] = None,
     course: options.CourseDir = None,
 ) -> None:
     """Show pairs of submissions that share unusual code. No mark changes.
 
-    The members of a group are not paired. The groups are by default those that DIR was graded with.
+    A team counts as one submission. By default, the teams are those that DIR was graded with.
 
     \b
     Example:
@@ -42,5 +43,5 @@ def similarity(
         students = " and ".join(side.student for side in pair.sides)
         print(printable(f"  {pair.share:4.0%} {students}"))
     for cluster in found.clusters:
-        print(printable(f"A cluster of {len(cluster)}: {', '.join(cluster)}"))
+        print(printable(f"{len(cluster)} similar submissions: {', '.join(cluster)}"))
     print(f"Side by side: {found.page}")

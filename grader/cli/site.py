@@ -14,7 +14,7 @@ TermPath = Annotated[Path, typer.Argument(metavar="TERM", help="The term file.")
 
 def serve(
     term: TermPath,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 is any that is free.")] = (
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 means any free port.")] = (
         DEFAULT_PORT
     ),
     course: Annotated[
@@ -26,12 +26,14 @@ def serve(
         typer.Option(metavar="BASE", show_default=False, help="Its public address."),
     ] = "",
     sandbox: options.Sandbox = SandboxName.DOCKER,
-    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Submissions at once.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="How many to grade at once.")
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run submissions on this Dask cluster.")
     ] = None,
 ) -> None:
-    """Serve the course's site, where students hand in and read, and staff mark.
+    """Serve the course's site, where students hand in and staff mark.
 
     It listens on 127.0.0.1. People sign in with a link from `grader invite`, or from an LMS.
 

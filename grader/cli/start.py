@@ -26,7 +26,7 @@ def init(
     from grader.course.scaffold import EXAMPLE, init_course
 
     init_course(folder)
-    print(f"Started a course in {folder}, with the assignment {EXAMPLE}.")
+    print(f"Started a course in {folder.resolve()}, with the example assignment {EXAMPLE}.")
     print("In that folder, try `grader demo`, then add your own with `grader new`.")
 
 
@@ -59,12 +59,12 @@ def new(
     results: Annotated[
         str,
         typer.Option(
-            metavar="FORMAT", help="Its verdicts: tap, junit:GLOB, gradescope:FILE or exit."
+            metavar="FORMAT", help="How it reports: tap, junit:GLOB, gradescope:FILE or exit."
         ),
     ] = "",
     public: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATTERN", help="Those of the command's files that students get."),
+        typer.Option(metavar="PATTERN", help="Which of the command's files students get."),
     ] = None,
     solution: Annotated[
         list[Path] | None,
@@ -72,7 +72,9 @@ def new(
     ] = None,
     template: Annotated[
         list[Path] | None,
-        typer.Option(metavar="PATH", help="Your starter: a file or a folder. Else one is made."),
+        typer.Option(
+            metavar="PATH", help="Your template: a file or a folder. By default, one is made."
+        ),
     ] = None,
     provided: Annotated[
         list[Path] | None,
@@ -95,10 +97,10 @@ def new(
         bool, typer.Option("--ignore-prompts", help="Do not compare the prompts of input().")
     ] = False,
     package: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A pip package that they need.")
+        list[str] | None, typer.Option(metavar="NAME", help="A pip package that the code needs.")
     ] = None,
     keep: Annotated[
-        bool, typer.Option("--keep", help="Keep the files if the tests fail, as to raise a limit.")
+        bool, typer.Option("--keep", help="Keep the files even if the solution fails its tests.")
     ] = False,
     course: options.CourseDir = None,
 ) -> None:
@@ -175,9 +177,9 @@ def new(
             )
         except SolutionFails as error:
             if keep:
-                print(f"{wrote}\n{error}\nMend that there, then run `grader verify {id}`.")
+                print(f"{wrote}\n{error}\nFix that there, then run `grader verify {id}`.")
             else:
-                print(f"{error}\nNothing was added. Mend that and try again, or give --keep.")
+                print(f"{error}\nNothing was added. Fix that and try again, or give --keep.")
             if "No module named" in str(error):
                 print("For a library, give --package NAME.")
             raise typer.Exit(options.Exit.CHECK_FAILED) from error

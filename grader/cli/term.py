@@ -13,7 +13,7 @@ def term(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The term file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where totals and statements go.")],
 ) -> None:
-    """Join the assignments' marks into a total, with late days and dropped marks.
+    """Add up the assignments' marks into a total, with late days and dropped marks.
 
     Each assignment's own marks and reports get the late days too.
 
@@ -50,7 +50,7 @@ def term(
     say_list("Note:", results.remarks)
     say_list("Missing, so 0:", missing)
     say_list(
-        "Joined to nobody (list each under a student's `also`, or under `not_in_class`):",
+        "Matched to no student (list each under a student's `also`, or under `not_in_class`):",
         results.unjoined,
     )
     say_list("Provisional, so held back from export:", doubts)
@@ -73,6 +73,6 @@ def export_term(out: Path, to: FormatName, gradebook: Path | None) -> None:
     if all(column.place is not None for column in filled.columns):
         say("The total has no column. To export it, name one as `total_item` in the term file.")
     say_list("Held back:", filled.held)
-    say_list("Not joined to the gradebook:", filled.unjoined)
+    say_list("Not matched to the gradebook:", filled.unjoined)
     say_list("Check:", filled.remarks)
     say(f"Import: {done.marks_file}")

@@ -4,6 +4,7 @@ These lines are `grade`'s summary, its `--dry-run` and intake.txt.
 """
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from grader.gradebook.enrolment import Enrolment
 from grader.gradebook.mark import Mark
@@ -12,7 +13,7 @@ from grader.gradebook.students import ClassList
 from grader.model.reason import ReasonCode
 from grader.model.text import counted
 
-JOIN_ADVICE = "give each an `id` adjustment with their id from it, and grade again"
+JOIN_ADVICE = "say who each is in `grader review`, or in an `id` adjustment"
 _NOT_ABOUT_INTAKE = (ReasonCode.NOT_RUN, ReasonCode.NOT_MARKED, ReasonCode.GRADER_ERROR)
 
 
@@ -24,7 +25,7 @@ def describe_class(enrolment: Enrolment, class_list: ClassList) -> Iterator[str]
     outsiders = [student.id for student in students if not student.in_class]
     yield from listed("Not in the class, so left out:", outsiders)
     unjoined = [f"{student.id} {student.unjoined}" for student in students if student.unjoined]
-    yield from listed(f"Not joined to the roster ({JOIN_ADVICE}):", unjoined)
+    yield from listed(f"Not matched to the roster ({JOIN_ADVICE}):", unjoined)
     members = [student for student in students if student.team]
     if members or class_list.teams_file:
         teams = counted(len({member.team for member in members}), "team")
@@ -50,6 +51,8 @@ def describe_student(mark: Mark) -> Iterator[str]:
                 yield f"    {path}"
             elif why_not:
                 yield f"    {path}: not used: {why_not}"
+            elif _was_left_out(mark, path):
+                yield f"    {path}: not used: the test command was not given it"
             else:
                 yield f"    {path}: used"
     if mark.lateness.penalty:
@@ -59,6 +62,16 @@ def describe_student(mark: Mark) -> Iterator[str]:
     for reason in mark.reasons:
         if reason not in of_the_run and reason.code not in _NOT_ABOUT_INTAKE:
             yield f"  needs review: {reason.text}"
+
+
+def _was_left_out(mark: Mark, handed_in: str) -> bool:
+    """A run names a file by its place in the assignment, so the two are compared by content."""
+    reading = mark.submission.counted.reading
+    for path in mark.run.left_out if mark.run else ():
+        is_same_text = reading.files.get(path) == reading.sources.get(handed_in)
+        if is_same_text and PurePosixPath(handed_in).name.startswith(PurePosixPath(path).stem):
+            return True
+    return False
 
 
 def listed(heading: str, lines: Sequence[str]) -> list[str]:

@@ -47,7 +47,7 @@ def fill(
     if zero_missing and joined.unjoined:
         raise InputError(
             f"--zero-missing could give 0 to someone who did submit: {min(joined.unjoined)} is not "
-            f"joined to a row of {sheet.path}. Export without it to see why."
+            f"matched to a row of {sheet.path}. Export without it to see why."
         )
     cells = {line: list(row) for line, row in sheet.rows.items()}
     held: dict[str, str] = {}

@@ -22,6 +22,7 @@ class RunScores:
     cluster: str = ""  # the same for runs that fail the same cases in the same way
     clusters: Mapping[str, str] = field(default_factory=dict)  # by part: the same for one cause
     is_unexplained: bool = False  # it fails on code that was written, by no known mistake
+    left_out: tuple[str, ...] = ()  # the paths of the files that no part ran
     made_by: str = ""  # a hash of all but the version that shaped it: the grader, the hints, ...
 
     @property

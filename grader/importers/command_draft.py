@@ -251,7 +251,7 @@ def what_was_assumed(draft: CommandDraft, suite: Suite) -> Iterator[str]:
         yield f"Students get these whole: {listed([*files.provided, *files.data])}."
     if files.made:
         yield (
-            f"The starter for {listed(files.made)} was made up. Read it in "
+            f"The template for {listed(files.made)} was made up. Read it in "
             f"student_template/{draft.id} before you hand it out, or give --template."
         )
     if files.left_out:

@@ -110,7 +110,7 @@ def find_template(solution: Solution, given: Sequence[Path]) -> FilePaths:
             raise InputError(f"{path}: No such file or directory.")
         matched = _starters_in(path, solution) if path.is_dir() else _starter(path, solution)
         if not matched:
-            raise InputError(f"{path} has no starter for {', '.join(solution.written)}.")
+            raise InputError(f"{path} has no template for {', '.join(solution.written)}.")
         for name, file in matched.items():
             if name in solution.written and file.resolve() == solution.written[name].resolve():
                 raise InputError(f"{file} is the solution itself, so it cannot be the template.")

@@ -121,7 +121,7 @@ def convert(given: AuthorFiles, work: Path) -> Conversion:
         failures=failures,
         notes=[
             f"Each docstring is a test in {found.test_file}, in the assignment's tests, and is "
-            "public if the starter has all its examples. Edit them there: students' docstrings "
+            "public if the template has all its examples. Edit them there: students' docstrings "
             "are ignored."
         ],
     )

@@ -43,7 +43,7 @@ def what_was_assumed(draft: Draft, fit: Fit) -> Iterator[str]:
         )
     if made := [name for name in solution.written if name not in draft.template]:
         yield (
-            f"The starter for {listed(made)} was made from the solution. Read it in "
+            f"The template for {listed(made)} was made from the solution. Read it in "
             f"student_template/{draft.id} before you hand it out, or give --template."
         )
     sources = fit.suite.material_files().values()

@@ -36,6 +36,9 @@ class JavaScript(Language):
     def commands(self, main: str, sources: Sequence[str], entry: str) -> Commands:
         return Commands(run=f"node {main}")
 
+    def syntax_check(self, main: str, sources: Sequence[str]) -> list[str]:
+        return ["node", "--check", main]
+
     def template(self, path: str, entry: str, is_main: bool) -> str:
         return "// Write your program here.\n"
 

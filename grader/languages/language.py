@@ -94,6 +94,13 @@ class Language:
         """A start for one of the students' files. It compiles, and does nothing."""
         raise NotImplementedError
 
+    def syntax_check(self, main: str, sources: Sequence[str]) -> list[str]:
+        """For a language with no build: a command that parses the program, and runs none of it.
+
+        `uncaught_exception` reads its error output.
+        """
+        return []
+
     def folders_of(self, tool: Path, ask: Ask) -> list[Path]:
         """The folders that go into an image with one of its tools."""
         return []

@@ -25,6 +25,9 @@ class RLanguage(Language):
     def commands(self, main: str, sources: Sequence[str], entry: str) -> Commands:
         return Commands(run=f"Rscript {main}")
 
+    def syntax_check(self, main: str, sources: Sequence[str]) -> list[str]:
+        return ["Rscript", "-e", "invisible(parse(commandArgs(TRUE)))", main]
+
     def template(self, path: str, entry: str, is_main: bool) -> str:
         return '# Write your program here. readLines("stdin") gives the lines of its input.\n'
 

@@ -28,6 +28,9 @@ class Sql(Language):
         others = [name for name in sources if name != main]
         return Commands(run=" ".join([self.runner, *others, main]))
 
+    def syntax_check(self, main: str, sources: Sequence[str]) -> list[str]:
+        return [self.runner, "--check", *sources]
+
     def template(self, path: str, entry: str, is_main: bool) -> str:
         return "-- Write your SQL here.\n"
 

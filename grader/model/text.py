@@ -20,6 +20,13 @@ def points(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def wanted_file(pattern: str) -> str:
+    """A file that students must hand in: `report.pdf` as it is, and `*.png` as "a .png file"."""
+    if re.fullmatch(r"\*\.\w+", pattern):
+        return f"a {pattern[1:]} file"
+    return f"a file named like {pattern}" if re.search(r"[*?\[]", pattern) else pattern
+
+
 def counted(number: int, noun: str) -> str:
     """Such as "1 day" or "2 days"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"

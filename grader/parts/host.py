@@ -90,6 +90,10 @@ class Host(ABC):
         """Those of a submission's files that could change the part's outcomes."""
         return files
 
+    def files_left_out(self, suite: Suite, files: Files) -> list[str]:
+        """Those of a submission's files that `prepare` keeps out of the sandbox."""
+        return []
+
     def cache_key(self, suite: Suite, part: Part) -> object:
         """All that is particular to the part and could change an outcome, as JSON values."""
         needed = self.for_running(part)

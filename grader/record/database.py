@@ -152,7 +152,7 @@ class Database:
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OF_THE_MACHINE:
                 raise RecordFault(
-                    f"{self.path}: {error}. Nothing in it is lost. Mend that, and try again."
+                    f"{self.path}: {error}. Nothing in it is lost. Fix that, and try again."
                 ) from error
             raise self.damaged(str(error)) from error
 

@@ -7,11 +7,12 @@ from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from grader.feedback.sentences import graded_with, hidden_failures
 from grader.gradebook.decisions.assessment import Assessment
 from grader.gradebook.outline import Outline
 from grader.model.cells import line_number, place_name
 from grader.model.source import MAX_SOURCE
-from grader.model.text import points, printable
+from grader.model.text import points, printable, wanted_file
 from grader.reports.case_points import lines_for_staff, lines_for_student
 from grader.reports.feedback import Feedback
 from grader.reports.highlighting import highlighted_lines
@@ -38,6 +39,7 @@ ENVIRONMENT.filters |= {
     "lines": highlighted_lines,
     "number": line_number,
     "place": place_name,
+    "wanted_file": wanted_file,
 }
 
 
@@ -53,6 +55,8 @@ def student_page(
     return ENVIRONMENT.get_template("student.html.j2").render(
         _context(outline, result, feedback, assessment),
         opened=opened,
+        graded_with=graded_with,
+        hidden_failures=hidden_failures,
         withheld=hidden_results == "none",
         points_lines=partial(lines_for_student, tells_hidden_verdicts=hidden_results == "verdicts"),
     )

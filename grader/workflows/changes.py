@@ -20,9 +20,7 @@ def describe_changes(before: Iterable[StudentRow], after: Iterable[StudentRow]) 
             difference = f"{round(new.score - old.score, 2):+g}"
             line += f" ({'; '.join([difference, *_causes(old, new)])})"
         lines.append(line)
-    lines += [
-        f"{old.student}: {_mark(old)} -> no longer has a mark here" for old in old_rows.values()
-    ]
+    lines += [f"{old.student}: {_mark(old)} -> no mark in this folder" for old in old_rows.values()]
     return tuple(lines)
 
 

@@ -18,7 +18,7 @@ from grader.gradebook.runs import scores_of
 from grader.gradebook.submission import choose_submission
 from grader.marking.score import mark
 from grader.model.suite import Files, digest
-from grader.model.text import counted, printable
+from grader.model.text import counted, printable, wanted_file
 from grader.record.answers import Answer
 from grader.record.record import Record
 from grader.sandbox.cache import Cache
@@ -136,7 +136,9 @@ def _examine(
     so_far = in_order(each for each in attempts if each.id <= attempt.id and not each.carried)
     evidence = record.evidence(outline)
     submission = choose_submission("", so_far, (), None, outline.wanted, evidence)
-    missing = [f"{name} is missing." for name in submission.missing_documents]
+    missing = []
+    for pattern in submission.missing_documents:
+        missing.append(f"You have not handed in {wanted_file(pattern)} yet.")
     notes = [*evidence.reading(attempt).notes, *missing]
     if submission.counted.numbered.attempt.id != attempt.id and not evidence.reading(attempt).files:
         number, sent = submission.counted.number, evidence.reading(attempt).documents.values()

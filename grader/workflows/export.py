@@ -34,7 +34,7 @@ from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.publishing import publish, report_of
 from grader.workflows.term import refresh_allowances
 
-DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which is in doubt"
+DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which needs review"
 
 
 @dataclass(frozen=True)

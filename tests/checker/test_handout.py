@@ -79,9 +79,9 @@ def test_it_says_which_files_to_hand_in_and_which_are_missing(grader, course, tm
     settings.write_text(settings.read_text() + essay)
     home = tmp_path / "handout"
     grader("handout", "sums", "--out", home, "--sandbox", "local", cwd=course)
-    assert "Hand in: sums.py, *.pdf (not in this folder yet)\n" in check(home, RIGHT)[1]
+    assert "Hand in: sums.py, a .pdf file (not in this folder yet)\n" in check(home, RIGHT)[1]
     (home / "My Essay.PDF").write_bytes(b"%PDF-1.4")
-    assert "Hand in: sums.py, *.pdf\n" in check(home, RIGHT)[1]
+    assert "Hand in: sums.py, a .pdf file\n" in check(home, RIGHT)[1]
 
 
 def test_a_part_or_a_case_can_be_run_alone(home):

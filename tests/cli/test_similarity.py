@@ -58,5 +58,5 @@ def test_four_identical_files_in_a_class_of_thirty_are_one_cluster(grader, cours
     files |= {f"student-{n:02}.py": RIGHT + UNUSUAL for n in (3, 9, 14, 27)}
     source = write(tmp_path / "class", files)
     done = grader("similarity", "sums", source, "--out", tmp_path / "marks", "--course", course)
-    assert "A cluster of 4: student-03, student-09, student-14, student-27\n" in done.stdout
+    assert "4 similar submissions: student-03, student-09, student-14, student-27\n" in done.stdout
     assert done.stdout.count("A cluster") == 1

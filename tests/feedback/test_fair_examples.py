@@ -169,7 +169,7 @@ def test_a_c_report_names_its_compiler_and_a_wrong_format_can_earn_a_share(grade
         results_of(grader, tmp_path, "--from-io", "../io", "--solution", "../twice.c")["score"] == 0
     )
     report = (tmp_path / "out/reports/student-01.html").read_text()
-    assert "Your code was compiled by gcc." in report
+    assert "Your code was graded with gcc." in report
     assert "only the format differs" in report
     assert "Python" not in report
     path = tmp_path / "course/assignments/work/assignment.toml"

@@ -141,7 +141,7 @@ def test_the_authors_own_starter_is_taken_as_it_is(course, tmp_path):
     ("options", "message"),
     [
         ({"templates": ["shop/cart.py"]}, "is the solution itself"),
-        ({"templates": ["tests"]}, "has no starter"),
+        ({"templates": ["tests"]}, "has no template"),
         ({"templates": ["gone"]}, "No such file"),
         ({"provided": ["gone.py"]}, "No such file"),
         ({"provided": ["shop"]}, "students would write none"),

@@ -74,6 +74,6 @@ def test_a_mark_on_an_attempt_stands_when_another_is_opened_and_not_used(moodle,
     run("grade", moodle.address)
     printed = run("push", "marks", "--yes")
     assert "given them 6" in printed
-    assert "1 posted and read back" in printed
+    assert "1 of 1 posted and confirmed" in printed
     assert "0 to post, 1 already there" in run("push", "marks")
     assert seen_marks(moodle) == {"01": 6, "02": 10}

@@ -87,7 +87,7 @@ def test_accepting_one_reason_leaves_lateness_open(run, course, out):
     run({"student01_LATE_11_901_sums.py": FORTY}, policy=POLICY)
     ana = Marker(out, "ana")
     late, doubt = ana.desk.marks["student01-11"].reasons
-    assert ana.page("student01-11").count("Accept this") == 2
+    assert ana.page("student01-11").count("Accept as it is") == 2
     ana.do("student01-11", "accept", reason=doubt.key)
     assert ana.desk.marks["student01-11"].reasons == (late,)
     assert (late.code, standing(out, "student01-11")) == ("lms_late", ("40", "needs_review"))

@@ -74,7 +74,7 @@ def test_nothing_from_a_hidden_case_reaches_the_students_report(out):
     for leak in (r"700\d{4}", r"line \d{3}"):
         assert re.search(leak, staff)
         assert not re.search(leak, report)
-    assert "Hidden cases: exception in 4." in report
+    assert "4 of 4 hidden cases ended with an error." in report
 
 
 def test_a_part_that_fails_only_in_secret_shows_the_smallest_example(out):
@@ -130,7 +130,10 @@ def test_the_class_page_sorts_filters_and_leads_to_the_staff_view(out, browser):
     for _ in range(2):
         page.locator("#class").get_by_role("button", name="Mark").click()
     assert students.first.inner_text() == "right"
-    assert "large-1, large-2" in page.locator("section", has_text="Failing alike").inner_text()
+    assert (
+        "large-1, large-2"
+        in page.locator("section", has_text="Clusters with no known").inner_text()
+    )
     assert page.locator(".first a").count() == 1
     page.locator("#tests details").evaluate_all("all => all.forEach(each => each.open = true)")
     results = [json.loads(path.read_text()) for path in out.glob("results/*.json")]
@@ -139,7 +142,8 @@ def test_the_class_page_sorts_filters_and_leads_to_the_staff_view(out, browser):
     ]
     failing = sum(part["cases"][-1]["verdict"] != "passed" for part in totals)
     row = page.locator("#tests details", has_text="total").locator("tr", has_text="hidden-number-4")
-    assert row.locator(".number").inner_text() == str(failing) != "0"
+    marked = sum(result["score"] is not None for result in results)
+    assert failing and row.locator(".number").inner_text() == f"{failing} of {marked}"
     page.get_by_role("button", name="The first number is left out").click()
     assert students.all_inner_texts() == ["skips"]
     students.click()

@@ -119,7 +119,7 @@ def test_a_graded_notebook_is_read_with_its_prose_and_outputs(here, out):
     write(here / "class", {f"{id}/sums.ipynb": json.dumps({"cells": cells}) for id in "ab"})
     regrade(here)
     page = Marker(out, "ana").page("a")
-    assert page.count('data-file="sums.ipynb"') == 1 and "All tests pass" in page
+    assert page.count('data-file="sums.ipynb"') == 1 and "All cases pass" in page
     assert re.search(r'data-label="1">.*double\(number\)', page)  # as messages count, in its cell
     page = page.partition("</textarea>")[2]  # in which the code can be mended
     assert page.index("Some prose") < page.index("double(number)") < page.index("an output")

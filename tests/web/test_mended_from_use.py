@@ -85,7 +85,7 @@ def test_a_file_is_mended_in_place_and_graded_again(ana, out):
     ana.do("b", "mend", source=RIGHT.replace("\n", "\r\n"), **fields)
     assert table(out)["b"]["score"] == "100"
     report = (out / "reports/b.html").read_text()
-    assert "A marker mended sums.py before it was graded: Dropped the + 1" in report
+    assert "A marker repaired sums.py before it was graded: Dropped the + 1" in report
     assert "What a marker changed in sums.py" in ana.page("b")
     assert "changed since you opened it" in ana.do("b", "mend", 400, source="x = 1", **fields)
     ana.post("/undo")

@@ -30,7 +30,7 @@ class Cause(Enum):
 
 _BECAUSE = {
     Cause.HANDED_IN_AGAIN: "it was for the earlier submission {code}",
-    Cause.OTHER_ATTEMPT: "it was for another attempt than the one that counts",
+    Cause.OTHER_ATTEMPT: "it was for an attempt that no longer counts",
     Cause.FAILURE_CHANGED: "it was for a failure that has changed",
     Cause.FAILURE_GONE: "it was for a failure that is gone",
 }

@@ -19,7 +19,7 @@ def fault_in(decision: Decision, mark: Mark | None, course: ClassFacts, evidence
     if action == "extend":
         return ""
     if mark is None:
-        return f"no submission is joined to {decision.student}, so there is none to adjust"
+        return f"no submission is matched to {decision.student}, so there is none to adjust"
     code = mark.submission.code
     if action not in UNTIED and not decision.submission:
         return f"say which submission this is for. {mark.student.id}'s is now {code}"

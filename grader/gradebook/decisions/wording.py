@@ -15,7 +15,7 @@ _FOR_STAFF = {
     "submitted": "handed in at {}",
     "extend": "extension: {}",
     "id": "the id in the roster is {}",
-    "assign": "the sharing out",
+    "assign": "the markers' shares",
     "void": "leave out {}",
     "withdraw": "a removal",
 }
@@ -40,7 +40,7 @@ def describe(decision: Decision, rubrics: Rubrics) -> str:
     if decision.action == "note":
         return f"the private note {decision.text!r}"
     if decision.action == "repair" and decision.mends:
-        return f"mended {decision.mends}"
+        return f"repaired {decision.mends}"
     if decision.action in ("add", "group", "comment"):
         unit = "page" if decision.file.lower().endswith(".pdf") else "line"
         place = f"{decision.file}, {unit} {decision.line}: " if decision.line else ""
@@ -60,7 +60,7 @@ def note_on(decision: Decision, due: str = "", is_code: bool = True) -> str:
     """
     text = _FOR_THE_STUDENT.get(decision.action, "")
     if decision.action == "repair" and decision.mends:
-        text = f"A marker mended {decision.mends} before it was graded"
+        text = f"A marker repaired {decision.mends} before it was graded"
     elif decision.action == "repair" and is_code:
         text = "A marker supplied the file that was graded, in place of yours"
     elif decision.action == "repair":

@@ -25,7 +25,7 @@ _DOUBTS_ABOUT_TIME = (
     ReasonCode.OUT_OF_DATE,
     ReasonCode.TIME_UNKNOWN,
 )
-_MAY_BE_THEIRS = "A submission that is joined to nobody may be theirs."
+_MAY_BE_THEIRS = "A submission that is matched to no student may be theirs."
 
 
 def in_order(assignments: Sequence[GradedAssignment]) -> list[GradedAssignment]:

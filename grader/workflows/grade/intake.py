@@ -132,7 +132,9 @@ def _summary(
     yield from describe_class(enrolment, files.class_list)
     submitters = [student for student in enrolment.students if student.has_mark]
     if paths.roster and 2 * sum(bool(each.unjoined) for each in submitters) > len(submitters):
-        yield "Most are not joined. " + how_to_name(paths.roster, "first_name", "username")
+        yield "Most students were not matched to the roster. " + how_to_name(
+            paths.roster, "first_name", "username"
+        )
 
 
 def _printable(lines: Iterable[str]) -> list[str]:

@@ -200,4 +200,4 @@ def _feedback_as_text(record: Record, student: str) -> str:
     feedback = record.runs.feedback(mark.run_key)
     if feedback is None:
         return ""
-    return feedback_text(feedback.found, feedback.files, feedback.marks) or "Nothing to fix."
+    return feedback_text(feedback.found, feedback.files, feedback.marks)

@@ -21,8 +21,9 @@ from grader.feedback.counterexamples import faulty_parts, unexplained_parts, wit
 from grader.feedback.diagnosis import Diagnosis, KnownMistake, behaviour, diagnose_part
 from grader.feedback.findings import Finding, findings
 from grader.feedback.saved_behaviour import hashed
-from grader.feedback.text import compiler_of
+from grader.feedback.sentences import tool_for
 from grader.gradebook.runs import RunScores, scores_of
+from grader.kinds.table import host_of
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
 from grader.model.pool import Counterexample
@@ -100,7 +101,7 @@ class SubmissionRunner:
                 suite=self._suite_hash,
                 submission=digest(files),
                 python=suite.python,
-                compiler=compiler_of(suite),
+                compiler=tool_for(suite, files),
             ),
             diagnoses=tuple(diagnoses),
             found=tuple(map(without_data, found)),
@@ -122,8 +123,16 @@ class SubmissionRunner:
             cluster=cluster,
             clusters=_clusters(feedback),
             is_unexplained=_fails_on_written_code(marks) and not feedback.diagnoses,
+            left_out=self._left_out(feedback.files),
             made_by=self.made_by,
         )
+
+    def _left_out(self, files: Files) -> tuple[str, ...]:
+        """The submission's files that no part runs."""
+        unused = set(files)
+        for kind in {part.kind for part in self._suite.parts}:
+            unused &= set(host_of(kind).files_left_out(self._suite, files))
+        return tuple(sorted(unused))
 
     def _mistakes_in(self, part: str) -> list[KnownMistake]:
         """They are run once, when someone first fails the part. Only that part waits for it."""

@@ -101,7 +101,7 @@ def title_of(desk: Desk, opened: Opened, part: str) -> str:
     causes = [each.cause for each in opened.pointers_in(part) if each.cause][:1]
     known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
     if not failing:
-        return "Fails alike"
+        return "Fails in the same way"
     why = "; ".join(causes or known) or failing[0].failures[0].verdict.label
     return f"{failing[0].title}: {why}" if part or not (causes or known) else why
 

@@ -87,6 +87,11 @@ def test_a_report_explains_public_tests_and_holds_nothing_of_hidden_ones(graded)
         assert "481516" not in graded[student].report
 
 
+def test_the_intake_log_says_which_files_the_command_was_not_given(graded, folder):
+    log = (folder / "marks/intake.txt").read_text()
+    assert "sitecustomize.py: not used" in log and "adding.py: used" in log
+
+
 def test_it_verifies(grader, folder):
     said = grader("verify", "--sandbox", "local", cwd=folder / "course").stdout
     assert "forge their report" in said

@@ -28,7 +28,7 @@ def test_a_student_is_held_back_until_a_mark_within_the_parts_points(grader, cou
     (download / "a/answers.md").write_text("First")
     out = tmp_path / "out"
     grade = ("grade", "sums", download, "--out", out, "--course", course, "--sandbox", "local")
-    assert "2 to mark by hand" in grader(*grade).stdout
+    assert "2 of 2 to mark by hand" in grader(*grade).stdout
     assert list(table(out)["a"].values()) == ["a", "100", "120", "needs_review", "40", "60", "", ""]
 
     a, b = code_of(out, "a"), code_of(out, "b")

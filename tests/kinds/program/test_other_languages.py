@@ -104,7 +104,7 @@ def test_the_staff_may_have_the_main(grader, tmp_path, file, options):
     call = "total = Add.add(total, number)" if heading == "" else "total = add(total, number)"
     write(tmp_path / "mine", {driver: heading + program(driver, call)})
     said = imported(grader, tmp_path, file, *options, source=solution, io=IO).stdout
-    assert f"hand in {file}." in said and f"get these whole: {driver}" in said
+    assert f"hand in {file}." in said and f"are given these files: {driver}" in said
     work = {f"right/{file}": solution, f"wrong/{file}": solution.replace("a + b", "b")}
     work[f"wrong/{driver}"] = program(driver)  # which would pass, were it used
     results = graded(grader, tmp_path, work, *LOCAL)

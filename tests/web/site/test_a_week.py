@@ -109,7 +109,7 @@ def test_a_week_from_the_first_launch_to_the_marks_in_the_lms(week):
     first, second = launch("s1", PHONE), launch("s2", PHONE, "dark")
     see(first, "of 2 late days left")
     hand_in(first, {"sums.py": SKIPS_FIRST})
-    see(first, "answers.md is missing")
+    see(first, "You have not handed in answers.md yet")
     see(first, "2 of 4 public cases pass")
     hand_in(first, {"sums.py": RIGHT, "answers.md": "It is linear."})
     see(first, "4 of 4 public cases pass")

@@ -25,8 +25,8 @@ def test_a_receipt_comes_first_and_then_feedback_with_no_mark(site):
     assert "Checking your work" in site.read("student-02", receipt)
     site.settle()
     page = site.read("student-02", receipt)
-    assert "answers.md is missing" in page and "public cases pass" in page
-    assert "answers.md is missing" in site.read("student-02", "/")
+    assert "You have not handed in answers.md yet." in page and "public cases pass" in page
+    assert "still needs answers.md" in site.read("student-02", "/")
     for address in ("/", "/a/sums", receipt):
         assert "100" not in site.read("student-02", address).replace("100 files", "").split()
     site.read("student-02", "/a/sums/report", 404)
@@ -127,7 +127,7 @@ def test_release_shows_finished_marks_and_ends_hand_ins_but_for_an_extension(sit
     assert tomllib.loads(site.file.read_text())["assignments"][0]["released"] is True
     assert "60 / 120" in site.read("student-01", "/a/sums/report")
     assert "How your total was reached" in site.read("student-01", "/total")
-    counted = "1 student can read their mark and report. 1 will when an extension ends. 1 will"
+    counted = "1 student can read their mark and report. 1 more can once their extension ends."
     assert counted in site.read("teacher", "/a/sums")
     assert "still being marked" in site.read("student-02", "/")
     for student in ("student-02", "student-03", "student-04"):

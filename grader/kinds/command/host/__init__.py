@@ -118,6 +118,10 @@ class CommandHost(Host):
                 self._public_runs[key] = self.run(session, part, True, Budget(session))
         return self._public_runs[key][case.name]
 
+    def files_left_out(self, suite: Suite, files: Files) -> list[str]:
+        used = choose_files(suite, files).used
+        return [path for path in files if path not in used]
+
     def cache_key(self, suite: Suite, part: Part) -> object:
         cases = super().cache_key(suite, part)
         return [cases, part.hidden_details, suite.materials[KIND].files, suite.template]

@@ -38,7 +38,7 @@ def check_reference(
     if len(faults) > MAX_LISTED:
         faults[MAX_LISTED:] = [f"And {len(faults) - MAX_LISTED} more."]
     if faults:
-        advice = "Mend the file or the solution, or choose a comparison that allows the difference."
+        advice = "Fix the file or the solution, or choose a comparison that allows the difference."
         raise InputError("\n".join([*faults, advice]))
 
 

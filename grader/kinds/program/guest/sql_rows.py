@@ -1,6 +1,7 @@
 """Runs a file of SQL in SQLite, and prints what it gives. It is a script, for the sandbox.
 
     python3 sql_rows.py [SCHEMA.sql ...] QUERY.sql < DATA.sql
+    python3 sql_rows.py --check QUERY.sql ...
 
 The database starts as the one in the working folder, if there is one. The other files and the
 standard input then add to it. `host/rows.py` reads what is printed: a heading that starts with
@@ -28,11 +29,14 @@ _QUOTED = r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]"""
 _COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
 _BEFORE_A_STATEMENT = re.compile(rf"(?:\s|{_COMMENT}|^\.[^\n]*)*", re.S | re.M)  # also `.mode box`
 _PIECE = re.compile(rf"{_QUOTED}|{_COMMENT}|\w+|\S", re.S)
+_SYNTAX_ERROR = re.compile(r"syntax error$|^incomplete input|^unrecognized token")
 
 
 def main(paths: Sequence[str]) -> int:
     import sqlite3
 
+    if paths[0] == "--check":
+        return _check_syntax(paths[1:])
     *setup, query = paths
     scripts = [*(Path(path).read_text("utf-8") for path in setup), sys.stdin.read()]
     database, results = _open(scripts), 0
@@ -51,6 +55,23 @@ def main(paths: Sequence[str]) -> int:
             print(f"-- result {results}{order}", *rows, sep="\n")
     if database.total_changes != changes or _schema(database) != schema:
         _print_changes(_tables(_open(scripts)), _tables(database))
+    return 0
+
+
+def _check_syntax(paths: Sequence[str]) -> int:
+    """Report the first statement that SQLite cannot parse. No database is read."""
+    import sqlite3
+
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    for path in paths:
+        for line, statement in _statements(Path(path).read_text("utf-8")):
+            is_explained = statement.upper().startswith("EXPLAIN")
+            try:
+                database.execute(statement if is_explained else f"EXPLAIN {statement}")
+            except sqlite3.Error as error:
+                if _SYNTAX_ERROR.search(str(error)):
+                    print(f"{path}:{line}: {error}", file=sys.stderr)
+                    return 1
     return 0
 
 

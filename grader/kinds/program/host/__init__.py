@@ -34,7 +34,7 @@ class ProgramHost(Host):
         """All the program parts of an assignment have one build command."""
         part = next(part for part in session.suite.parts if part.kind == "program")
         details = Details.of(part).for_file(session.suite.main_file_in(files))
-        return compilation.prepare(session, files, details.build)
+        return compilation.prepare(session, files, details)
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = fitted(session, Details.of(part)), {}, 0

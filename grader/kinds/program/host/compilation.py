@@ -18,7 +18,8 @@ from grader.kinds.program.host.commands import (
     with_words_replaced,
     worker_limits,
 )
-from grader.kinds.program.host.details import BuiltProgram
+from grader.kinds.program.host.details import BuiltProgram, Details
+from grader.kinds.program.host.syntax import note_on_syntax
 from grader.languages import JAVA, Language, language_with, main_language
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -41,7 +42,7 @@ class _Build(NamedTuple):
     classes: tuple[JavaClass, ...] = ()
 
 
-def prepare(session: Session, files: Files, command: str) -> Preparation:
+def prepare(session: Session, files: Files, details: Details) -> Preparation:
     """Build the program, and leave in the session what its cases need to know of it."""
     suite = session.suite
     session.use_files(files)
@@ -50,12 +51,13 @@ def prepare(session: Session, files: Files, command: str) -> Preparation:
     session.prepared[guest.__name__] = program
     if tools := _tools_for(program.language, suite):
         _require_tools(session, tools)
-    if command:
-        return _build_in_two_tries(session, files, command, program)
+    if details.build:
+        return _build_in_two_tries(session, files, details.build, program)
     if main_file.endswith(".py"):
         request = build_request(Step.CHECK_SYNTAX, [main_file], suite.limits)
         return Preparation(session.begin(guest.__name__, request), files)
-    return Preparation(Outcome(Ending.RETURNED), files)
+    note = note_on_syntax(session, program, details.run)
+    return Preparation(Outcome(Ending.RETURNED), files, note)
 
 
 def _tools_for(language: Language, suite: Suite) -> list[str]:
