@@ -1,4 +1,4 @@
-"""Copies of this grader and of its first release, each with its own course, to be timed."""
+"""Copies of this grader and of its latest release, each with its own course, to be timed."""
 
 import os
 import shutil
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
-RELEASE = "b08ae54"
-_COPIED = ("grader", "assignments", "reference", "student_template")
+RELEASE = "a632b69"
+_COPIED = ("grader", "docker", "assignments", "reference", "student_template")
 
 
 class Cost(NamedTuple):

@@ -42,6 +42,7 @@ def _attempt(sandbox: Sandbox, suite: Suite, files: Files) -> tuple[Run, bool]:
         notes = {part.id: _blank_notes(part) for part in ready}
         # What a shown case prints reaches the student, so no hidden input may precede it.
         for shown in (True, False):
+            session.runs_hidden_cases = not shown
             for part in ready:
                 if part.public if shown else part.hidden:
                     session.use_files(prepared[part.kind].files)

@@ -14,17 +14,38 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from grader.runner import wire
 from grader.runner.lending import SharedState
-from grader.runner.mirror import NotData
+from grader.runner.mirror import Message, NotData
+from grader.runner.sealed_answers import extended, label_of, unseal
 from grader.runner.watching import NOTE, watched
 from grader.runner.worker import Worker
 
 CALL = "grader.call"  # the only key of a reply that asks for a call, and is not yet an answer
 
 
-def run(worker: Worker, request: tuple[list[str], list[str], str, Any, bool]) -> Any:
-    """`request` is what to borrow, what to watch, the guest, its input, and whether it is live."""
-    to_borrow, to_watch, guest, case_input, is_live = request
+class _Reference:
+    """Answers a call from those that the host has sent ahead, or else by asking the host."""
+
+    def __init__(self, worker: Worker, history: str, sealed: dict[str, str]) -> None:
+        self._worker, self._history, self._sealed = worker, history, sealed
+
+    def ask(self, name: str, arguments: Message) -> Any:
+        with suppress(wire.WireError):  # `exchange` says what could not be sent
+            asked = extended(self._history, wire.encode([name, arguments]))
+            if sealed := self._sealed.get(label_of(asked)):
+                encoded = unseal(asked, sealed)
+                self._history = extended(asked, encoded)
+                return wire.decode(encoded)
+        answer, sent_ahead = self._worker.exchange({CALL: [name, arguments, self._history]})
+        self._history, self._sealed = sent_ahead
+        return answer
+
+
+def run(worker: Worker, request: list[Any]) -> Any:
+    """Run a guest's case. `BorrowingSession.begin` writes the request."""
+    to_borrow, to_watch, guest, case_input, is_live, sent_ahead = request
+    reference = _Reference(worker, *sent_ahead)
     student = vars(worker.load_student())
     shared, lock = SharedState(worker), threading.Lock()
 
@@ -32,7 +53,7 @@ def run(worker: Worker, request: tuple[list[str], list[str], str, Any, bool]) ->
         def call(*arguments: Any, **keywords: Any) -> Any:
             # Where the call or its result is not data, the student's own function has to do.
             with lock, suppress(NotData):
-                answer = worker.exchange({CALL: [name, shared.send([arguments, keywords])]})
+                answer = reference.ask(name, shared.send([arguments, keywords]))
                 if answer is not None:
                     error_name, result, _, _ = shared.receive(answer)
                     if error_name:

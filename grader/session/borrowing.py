@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.model.suite import Files, Suite
+from grader.model.suite import Files, Suite, digest
 from grader.runner import borrowing, watching, wire
 from grader.runner.messages import CaseLimits
 from grader.session.lender import Lender
@@ -32,6 +32,7 @@ class BorrowingSession(Session):
         super().__init__(sandbox, suite, files, guests)
         self.borrowed: tuple[str, ...] = ()  # the functions that cases may call from now on
         self.watched: dict[str, list[object]] = {}  # by function: the notes of its calls so far
+        self.runs_hidden_cases = False  # calls that they make are never sent ahead to a shown one
         self._lender = Lender(sandbox, suite)
 
     def begin(
@@ -45,9 +46,9 @@ class BorrowingSession(Session):
     ) -> Outcome:
         if not self._makes_calls():
             return super().begin(guest, input, live=live, allowance=allowance, limits=limits)
-        self._lender.start_case()
+        self._lender.start_case(digest(self.runs_hidden_cases, guest, repr(input)))
         limits = (limits or self.limits(allowance))._replace(reply_bytes=wire.MAX_BYTES)
-        request = [self.borrowed, list(self.watched), guest, input, live]
+        request = [self.borrowed, list(self.watched), guest, input, live, self._lender.send_ahead()]
         outcome = super().begin(borrowing.__name__, request, live=True, limits=limits)
         outcome = self._after_calls(outcome)
         if not live:
@@ -73,17 +74,20 @@ class BorrowingSession(Session):
         """Answer the worker's calls, until it replies with something else."""
         while self._makes_calls() and outcome.ending is Ending.RETURNED:
             match outcome.value:
-                case {borrowing.CALL: [str(name), arguments]} if name in self.borrowed:
-                    answer = self._lender.call(name, arguments)
+                case {borrowing.CALL: [str(name), arguments, str(history)]} if (
+                    name in self.borrowed
+                ):
+                    answer = self._lender.call(name, arguments, history)
+                    reply: object = [answer.value, self._lender.send_ahead()]
                 case {watching.NOTE: [str(name), str(call), list(fits)]} if name in self.watched:
                     self._note(name, call, fits)
-                    answer = Outcome(Ending.RETURNED)
+                    answer, reply = Outcome(Ending.RETURNED), None
                 case _:
                     break
             if answer.ending is not Ending.RETURNED:
                 self.end()
                 return _failure(name, answer)._replace(cpu=outcome.cpu)
-            outcome = super().say(answer.value)
+            outcome = super().say(reply)
         return outcome
 
     def _note(self, name: str, call: str, fits: list[object]) -> None:

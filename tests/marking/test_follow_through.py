@@ -123,6 +123,45 @@ def test_the_reference_is_not_started_for_calls_that_a_classmate_has_made(build,
     assert len(started) == 7
 
 
+def sent_to_sandboxes(monkeypatch):
+    sent, send = [], LocalChannel.send
+    monkeypatch.setattr(LocalChannel, "send", lambda to, data: sent.append(data) or send(to, data))
+    return sent
+
+
+def test_a_classmates_answers_are_sent_ahead_and_cannot_be_read(build, monkeypatch):
+    built, sent = build(), sent_to_sandboxes(monkeypatch)
+    answer = str(70001**2).encode()
+    assert scores(built, SLIP + TOTAL) == [0, 80]
+    assert any(answer in data for data in sent)
+    sent.clear()
+    assert scores(built, SLIP + TOTAL + "# a classmate") == [0, 80]
+    assert not any(answer in data for data in sent)
+
+
+def test_a_search_that_leaves_a_classmates_path_gets_its_own_answers(build):
+    built = build()
+    by_difference = "def total(ns):\n    return square(ns[0]) + square(-ns[1]) - square(0)\n"
+    for total in (TOTAL, by_difference, TOTAL + "# another", by_difference + "# another"):
+        assert scores(built, SLIP + total) == [0, 80]
+
+
+def test_a_hidden_tests_calls_are_not_sent_ahead_to_a_shown_one(build, monkeypatch):
+    public = "@pytest.mark.public\ndef test_total():"
+    hidden = "def test_total_again():\n    assert total([1, 3, 5, 7]) == 84\n"
+    tests = TESTS.replace("def test_total():", public) + hidden
+    settings = TESTS_SETTINGS.replace("::test_total", "::test_total*")
+    built = build(settings, {"assignments/a/tests/test_a.py": tests})
+    assert scores(built, SLIP + TOTAL) == [0, 80]
+    sent = sent_to_sandboxes(monkeypatch)
+    assert scores(built, SLIP + TOTAL + "# a classmate") == [0, 80]
+    requests = [
+        json.loads(data[10:]) for data in sent if b'"Begin","grader.runner.borrowing"' in data
+    ]
+    shown, hidden = [len(sealed) for _, _, (names, *_, (_, sealed)), *_ in requests if names]
+    assert (shown, hidden) == (2, 7)  # the hidden run has all three tests
+
+
 def test_a_reference_that_never_answers_alike_costs_no_mark(build):
     stamps = "import time\ndef square(n):\n    return [n * n, time.time_ns()]\n"
     total = TOTAL.replace("square(n)", "square(n)[0]")
@@ -215,7 +254,10 @@ def total(numbers):
         return None
     worker = frame.f_locals["worker"]
     shared = sys.modules["grader.runner.lending"].SharedState(worker)
-    answer = worker.exchange({{{CALL!r}: [NAME, shared.send([ARGUMENTS, {{}}])]}})
+    while "reference" not in frame.f_locals:
+        frame = frame.f_back
+    history = frame.f_locals["reference"]._history
+    answer, _ = worker.exchange({{{CALL!r}: [NAME, shared.send([ARGUMENTS, {{}}]), history]}})
     return shared.receive(answer)[1] + REST
 """
     built = build()
