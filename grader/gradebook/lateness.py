@@ -99,7 +99,7 @@ def _doubts_about_commit_times(submission: Submission, deadline: Deadline) -> It
             yield each.reason(
                 ReasonCode.SEEN_LATER,
                 f"Attempt {each.number} is dated {dated}, but was first seen on {first_seen}. "
-                "To accept this is to believe its date.",
+                "Accept this to trust its date.",
             )
 
 

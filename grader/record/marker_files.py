@@ -90,7 +90,9 @@ def _signature(path: Path) -> str:
 
 def _read(record: Record, path: Path, assignment: str) -> _FileRead:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB: it is no marker's file.")
+        raise InputError(
+            f"{path} is larger than {MAX_BYTES >> 20} MB: it cannot be a marker's file."
+        )
     found = _FileRead()
     texts = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
     for number, text in enumerate(texts, 1):

@@ -93,7 +93,7 @@ def test_a_rosters_groups_count_only_for_work_under_a_groups_name():
         (GROUPS + "Team B,U1\n", "line 6: U1 is in Team B, but line 2 puts them in Team A"),
         (GROUPS + "Team B,u9\n", "line 6: u9 is not on the roster"),
         ("Gruppe,Username\nA,u1\n", r"columns\.toml, with lines such as group ="),
-        ("Group,Members\n,u1\n", "line 2: the group of u1 has no name"),
+        ("Group,Members\n,u1\n", "line 2: the team of u1 has no name"),
     ],
 )
 def test_a_faulty_groups_file_is_refused_with_its_line(groups, message):

@@ -143,7 +143,7 @@ def test_an_imported_file_that_was_not_handed_in_again_is_carried_forward(entry)
     ("sheets", "cause"),
     [
         ([f"{ID},CODE,add,1,\n{ID},CODE,add,1,"], "repeats line 2"),
-        ([f"{ID},,add,1,"], "which submission this is for.*is now [a-z]{7}"),
+        ([f"{ID},,add,1,"], "column is empty.*submission code is [a-z]{7}"),
         (["student-1-40001,CODE,add,1,"], f"The closest is {ID}"),
         ([f"{ID},CODE,bonus,1,\n{ID},CODE,add,ten,"], "(?s)line 2.*one of.*line 3.*not a number"),
         ([f"{ID},CODE,attempt,2,"], "numbered 1 to 1"),
@@ -151,7 +151,7 @@ def test_an_imported_file_that_was_not_handed_in_again_is_carried_forward(entry)
         ([f"{ID},CODE,repair,gone.py,"], "no file at"),
         ([f"{ID},,extend,3/7/2025,"], "month first.*2 days"),
         ([f"{ID},,extend,2025-03-01,"], "before the due date"),
-        ([f"{ID},,void,total/x,"], "name no student"),
+        ([f"{ID},,void,total/x,"], "leave the student column empty"),
     ],
 )
 def test_a_faulty_adjustment_is_refused_with_its_line(entry, sheets, cause):

@@ -87,7 +87,7 @@ def test_a_file_an_extension_and_an_id_are_settled_from_the_page(here, out):
     assert len(ana.desk.to_do) == 3
 
     (here / "course").rename(here / "gone")
-    assert "Saved, but not run" in ana.do(first, "choose", 400, attempt=1, path="sums-2.py")
+    assert "will run it" in ana.do(first, "choose", 400, attempt=1, path="sums-2.py")
     (here / "gone").rename(here / "course")
     ana.do(first, "grade")
     assert "before the due date" in ana.do(second, "extend", 400, value="2025-01-01")

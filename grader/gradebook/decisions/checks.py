@@ -22,7 +22,7 @@ def fault_in(decision: Decision, mark: Mark | None, course: ClassFacts, evidence
         return f"no submission is matched to {decision.student}, so there is none to adjust"
     code = mark.submission.code
     if action not in UNTIED and not decision.submission:
-        return f"say which submission this is for. {mark.student.id}'s is now {code}"
+        return f"the submission column is empty. {mark.student.id}'s submission code is {code}"
     if action == "mark":
         return _fault_in_mark(decision, course.outline.manual)
     is_code = action == "repair" and repaired_path(decision, course.outline.wanted)

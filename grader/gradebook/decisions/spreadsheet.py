@@ -129,7 +129,11 @@ def _describe(error: ValidationError, action: str) -> str:
 def _as_decision(row: AdjustmentRow) -> Decision:
     action, value = row.action, row.value
     if bool(row.student) == (action == "void"):
-        raise ValueError("void is for everyone: name no student" if row.student else "no student")
+        raise ValueError(
+            "void is for everyone, so leave the student column empty"
+            if row.student
+            else "no student"
+        )
     if not value and action != "accept":
         raise ValueError(f"{action} needs a value")
     part, given = "", None

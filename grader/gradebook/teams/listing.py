@@ -43,7 +43,7 @@ def read_teams(path: Path) -> list[ListedMember]:
     listed = [replace(each, team=each.team.replace("_gc_", " ")) for each in listed]
     if not listed:
         raise InputError(
-            f"{path} puts nobody in a group. Beside Group it needs a column such as Username, "
+            f"{path} puts nobody in a team. Beside Group it needs a column such as Username, "
             f"Email or Members. {how_to_name(path, 'username')}"
         )
     return listed
@@ -66,7 +66,7 @@ def _by_group(sheet: Sheet, group_column: int, columns: list[int]) -> list[Liste
         group = " ".join(row[group_column].split())
         labels = [label for column in columns for label in _labels(row[column], len(columns) == 1)]
         if labels and not group:
-            raise InputError(f"{sheet.path}, line {line}: the group of {labels[0]} has no name.")
+            raise InputError(f"{sheet.path}, line {line}: the team of {labels[0]} has no name.")
         listed += [ListedMember(group, line, label, Person("", {})) for label in labels]
     return listed
 

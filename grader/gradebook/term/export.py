@@ -98,7 +98,7 @@ def find_columns(
             found = items_named(sheet, items, [assignment.id]) or found
         if len(found) != 1 or found[0] in [column.item for column in columns]:
             raise InputError(
-                f"{sheet.path} has no one column for {assignment.id}. Give that assignment an "
+                f"{sheet.path} has no single column for {assignment.id}. Give that assignment an "
                 f"`item` in the term file, from: {listed}."
             )
         maximum = maximum_of(roster, found[0], table.points or assignment.max_score)

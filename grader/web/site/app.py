@@ -90,7 +90,7 @@ def serve(
         try:
             held = FileLock(site.folder.cache / "server.lock").acquire(timeout=2)
         except Timeout as error:
-            raise InputError(f"The site of {term_file} is being served already.") from error
+            raise InputError(f"The site of {term_file} is already running.") from error
         with held:
             if url:
                 remember_url(site.accounts, origin_of(url))

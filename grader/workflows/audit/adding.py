@@ -66,7 +66,9 @@ def plan_addition(graded: GradedClass, gap: Gap) -> Addition:
         is_wrong = any(each is work for each in gap.wrong)
         if scores[work.key].fault or (gap.part.id not in work.scores.failed and fails != is_wrong):
             student = work.students[0]
-            raise InputError(f"As a case, it judges {student} otherwise than before. {_BY_HAND}")
+            raise InputError(
+                f"As a case, it judges {student} differently from the audit. {_BY_HAND}"
+            )
     course, changes = record.course(), []
     evidence = _TrialEvidence(**vars(record.evidence(course.outline)), trial=scores)
     for before in (mark for work in graded.works for mark in work.marks):

@@ -116,7 +116,7 @@ def _summary(
         yield f"Adjustments: {', '.join(map(str, paths.adjustments))}"
     policy, lms_due = files.policy, files.class_list.lms_due
     if policy and lms_due and policy.local(policy.due) != policy.local(lms_due):
-        yield f"The policy's due date counts, and not the LMS's, {shown(policy.local(lms_due))}."
+        yield f"The policy's due date is used. The LMS's is {shown(policy.local(lms_due))}."
     timeless = sum(attempt.time is None for attempt in attempts)
     if files.policy and any(student.listed_times for student in enrolment.students):
         yield "The times of submission are those in the roster, a Moodle worksheet."

@@ -122,7 +122,7 @@ class Watcher:
         class_list = read_listed_files(record, input_paths(record, self._given))
         source = open_source(self._address, class_list)
         if why := source.why_notes_are_unseen():
-            self._say(Caution, f"Students will not see the answers. {why}")
+            self._say(Caution, f"Students will not see the early feedback. {why}")
         return Fetcher(record, source, self._draft.wanted, ignore_progress)
 
     def _has_outline(self) -> bool:

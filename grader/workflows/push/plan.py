@@ -79,7 +79,7 @@ def plan_push(
             ids = student.ids or {"username": student.id}  # a folder that no LMS named
             by_recipient[destination.recipient(ids)].append(student)
     strangers = [student for student in by_recipient.pop("", ()) if student.senders]
-    plan.held |= {student.id: "the LMS's class does not have them" for student in strangers}
+    plan.held |= {student.id: "they are not in the LMS's class list" for student in strangers}
     may_give_zero = zero_missing and not strangers  # whose work could be an absent student's
     for recipient, (student, *rivals) in by_recipient.items():
         standing, mark = standings.get(recipient, Standing()), record.mark(student.id)
@@ -112,7 +112,7 @@ def _why_held(record: Record, mark: Mark, column: MarkColumn) -> str:
     if mark.score > mark.max_score and not column.takes_extra_credit:
         return f"{points(mark.score)} is over the maximum, and the LMS would drop it"
     if column.always_penalises and mark.lateness.penalty and _is_priced(mark):
-        return "the LMS would take a late penalty too. Turn off its penalties, or our policy"
+        return "the LMS would take a late penalty too. Turn off its penalties, or the grader's"
     return ""
 
 

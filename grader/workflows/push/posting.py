@@ -71,7 +71,7 @@ def _deliver(destination: Destination, history: PushHistory, change: Change) -> 
             is_posted = True
             standing = destination.standing(parcel.recipient)
         if missing := _what_is_missing(parcel, standing, is_posted):
-            raise InputError(f"The LMS took the call, but {missing}.")
+            raise InputError(f"The LMS accepted the mark, but {missing}.")
         return ""
 
     return with_retries(post_unless_there)

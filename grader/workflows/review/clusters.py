@@ -166,7 +166,7 @@ def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path
             if case in inputs.get(part, {}) and cluster.part in (part, ""):
                 cases.append(SavedCase(part=part, name=case, input=inputs[part][case], sign=sign))
     if not any(case.sign for case in cases):
-        raise InputError("These submissions ran no case, so they have no behaviour to save.")
+        raise InputError("No case ran on these submissions, so there is no mistake to save.")
     mistake = SavedMistakeFile(title=title, hint=hint, cases=tuple(cases))
     return save_mistake(assignment_of(desk), name, mistake)
 

@@ -183,7 +183,9 @@ def read_points(typed: str, most: float) -> float:
     except ValueError as error:
         raise InputError(f"{typed[:20]!r} is not a number of points.") from error
     if abs(given) > most:
-        raise InputError(f"{shown(abs(given))} is more than the {shown(most)} points to be had.")
+        raise InputError(
+            f"{shown(abs(given))} is more than the {shown(most)} points that are available."
+        )
     return given
 
 

@@ -185,7 +185,7 @@ def grade_again(desk: Desk, students: Collection[str]) -> None:
         ):
             list(make_runs(record, SubmissionRunner(built, cache), pending, None))
     except (InputError, GraderFault) as error:
-        raise InputError(f"Saved, but not run until `grader grade` is. {error}") from error
+        raise InputError(f"Saved. The next `grader grade` will run it. {error}") from error
 
 
 def assignment_of(desk: Desk) -> Assignment:
