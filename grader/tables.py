@@ -29,13 +29,18 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Table(BaseModel):
+    """The base of every model that is read from a table. An unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
 def load_toml(
     path: Path, model: type[Model], defaults: Mapping[str, object] | None = None
 ) -> Model:
-    """Read a TOML file. Each fault is reported with the file and the key."""
+    """Read a TOML file into the model, with `defaults` for the keys that it leaves out.
+
+    Raises InputError with one line for each fault, naming the file and the key.
+    """
     if path.is_file() and path.stat().st_size > MAX_TOML:
         raise InputError(f"{path} is larger than {MAX_TOML >> 20} MB.")
     try:
@@ -43,9 +48,12 @@ def load_toml(
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     except ValidationError as error:
-        # A list whose only item is faulty is not also too short.
-        faults = [f for f in error.errors() if f["type"] != "too_short" or not f["input"]]
-        lines = [f"{path}: {describe(fault, model)}" for fault in faults]
+        lines = []
+        for fault in error.errors():
+            # Pydantic also calls a list too short when its only item is faulty.
+            is_side_effect = fault["type"] == "too_short" and fault["input"]
+            if not is_side_effect:
+                lines.append(f"{path}: {describe(fault, model)}")
         raise InputError("\n".join(lines)) from error
 
 
@@ -60,23 +68,35 @@ def describe(fault: ErrorDetails, model: type[BaseModel]) -> str:
         else:
             key += f".{step}" if key else step
     if fault["type"] == "extra_forbidden":
-        schema = model.model_json_schema()
-        tables = [schema, *schema.get("$defs", {}).values()]
-        known = {name for table in tables for name in table.get("properties", ())}
-        if kind and any(
-            "kind" in t["properties"] and fault["loc"][-1] in t["properties"] for t in tables
-        ):
-            return f"{key} is not for a part of the {kind}."
-        close = difflib.get_close_matches(str(fault["loc"][-1]), known - {fault["loc"][-1]}, 1)
-        return f"{key} is not a known key here." + (f" Did you mean {close[0]}?" if close else "")
+        return _describe_unknown_key(key, str(fault["loc"][-1]), kind, model)
     if fault["type"] == "missing":
         return f"{key} is missing."
     if fault["type"] == "string_pattern_mismatch":
         last = next(step for step in reversed(fault["loc"]) if isinstance(step, str))
         return f"{key} must be {_SPELLINGS.get(last, 'a name of letters, digits and _')}."
-    if fault["type"] in ("tuple_type", "model_type"):
-        return f"{key} must be a {'list' if fault['type'] == 'tuple_type' else 'table'}."
+    if fault["type"] == "tuple_type":
+        return f"{key} must be a list."
+    if fault["type"] == "model_type":
+        return f"{key} must be a table."
     if key == "format_version":
         versions = fault.get("ctx", {}).get("expected", "1 or 2")
         return f"format_version must be the number {versions}. For a later one, upgrade the grader."
-    return f"{key}{': ' * bool(key)}{fault['msg'].removeprefix('Value error, ')}."
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{key}: {message}." if key else f"{message}."
+
+
+def _describe_unknown_key(key: str, name: str, kind: str, model: type[BaseModel]) -> str:
+    """Say that the key belongs to another kind of part, or suggest a known one that is close.
+
+    `name` is the last step of `key`. `kind` is such as "kind cases", or empty outside a part.
+    """
+    schema = model.model_json_schema()
+    known: set[str] = set()
+    for table in (schema, *schema.get("$defs", {}).values()):
+        keys = table.get("properties", {})
+        if kind and "kind" in keys and name in keys:
+            return f"{key} is not for a part of the {kind}."
+        known.update(keys)
+    if close := difflib.get_close_matches(name, known - {name}, 1):
+        return f"{key} is not a known key here. Did you mean {close[0]}?"
+    return f"{key} is not a known key here."

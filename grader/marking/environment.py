@@ -69,19 +69,24 @@ def warnings_for(suite: Suite, files: Files) -> list[str]:
     known = {*sys.stdlib_module_names, *COMMON_LIBRARIES, "grader", *_own_modules(suite, files)}
     if suite.file.endswith(SUFFIX):
         known |= {"IPython", "otter", "client"}  # the runner stands in for otter and okpy
+    # We cannot tell which modules the assignment's own packages bring.
+    has_packages = bool(set(suite.packages) - {"ipython"})
     for path, text in files.items():
         for line, name in _library_names(text):
-            module = name.partition(".")[0]
-            if minor(_ADDED.get(name, version)) > minor(version) or (
-                name == module and module not in known and set(suite.packages) <= {"ipython"}
-            ):
+            is_unknown_module = "." not in name and name not in known
+            if _came_after(name, version) or (is_unknown_module and not has_packages):
                 found.append(_lacks(f"{place_name(files, path, line)},", name, version))
     return list(dict.fromkeys(found))
 
 
+def _came_after(name: str, version: str) -> bool:
+    """Whether the name is known to have entered the standard library after this version."""
+    return name in _ADDED and minor(_ADDED[name]) > minor(version)
+
+
 def _lacks(subject: str, name: str, version: str) -> str:
     sentence = f"{subject} uses {name}, which grading's Python {version} does not have."
-    if minor(_ADDED.get(name, version)) > minor(version):
+    if _came_after(name, version):
         sentence += f" It came with Python {_ADDED[name]}."
     return sentence
 
@@ -98,6 +103,7 @@ def _own_modules(suite: Suite, files: Files) -> set[str]:
 
 
 def _missing_library_name(suite: Suite, files: Files, message: str) -> str:
+    """The dotted name that an error's message says is missing, unless it is the student's own."""
     for pattern in (_NO_MODULE, _NO_IMPORT, _NO_NAME):
         if match := pattern.search(message):
             # The runner adds an underscore to a file that is named like a standard module.
@@ -111,25 +117,31 @@ def _missing_library_name(suite: Suite, files: Files, message: str) -> str:
 
 
 def _is_early_annotation(files: Files, failure: CaseResult, name: str) -> bool:
+    """Whether the failing line has an annotation that names one of the file's own classes."""
     if not failure.frames:
         return False
     place = failure.frames[-1]
-    tree = parse(files.get(place.file, ""))
-    nodes = list(ast.walk(tree)) if tree else []
+    nodes = _nodes_of(files.get(place.file, ""))
     if not any(isinstance(node, ast.ClassDef) and node.name == name for node in nodes):
         return False
     for node in nodes:
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        for part in ast.walk(annotation) if annotation else ():
-            if isinstance(part, ast.Name) and (part.id, part.lineno) == (name, place.line):
+        if annotation is None:
+            continue
+        for part in ast.walk(annotation):
+            if isinstance(part, ast.Name) and part.id == name and part.lineno == place.line:
                 return True
     return False
 
 
+def _nodes_of(text: str) -> list[ast.AST]:
+    tree = parse(text)
+    return list(ast.walk(tree)) if tree else []
+
+
 def _library_names(text: str) -> Iterator[tuple[int, str]]:
     """Each imported module, and each dotted name that may be a library's, with its line."""
-    tree = parse(text)
-    for node in ast.walk(tree) if tree else ():
+    for node in _nodes_of(text):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 yield node.lineno, alias.name.partition(".")[0]

@@ -45,6 +45,7 @@ def broken_function_rules(suite: Suite, files: Files) -> Iterator[Violation]:
 def _forbidden(
     submission: _Submission, rule: FunctionRule, roots: list[Scope], thing: str
 ) -> Iterator[Violation]:
+    """Yield a violation wherever the functions in `roots`, or their helpers, surely use it."""
     scopes = _reached(roots, submission.sure_helpers)
     if thing == "recursion":
         found = submission.sure_recursion(scopes)
@@ -60,6 +61,7 @@ def _forbidden(
 def _required(
     submission: _Submission, rule: FunctionRule, roots: list[Scope], thing: str
 ) -> Iterator[Violation]:
+    """Yield a violation if the functions in `roots`, and their helpers, cannot be using it."""
     # A function that is not written yet has lost its marks already.
     written = [root for root in roots if not submission.is_unwritten(root)]
     if written and not submission.may_use(roots, thing):
@@ -79,7 +81,11 @@ class _Submission:
             self._by_name[scope.name.rpartition(".")[2]].append(scope)
 
     def covered_by(self, rule: FunctionRule) -> list[Scope]:
-        """The rule's function; else the template's functions; else, for a script, its files."""
+        """The scopes that a rule is about.
+
+        They are the rule's function if it names one, or else all the template's functions, or else,
+        for a script, its whole files.
+        """
         modules = list(self._program.modules.values())
         names = [rule.function] if rule.function else [name for _, name in self._given]
         if not names:
@@ -95,6 +101,7 @@ class _Submission:
         return found
 
     def is_unwritten(self, scope: Scope) -> bool:
+        """Whether a function has the same shape as in the template, or only placeholders."""
         given = self._given.get((scope.file, scope.name))
         if given and [*map(type, given.nodes)] == [*map(type, scope.nodes)]:
             return True
@@ -102,7 +109,7 @@ class _Submission:
         return scope.is_function and bool(body) and all(map(_is_placeholder, body))
 
     def sure_helpers(self, scope: Scope) -> Iterator[Scope]:
-        """The student's own additions that it uses. The template's functions stand apart."""
+        """The functions that the scope surely uses, among those that the template lacks."""
         for node in scope.nodes:
             if isinstance(node, (ast.Name, ast.Attribute)) and not isinstance(node.ctx, ast.Load):
                 continue
@@ -133,6 +140,7 @@ class _Submission:
         return []
 
     def may_use(self, roots: list[Scope], thing: str) -> bool:
+        """Whether the functions, or anything that they may call, could use the thing."""
         if len(self._program.scopes) > MAX_SCOPES:
             return True
         scopes = _reached(roots, self._possible_helpers)
@@ -141,9 +149,9 @@ class _Submission:
         if names & _DYNAMIC:
             return True
         if thing == "recursion":
-            return any(map(_may_recur_unnamed, scopes)) or bool(
-                _cycle(scopes, self._possible_helpers)
-            )
+            if any(map(_may_recur_unnamed, scopes)):
+                return True
+            return bool(_cycle(scopes, self._possible_helpers))
         if thing in _SYNTAX:
             kinds = _SYNTAX[thing] + (_COMPREHENSIONS if thing in ("loops", "for") else ())
             return any(isinstance(node, kinds) for node in nodes)
@@ -184,7 +192,9 @@ class _Submission:
             if isinstance(node, ast.Name) and node.id not in seen:
                 seen.add(node.id)
                 home, bindings = self._program.bindings_of(node.id, scope)
-                for value in bindings if home is not scope else ():
+                if home is scope:
+                    continue
+                for value in bindings:
                     if isinstance(value, ast.expr):
                         nodes += ast.walk(value)
         return nodes
@@ -202,12 +212,7 @@ class _Submission:
         """Whether an expression is the function `sorted` or `math.sqrt`, or the method `.sort`."""
         target = self._program.resolve(called, scope)
         if name.startswith("."):
-            if not isinstance(called, ast.Attribute) or called.attr != name[1:]:
-                return False
-            if isinstance(target, str):
-                return target.startswith("builtins.")  # as in `list.sort(items)`
-            methods = [s for s in self._by_name[name[1:]] if s.parent and s.parent.is_class]
-            return target is None and not methods
+            return self._is_surely_method(called, target, name[1:])
         if isinstance(target, Scope):
             return target.name == name and (target.file, name) in self._given
         if target is None:
@@ -217,11 +222,21 @@ class _Submission:
             return target == f"builtins.{name}"
         if module:
             starred = self._program.bindings_of("*", scope)[0].starred
+            # After `from math import *`, `sqrt` has no binding, and so resolves as a builtin.
             came_starred = module in starred and not hasattr(builtins, function)
-            return target in (name, f"builtins.{name}") or (
-                came_starred and target == f"builtins.{function}"
-            )
+            if came_starred and target == f"builtins.{function}":
+                return True
+            return target in (name, f"builtins.{name}")
         return target.rpartition(".")[2] == name
+
+    def _is_surely_method(self, called: ast.expr, target: Target, method: str) -> bool:
+        """Whether it is a built-in type's method. It may not be if a student's class has one."""
+        if not isinstance(called, ast.Attribute) or called.attr != method:
+            return False
+        if isinstance(target, str):
+            return target.startswith("builtins.")  # as in `list.sort(items)`
+        is_own = any(each.parent and each.parent.is_class for each in self._by_name[method])
+        return target is None and not is_own
 
     def _function(self, target: Target) -> Scope | None:
         """The student's function that a call of the target runs."""
@@ -231,6 +246,7 @@ class _Submission:
 
 
 def _reached(roots: list[Scope], step: Callable[[Scope], Iterable[Scope]]) -> list[Scope]:
+    """The roots, and every scope that can be reached from them by taking `step` again and again."""
     found, seen = list(roots), set(roots)
     for scope in found:  # the list grows
         for other in step(scope):
@@ -241,7 +257,7 @@ def _reached(roots: list[Scope], step: Callable[[Scope], Iterable[Scope]]) -> li
 
 
 def _cycle(scopes: list[Scope], callees: Callable[[Scope], Iterable[Scope]]) -> list[Scope]:
-    """Functions of which each is called by the next, and the last is the first; or none."""
+    """A cycle of calls, or an empty list. The next calls each, and the last is the first again."""
     try:
         TopologicalSorter({scope: list(callees(scope)) for scope in scopes}).prepare()
     except CycleError as error:
@@ -250,7 +266,7 @@ def _cycle(scopes: list[Scope], callees: Callable[[Scope], Iterable[Scope]]) -> 
 
 
 def _may_recur_unnamed(scope: Scope) -> bool:
-    """`__len__` can recur through `len(self.rest)`, and a lambda through `f(f)`."""
+    """Whether it may recur without naming itself, as `__len__` does by `len`, or `f` by `f(f)`."""
     name = scope.name.rpartition(".")[2]
     if name.startswith("__") and name.endswith("__") and name != "__init__":
         return True

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from grader.kinds.table import host_of
 from grader.marking.environment import review_reason
@@ -28,16 +29,23 @@ _RULES_UNCHECKED = (
 )
 
 
+class _GroupScore(NamedTuple):
+    points: float  # what the part would earn if this were its only group
+    weight: float
+    cases: tuple[str, ...]
+
+
 def mark(suite: Suite, files: Files, run: Run, void: Collection[str] = ()) -> Marks:
     """Judge and score a run. `void` names cases, as `part/case`, that count against nobody."""
-    failed = [part for part in suite.parts if _is_unprepared(run, part)]
-    rules_unchecked = not failed and suite.rules.deductions and parse(files[suite.file]) is None
+    unprepared = [part for part in suite.parts if _is_unprepared(run, part)]
+    # The file ran in the sandbox, but the grader's own Python cannot parse it.
+    rules_unchecked = not unprepared and suite.rules.deductions and parse(files[suite.file]) is None
     parts = []
     for part in suite.parts:
         result = mark_part(suite, part, run.parts.get(part.id, {}), void)
-        cases = [_with_review_reason(suite, files, case) for case in result.cases]
+        cases = [_with_environment_doubt(suite, files, case) for case in result.cases]
         if doubt := _doubt_of_preparation(run, part):
-            cases = _doubting_failures(cases, ReasonCode.PREPARATION_IN_DOUBT, doubt)
+            cases = _with_doubt_on_failures(cases, ReasonCode.PREPARATION_IN_DOUBT, doubt)
         if rules_unchecked:
             cases = [
                 case.with_doubt(ReasonCode.RULES_UNCHECKED, _RULES_UNCHECKED) for case in cases
@@ -45,20 +53,20 @@ def mark(suite: Suite, files: Files, run: Run, void: Collection[str] = ()) -> Ma
         parts.append(replace(result, cases=tuple(cases)))
     violations = check_rules(suite, files)
     marks = Marks(tuple(parts), violations, deduction(suite.rules, violations), notes=_notes(run))
-    if not failed:
+    if not unprepared:
         return marks
-    host = host_of(failed[0].kind)
-    failure = host.judge_preparation(suite, run.prepared[failed[0].id])
+    host = host_of(unprepared[0].kind)
+    failure = host.judge_preparation(suite, run.prepared[unprepared[0].id])
     return replace(
         marks,
-        import_failure=_with_review_reason(suite, files, failure),
+        import_failure=_with_environment_doubt(suite, files, failure),
         import_title=f"{suite.main_file_in(files)} {host.not_prepared}",
-        unprepared=frozenset(part.id for part in failed),
+        unprepared=frozenset(part.id for part in unprepared),
     )
 
 
 def _notes(run: Run) -> tuple[str, ...]:
-    """What the preparations that succeeded have to tell the student, each thing once."""
+    """The notes for the student from importing or compiling successfully, without repeats."""
     notes = []
     for outcome in run.prepared.values():
         if outcome.ending is Ending.RETURNED and outcome.message and outcome.message not in notes:
@@ -67,17 +75,18 @@ def _notes(run: Run) -> tuple[str, ...]:
 
 
 def _doubt_of_preparation(run: Run, part: Part) -> str:
-    """Why a case that fails may do so through the sandbox, though the preparation succeeded."""
+    """Why the sandbox may be to blame for the part's failures, as noted while preparing it."""
     if part.id not in run.prepared or _is_unprepared(run, part):
         return ""
     return str(run.prepared[part.id].value or "")
 
 
 def _is_unprepared(run: Run, part: Part) -> bool:
+    """Whether the submission could not be imported or compiled for this part."""
     return part.id in run.prepared and run.prepared[part.id].ending is not Ending.RETURNED
 
 
-def _doubting_failures(
+def _with_doubt_on_failures(
     cases: Sequence[CaseResult], code: ReasonCode, text: str
 ) -> list[CaseResult]:
     return [
@@ -85,7 +94,8 @@ def _doubting_failures(
     ]
 
 
-def _with_review_reason(suite: Suite, files: Files, case: CaseResult) -> CaseResult:
+def _with_environment_doubt(suite: Suite, files: Files, case: CaseResult) -> CaseResult:
+    """Ask for review of an exception that the student's own machine might not raise."""
     if case.verdict is not Verdict.EXCEPTION or case.doubt:
         return case
     return case.with_doubt(ReasonCode.ENVIRONMENT_DIFFERS, review_reason(suite, files, case))
@@ -94,6 +104,7 @@ def _with_review_reason(suite: Suite, files: Files, case: CaseResult) -> CaseRes
 def mark_part(
     suite: Suite, part: Part, outcomes: Mapping[str, Outcome], void: Collection[str] = ()
 ) -> PartResult:
+    """Judge one part's outcomes and score it. A case that has no outcome counts as not run."""
     host = host_of(part.kind)
     not_run = Outcome(Ending.NOT_RUN, message=f"The file {host.not_prepared}.")
     judged = []
@@ -103,7 +114,7 @@ def mark_part(
     cases = tuple(case for case in judged if f"{part.id}/{case.name}" not in void)
     if _only_slow(suite, cases, outcomes):
         doubt = f"{part.id} ran out of time, but all its answers were right. It may be only slow."
-        cases = tuple(_doubting_failures(cases, ReasonCode.ONLY_SLOW, doubt))
+        cases = tuple(_with_doubt_on_failures(cases, ReasonCode.ONLY_SLOW, doubt))
     if _skipping_may_cost(part, cases):
         doubt = f"Some cases of {part.id} were skipped after it ran out of time, and might pass."
         cases = tuple(_with_doubt_if_skipped(case, doubt) for case in cases)
@@ -115,45 +126,62 @@ def mark_part(
 def _group_results(
     part: Part, judged: Sequence[CaseResult], counted: Collection[str]
 ) -> tuple[GroupResult, ...]:
-    """Each group's share of the part. A group that is all void counts only if it raises the score.
+    """Share out the part's points among its groups. `counted` are the cases that are not void.
 
-    With no group left, there is nothing to lose, and the part earns its points.
+    A group earns what its worst counted case does. A group whose cases are all void earns what
+    its best case does, and is left out unless it raises the score. If every group is void the
+    result is empty, and the caller gives the part all its points.
     """
-    worth = {Verdict.PASSED: part.points, Verdict.WRONG_METHOD: part.points - part.method_points}
-    points = {case.name: worth.get(case.verdict, 0.0) for case in judged}
-    for case in judged:
-        if case.credit is not None:
-            points[case.name] = case.credit * part.points
-    scored, voided = [], []  # each group, after what the part would earn if it were the only one
+    points = {case.name: _points_of(part, case) for case in judged}
+    scored, voided = [], []
     for group in part.groups:
         names = tuple(name for name in group.cases if name in points)
-        if marked := tuple(name for name in names if name in counted):
-            scored.append((min(points[name] for name in marked), group.weight, marked))
+        counted_names = tuple(name for name in names if name in counted)
+        if counted_names:
+            worst = min(points[name] for name in counted_names)
+            scored.append(_GroupScore(worst, group.weight, counted_names))
         elif names:
-            voided.append((max(points[name] for name in names), group.weight, names))
-    total = sum(weight for _, weight, _ in scored)
-    if not total:
+            best = max(points[name] for name in names)
+            voided.append(_GroupScore(best, group.weight, names))
+    total_weight = sum(each.weight for each in scored)
+    if not total_weight:
         return ()
-    earned = sum(value * weight for value, weight, _ in scored)
-    for value, weight, names in sorted(voided, reverse=True):
-        if value > earned / total:
-            scored.append((value, weight, names))
-            earned += weight * value
-            total += weight
-    return tuple(
-        GroupResult(names, part.points * weight / total, value * weight / total)
-        for value, weight, names in scored
-    )
+    weighted_points = sum(each.points * each.weight for each in scored)
+    for each in sorted(voided, reverse=True):
+        if each.points > weighted_points / total_weight:
+            scored.append(each)
+            weighted_points += each.points * each.weight
+            total_weight += each.weight
+    results = []
+    for each in scored:
+        worth = part.points * each.weight / total_weight
+        earned = each.points * each.weight / total_weight
+        results.append(GroupResult(each.cases, worth, earned))
+    return tuple(results)
+
+
+def _points_of(part: Part, case: CaseResult) -> float:
+    """What the part would earn if this were its only case."""
+    if case.credit is not None:
+        return case.credit * part.points
+    if case.verdict is Verdict.PASSED:
+        return part.points
+    if case.verdict is Verdict.WRONG_METHOD:
+        return part.points - part.method_points
+    return 0.0
 
 
 def _skipping_may_cost(part: Part, cases: Sequence[CaseResult]) -> bool:
-    """Whether work that has earned one group lost another only by cases that were not run."""
+    """Whether one group passed, and another was lost only because some cases were not run."""
     verdicts = {case.name: case.verdict for case in cases}
-    found = []
+    one_passed = one_was_skipped = False
     for group in part.groups:
-        found.append({verdicts[name] for name in group.cases if name in verdicts})
-    is_open = any(each - {Verdict.PASSED} == {Verdict.NOT_RUN} for each in found)
-    return is_open and {Verdict.PASSED} in found
+        found = {verdicts[name] for name in group.cases if name in verdicts}
+        if found == {Verdict.PASSED}:
+            one_passed = True
+        elif found - {Verdict.PASSED} == {Verdict.NOT_RUN}:
+            one_was_skipped = True
+    return one_passed and one_was_skipped
 
 
 def _with_doubt_if_skipped(case: CaseResult, doubt: str) -> CaseResult:

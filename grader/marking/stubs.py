@@ -17,7 +17,9 @@ from grader.model.suite import Files, Part, Suite
 from grader.runner.watching import RAISES, RETURNS_CONSTANT, RETURNS_NONE
 
 RunSuite = Callable[[Suite, Files], Run]  # in a new sandbox each time
-Calls = dict[str, set[str]]  # by a hash of the arguments: the ways to do no work that they fit
+# A function's calls, by a hash of their arguments. Each has the ways of doing no work that would
+# explain what the call did, such as RETURNS_NONE: see `runner/watching.py`.
+Calls = dict[str, set[str]]
 
 
 _OPERATIONS = (
@@ -74,7 +76,7 @@ def _computes(source: str, name: str) -> bool:
 
 
 def _is_stub(calls: Calls, right_calls: Calls) -> bool:
-    """It must be idle in a way that the reference is not, on the same arguments."""
+    """Whether one way of doing no work explains all the calls, but not the reference's too."""
     alike = {arguments: right_calls[arguments] for arguments in calls.keys() & right_calls.keys()}
     also_right = _common_to_all(alike)
     idle = _common_to_all(calls) - also_right

@@ -53,7 +53,10 @@ class Plan(NamedTuple):
     reopens_figures: bool = False  # whether tests find the notebook's figures in pyplot
 
     def position_of(self, file: str, place: str) -> int:
-        """How many steps come before a test. One that stands nowhere comes after its notebook."""
+        """How many steps run before the test named `place`, in the notebook `file`.
+
+        A test that has no place in the notebook runs after the notebook's last step.
+        """
         position = len(self.steps)
         for index, step in enumerate(self.steps):
             if step.file == file and place and step.place == place:
@@ -64,7 +67,7 @@ class Plan(NamedTuple):
 
     @property
     def first_place(self) -> int:
-        """How many steps come before the first test that stands among them."""
+        """How many steps run before the first test that has a place. With none, all of them do."""
         for index, step in enumerate(self.steps):
             if step.place:
                 return index
@@ -83,10 +86,12 @@ PLAN_FILE = ".notebook-plan.json"
 
 
 def heading(number: int, tags: Sequence[str] = ()) -> str:
+    """The line that stands above a cell, such as "# %% [cell 3] locked"."""
     return " ".join([f"# %% [cell {number}]", *tags])
 
 
 def has_cells(text: str) -> bool:
+    """Whether the text is a notebook's, and not a plain source file's."""
     return HEADING.fullmatch(text[:5000].partition("\n")[0]) is not None
 
 
@@ -123,14 +128,23 @@ def place_name(files: Mapping[str, str], file: str, line: int) -> str:
 
 @lru_cache(maxsize=16)
 def _line_numbers(text: str) -> tuple[str, ...]:
-    numbers, count, is_notebook = [], 0, has_cells(text)
+    is_notebook = has_cells(text)
+    numbers = []
+    count = 0
     for line in text.split("\n"):
-        count = 0 if is_notebook and HEADING.fullmatch(line) else count + 1
-        numbers.append(str(count or ""))
+        if is_notebook and HEADING.fullmatch(line):
+            count = 0
+            numbers.append("")
+        else:
+            count += 1
+            numbers.append(str(count))
     return tuple(numbers)
 
 
 def line_number(text: str, line: int) -> str:
-    """What a listing shows beside a line. A notebook's numbers start again in each cell."""
+    """The number that a listing shows beside a line of the text.
+
+    A notebook's numbers start again in each cell, and a cell's heading has none.
+    """
     numbers = _line_numbers(text)
     return numbers[line - 1] if 1 <= line <= len(numbers) else str(line)

@@ -36,7 +36,7 @@ class PartResult:
 
     @property
     def follow_through_note(self) -> str:
-        """What the student is told of `borrowed`."""
+        """The sentence that tells the student which of their functions were replaced, if any."""
         if not self.borrowed:
             return ""
         *others, last = self.borrowed

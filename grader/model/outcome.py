@@ -21,14 +21,17 @@ class Frame(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The raw result of a case. `cpu` is the supervisor's measure; the rest may be forged."""
+    """What running one case gave, before it is judged.
+
+    Only `cpu` is measured by the supervisor. The student's code could have forged the rest.
+    """
 
     ending: Ending
-    value: Any = None
+    value: Any = None  # the answer as a JSON value, if the ending is RETURNED
     message: str = ""
     frames: tuple[Frame, ...] = ()
     printed: str = ""
-    cpu: float = 0.0
+    cpu: float = 0.0  # in seconds
 
     @classmethod
     def from_json(cls, row: list[Any]) -> Outcome:
@@ -39,10 +42,11 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """A submission's outcomes, by the id of each part.
+    """All the outcomes of one submission. Both fields are keyed by the id of a part.
 
-    `prepared` is how importing or compiling it ended; after a failure, the part has no outcomes.
-    After a success, its message is a note for the student, or empty.
+    `prepared` says how importing or compiling the submission ended. If that failed, the part has no
+    outcomes. If it succeeded, `message` may hold a note for the student, and `value` a reason why a
+    person should look at the part's failures.
     """
 
     prepared: Mapping[str, Outcome]

@@ -26,9 +26,10 @@ _COMMAND = re.compile(
 
 @lru_cache(maxsize=32)
 def parse(text: str) -> ast.Module | None:
-    """The syntax tree, which callers must not change, or None if there is none.
+    """The syntax tree of a file, or None if it cannot be parsed.
 
-    A notebook's has the Python in each cell that can be read.
+    The tree is cached, so callers must not change it. A notebook's tree joins those of its cells,
+    and leaves out any cell that cannot be parsed.
     """
     if not has_cells(text):
         return _parse(text)
@@ -40,9 +41,9 @@ def parse(text: str) -> ast.Module | None:
 
 
 def python_in_cell(source: str) -> str:
-    """A notebook's cell for reading, never for running: what is IPython's own is left out.
+    """A notebook's cell as plain Python, without IPython's prompts, magics and shell commands.
 
-    Every line keeps its number.
+    Every line keeps its number. The result is for reading only, and must never be run.
     """
     if _parse(source) is not None:
         return source
@@ -61,9 +62,11 @@ def _parse(text: str) -> ast.Module | None:
 
 
 def functions(text: str) -> dict[str, ast.FunctionDef]:
-    """The top-level functions, by name."""
+    """The top-level functions, by name. There are none in a file that cannot be parsed."""
     tree = parse(text)
-    return {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef)} if tree else {}
+    if tree is None:
+        return {}
+    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
 def names_set_by(node: ast.AST) -> set[str]:
@@ -84,33 +87,43 @@ def names_set_by(node: ast.AST) -> set[str]:
 def names_read_by(statement: ast.stmt) -> set[str]:
     """The globals whose values a statement may use, now or when a function of it is called."""
     read: set[str] = set()
-    own: set[str] = set()
+    loop_variables: set[str] = set()
     for node in ast.walk(statement):
         match node:
             case ast.Name(name, ast.Load() | ast.Del()) | ast.AugAssign(ast.Name(name)):
                 read.add(name)
             case ast.For(target=target) | ast.comprehension(target=target):
-                own |= names_set_by(target)
-    return (read - own) & free_names(statement)
+                loop_variables |= names_set_by(target)
+    return (read - loop_variables) & free_names(statement)
 
 
 def without_trial_runs(text: str) -> str:
-    """Blank the top-level statements that try the file's functions out, keeping line numbers."""
-    if (tree := parse(text)) is None:
+    """The text with the student's own trial runs blanked out. Every line keeps its number.
+
+    A trial run is a top-level statement that uses one of the file's functions, `open`, `exit`,
+    `quit` or the result of an earlier trial run. It stays if it sets a name that a function needs.
+    """
+    tree = parse(text)
+    if tree is None:
         return text
-    needed = {name for node in tree.body if isinstance(node, _DEFINITIONS) for name in _read(node)}
-    suspect = {"open", "exit", "quit", *functions(text)}
+    needed: set[str] = set()
+    for node in tree.body:
+        if isinstance(node, _DEFINITIONS):
+            needed |= _outside_names(node)
+    trial_names = {"open", "exit", "quit", *functions(text)}
     lines = text.split("\n")
     for node in tree.body:
-        bound = _names(node, ast.Store)
-        if not isinstance(node, _DEFINITIONS) and _read(node) & suspect and not bound & needed:
-            suspect |= bound
-            for number in range(node.lineno - 1, node.end_lineno or node.lineno):
-                lines[number] = ""
+        assigned = _names(node, ast.Store)
+        if isinstance(node, _DEFINITIONS) or assigned & needed:
+            continue
+        if _outside_names(node) & trial_names:
+            trial_names |= assigned
+            for index in range(node.lineno - 1, node.end_lineno or node.lineno):
+                lines[index] = ""
     return "\n".join(lines)
 
 
-def _read(node: ast.AST) -> set[str]:
+def _outside_names(node: ast.AST) -> set[str]:
     """The names that a statement takes from outside itself."""
     arguments = {n.arg for n in ast.walk(node) if isinstance(n, ast.arg)}
     return _names(node, ast.Load) - _names(node, ast.Store) - arguments

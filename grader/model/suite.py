@@ -19,16 +19,16 @@ HiddenResults = Literal["verdicts", "marks", "none"]
 
 
 def digest(*values: object) -> str:
-    """A hash of JSON values."""
+    """A SHA-256 hash of JSON values, in hexadecimal. The order of a dict's keys is ignored."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What one case may use, except `part_seconds`, which is the CPU time of a whole part."""
+    """The resources that a submission may use. Each limit is for one case, unless it says not."""
 
     cpu_seconds: float = 2.0
-    part_seconds: float = 20.0
+    part_seconds: float = 20.0  # the CPU time of all the cases of one part
     wall_seconds: float = 3.0
     memory_mb: int = 256
     steps: int = 100_000
@@ -62,24 +62,25 @@ class Group:
 
 @dataclass(frozen=True)
 class Part:
-    """One row of the mark sheet. Each kind of case is ordered from small to large."""
+    """One row of the mark sheet, with its cases. Each set of them goes from small to large."""
 
     id: str
     title: str
     points: float
     method_points: float = 0.0  # how many of the points are for method
-    needs: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # the ids of earlier parts whose mistakes make this one fail too
     kind: str = "cases"  # a name in kinds/table.py
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON that only its kind reads
     public: tuple[Case, ...] = ()
     hidden: tuple[Case, ...] = ()
     examples: tuple[Case, ...] = ()  # unmarked and small; run to find a failure that can be shown
     groups: tuple[Group, ...] = ()
-    earlier_inputs: Mapping[str, Any] = field(default_factory=dict)  # of calls before a case
+    # By a case's name: the inputs to run just before it, to catch state that is kept between calls.
+    earlier_inputs: Mapping[str, Any] = field(default_factory=dict)
     functions: tuple[str, ...] = ()  # those that it marks, which follow-through may lend to others
     borrowed: tuple[str, ...] = ()  # in a second run: the functions that the reference answers
     is_watched: bool = False  # the run is to list its functions' calls, in place of its outcomes
-    hidden_details: Mapping[str, Any] = field(default_factory=dict)  # those that students never get
+    hidden_details: Mapping[str, Any] = field(default_factory=dict)  # `details` kept from handouts
 
     def with_cases(self, change: Callable[[Case], Case]) -> Part:
         """The part with a change made to each of its cases."""
@@ -107,12 +108,12 @@ class Suite:
     title: str
     file: str  # the one that students must hand in
     parts: tuple[Part, ...]
-    template: Files = field(default_factory=dict)
-    provided: Files = field(default_factory=dict)
+    template: Files = field(default_factory=dict)  # the files that students fill in
+    provided: Files = field(default_factory=dict)  # the files that they are given and must not edit
     reference: Files = field(default_factory=dict)  # only if there is follow-through
-    driver: str = ""
-    judge: str = ""
-    draw: str = ""
+    driver: str = ""  # the source of the author's driver.py, or empty
+    judge: str = ""  # that of judge.py
+    draw: str = ""  # that of draw.py
     materials: Mapping[str, Material] = field(default_factory=dict)  # by kind
     limits: Limits = Limits()
     rules: Rules = field(default_factory=Rules)
@@ -132,25 +133,34 @@ class Suite:
 
     @property
     def shows_examples(self) -> bool:
+        """Whether a student may be shown a small failing input when only hidden cases fail."""
         return self.counterexamples and self.hidden_results == "verdicts"
 
     def main_file_in(self, files: Files) -> str:
-        """`file`, or the one in another language that a submission has in its place."""
-        return next((name for name in (self.file, *self.alternatives) if name in files), self.file)
+        """The name of a submission's main file: `file`, unless it has only an alternative."""
+        for name in (self.file, *self.alternatives):
+            if name in files:
+                return name
+        return self.file
 
     def public_only(self) -> Suite:
-        """What a student may have."""
+        """The suite without anything that students must not see. Each case is its own group."""
         parts = []
         for part in self.parts:
             groups = tuple(Group((case.name,)) for case in part.public)
             shown = replace(part, hidden=(), examples=(), earlier_inputs={}, hidden_details={})
             parts.append(replace(shown, groups=groups))
-        materials = {kind: Material(m.public, m.public) for kind, m in self.materials.items()}
+        materials = {}
+        for kind, material in self.materials.items():
+            materials[kind] = Material(files=material.public, public=material.public)
         return replace(self, parts=tuple(parts), draw="", materials=materials, reference={})
 
     def material_files(self) -> Files:
-        """The files of every kind's material."""
-        return {path: text for m in self.materials.values() for path, text in m.files.items()}
+        """The files of every kind's material, together."""
+        files: dict[str, str] = {}
+        for material in self.materials.values():
+            files.update(material.files)
+        return files
 
     def with_parts(self, changed: Iterable[Part]) -> Suite:
         """The suite with these parts in place of those that have the same ids."""
@@ -158,25 +168,24 @@ class Suite:
         return replace(self, parts=tuple(by_id.get(part.id, part) for part in self.parts))
 
     def examples_only(self) -> Suite:
-        """The suite whose only cases are the small examples."""
-        parts = (replace(p, public=p.examples, hidden=(), groups=()) for p in self.parts)
-        return replace(self, parts=tuple(part for part in parts if part.public))
+        """The suite whose only cases are the small examples. Parts without any are left out."""
+        parts = []
+        for part in self.parts:
+            if part.examples:
+                parts.append(replace(part, public=part.examples, hidden=(), groups=()))
+        return replace(self, parts=tuple(parts))
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> Suite:
+        """The inverse of `to_json`. It turns JSON's lists and dicts back into our own types."""
         data = json.loads(text)
-        rules = data["rules"] | {"allowed_imports": tuple(data["rules"]["allowed_imports"])}
-        rules["functions"] = tuple(
-            FunctionRule(r["id"], r["function"], tuple(r["forbid"]), tuple(r["require"]))
-            for r in rules["functions"]
-        )
         rebuilt = {
             "parts": tuple(map(_part_from_json, data["parts"])),
             "limits": Limits(**data["limits"]),
-            "rules": Rules(**rules),
+            "rules": _rules_from_json(data["rules"]),
             "other_files": tuple(data["other_files"]),
             "documents": tuple(data["documents"]),
             "packages": tuple(data["packages"]),
@@ -189,11 +198,20 @@ class Suite:
         return cls(**data | rebuilt)
 
 
+def _rules_from_json(data: dict[str, Any]) -> Rules:
+    functions = []
+    for rule in data["functions"]:
+        forbidden, required = tuple(rule["forbid"]), tuple(rule["require"])
+        functions.append(FunctionRule(rule["id"], rule["function"], forbidden, required))
+    allowed_imports = tuple(data["allowed_imports"])
+    return Rules(data["deductions"], data["max_deduction"], allowed_imports, tuple(functions))
+
+
 def _part_from_json(data: dict[str, Any]) -> Part:
-    rebuilt: dict[str, Any] = {
-        kind: tuple(Case(*case) for case in data[kind]) for kind in ("public", "hidden", "examples")
-    }
+    rebuilt: dict[str, Any] = {}
+    for key in ("public", "hidden", "examples"):
+        rebuilt[key] = tuple(Case(*case) for case in data[key])
+    for key in ("needs", "functions", "borrowed"):
+        rebuilt[key] = tuple(data[key])
     rebuilt["groups"] = tuple(Group(tuple(g["cases"]), g["weight"]) for g in data["groups"])
-    for names in ("needs", "functions", "borrowed"):
-        rebuilt[names] = tuple(data[names])
     return Part(**data | rebuilt)

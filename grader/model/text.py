@@ -17,6 +17,7 @@ def printable(text: str, limit: int = MAX_TEXT) -> str:
 
 
 def points(value: float) -> str:
+    """A number of points with at most two decimals and no trailing zeros, such as "7.5" or "10"."""
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
@@ -28,5 +29,5 @@ def wanted_file(pattern: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 day" or "2 days"."""
+    """A number with its noun in the singular or the plural, such as "1 day" or "2 days"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"

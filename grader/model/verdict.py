@@ -1,4 +1,4 @@
-"""What a judged case comes to. Results on disk hold these, so their fields are a stored format."""
+"""The result of judging one case. These fields are stored in results files, so rename none."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ class Verdict(str, Enum):
 
     @property
     def label(self) -> str:
+        """The verdict in the words that people read, such as "wrong answer"."""
         special = {"timeout": "time-out", "not_written": "not written yet"}
         return special.get(self.value, self.value.replace("_", " "))
 

@@ -48,9 +48,9 @@ class PartSettings(Table):
         return None
 
     def students_tests(self) -> tuple[str, str | None] | None:
-        """If the part marks a student's own tests: their file, and the one that they test.
+        """For a part that marks a student's own tests: the tests' file and the file under test.
 
-        The second is None for the assignment's own file.
+        The second is None if it is the assignment's own file. Other parts return None.
         """
         return None
 
@@ -135,7 +135,7 @@ class Runner(Protocol):
 
 @dataclass(frozen=True)
 class Context(Generic[Settings]):
-    """What a builder works with."""
+    """What a builder is given: the assignment, the settings of its parts, and a runner."""
 
     assignment: AssignmentFiles
     settings: Sequence[Settings]  # of the parts of this kind
@@ -155,7 +155,8 @@ Check = Callable[[], Iterator[str]]  # yields each fault, and any Note
 TrivialRuns = Mapping[str, Callable[[], Run]]  # by a name for the code, such as "the template"
 
 
-SharedLines = Callable[[str, str], set[int]]  # by a file's name and text: those for students
+# Given a file's name and text, it returns the numbers of the lines that are meant for students.
+SharedLines = Callable[[str, str], set[int]]
 
 
 class HiddenData(NamedTuple):
@@ -177,6 +178,8 @@ class HandoutPlan:
 
 
 class Builder(ABC, Generic[Settings]):
+    """Reads, builds and verifies the parts of one kind. Only `build` has no default."""
+
     settings_model: type[Settings]
 
     reference_advice = ""
@@ -197,9 +200,10 @@ class Builder(ABC, Generic[Settings]):
         return {}
 
     def trivial_runs(self, context: Context[Settings], suite: Suite) -> TrivialRuns:
-        """Ways to run code that computes nothing. If one passes a whole part, grading is refused.
+        """Functions that each run a submission which computes nothing, such as the template.
 
-        The suite has only parts of this kind, and perhaps only their first few cases.
+        If one of them passes a whole part, grading is refused. The suite has only parts of this
+        kind, and perhaps only their first few cases.
         """
         return {"the template": partial(context.runner.run, suite, suite.template)}
 
@@ -223,9 +227,9 @@ class Builder(ABC, Generic[Settings]):
     def used_values(
         self, context: Context[Settings], suite: Suite, shown: bool
     ) -> Iterator[tuple[str, object]]:
-        """The values that the public or the hidden cases use, each after its case's name.
+        """Yield the values that the public (`shown`) or the hidden cases use, with a label.
 
-        Those that only hidden cases use must not be in the handout.
+        The label names the case. A value that only hidden cases use must not be in the handout.
         """
         for part in context.parts(suite):
             for case in part.public if shown else part.hidden:
@@ -237,7 +241,7 @@ class Builder(ABC, Generic[Settings]):
     def hidden_data(
         self, context: Context[Settings], suite: Suite, shared_lines: SharedLines
     ) -> Iterator[HiddenData]:
-        """What only hidden cases use, in the material that the public ones cannot do without."""
+        """Yield the data that only hidden cases use, but that the handout's files would hold."""
         return iter(())
 
     def hidden_source(
@@ -248,8 +252,11 @@ class Builder(ABC, Generic[Settings]):
 
 
 def reference_fault(assignment: AssignmentFiles, name: str, outcome: Outcome) -> str:
+    """The message for a reference solution that fails the case `name`, with the file and line."""
     result = explain(name, True, outcome, assignment.limits)
-    file, line = result.frames[-1][:2] if result.frames else (assignment.main_file, None)
+    file, line = assignment.main_file, 0
+    if result.frames:
+        file, line = result.frames[-1].file, result.frames[-1].line
     place = str(assignment.reference_folder / file)
     if line:
         place += f", {line_name(assignment.reference().get(file, ''), line)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import reprlib
+from collections.abc import Callable
 from typing import Any
 
 from grader.authoring import Case, WrongAnswer, WrongMethod
@@ -17,6 +18,7 @@ from grader.model.text import printable
 from grader.model.verdict import CaseResult, Verdict
 from grader.runner.type_tags import as_python
 
+# For each ending: its verdict, and the message for an outcome that brings none. `0` is the Limits.
 _ENDINGS = {
     Ending.REJECTED: (Verdict.WRONG_ANSWER, ""),
     Ending.JUDGE_FAILED: (Verdict.WRONG_ANSWER, ""),
@@ -72,7 +74,7 @@ def short(value: object) -> str:
 
 
 def explain(name: str, shown: bool, outcome: Outcome, limits: Limits) -> CaseResult:
-    """The result of a case that gave no answer to judge."""
+    """The result of a case that ended without an answer to judge, such as by a time-out."""
     verdict, default = _ENDINGS[outcome.ending]
     message = outcome.message or default.format(limits)
     sign = message.partition(":")[0] if outcome.ending is Ending.RAISED else ""
@@ -85,6 +87,7 @@ def explain(name: str, shown: bool, outcome: Outcome, limits: Limits) -> CaseRes
 
 
 def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outcome) -> CaseResult:
+    """Judge an outcome with the part's function in judge.py, or by equality if there is none."""
     if outcome.ending is not Ending.RETURNED:
         return explain(case.name, shown, outcome, suite.limits)
     judge = getattr(staff_module(suite, "judge.py"), part.id, _judge_equal)
@@ -96,33 +99,43 @@ def judge_case(suite: Suite, part: Part, case: Case, shown: bool, outcome: Outco
         verdict = Verdict.WRONG_METHOD if isinstance(failure, WrongMethod) else Verdict.WRONG_ANSWER
         message, sign = str(failure), printable(repr(failure.sign), 200)
     except Exception as error:
-        # A judge that copes with the reference's output has met a forged or unforeseen one.
-        # That must be neither a pass, nor a way to escape a mark, nor a silent zero.
-        try:
-            judge(case, case.expected)
+        if _accepts_the_reference(judge, case):
+            # The judge works, so the answer is forged or has a form that the author did not
+            # foresee. It earns nothing for now, and a person looks at it.
             verdict = Verdict.WRONG_ANSWER
             doubt = f"The judge could not read an answer in {part.id}."
             message = "Its answer does not have the form that the assignment asks for."
-        except Exception:
+        else:
             verdict, message = Verdict.GRADER_ERROR, f"The judge failed: {error!r}"
     message = printable(message, 1000)
     result = CaseResult(case.name, shown, verdict, message, (), outcome.printed, sign)
     return result.with_doubt(ReasonCode.JUDGE_FAILED, doubt)
 
 
+def _accepts_the_reference(judge: Callable[[Case, Any], object], case: Case) -> bool:
+    try:
+        judge(case, case.expected)
+    except Exception:
+        return False
+    return True
+
+
 def _judge_equal(case: Case, output: object) -> None:
-    """Both values have the tags of `type_tags.py`, so a set is not the same as a list."""
+    """The default judge: raise WrongAnswer unless the output equals the reference's.
+
+    Both values have the tags of `runner/type_tags.py`, so a set does not equal a list.
+    """
     if _same(case.expected, output):
         return
     right, given = as_python(case.expected), as_python(output)
-    expected, actual = _SHORT.repr(right), _SHORT.repr(given)
-    message = f"It returned {actual}, but the answer is {expected}."
-    both = expected + actual
+    right_text, given_text = _SHORT.repr(right), _SHORT.repr(given)
+    message = f"It returned {given_text}, but the answer is {right_text}."
+    both = right_text + given_text
     if {type(right), type(given)} == {list, set}:
         message += f" It must be a {type(right).__name__}, not a {type(given).__name__}."
-    elif expected == actual:
+    elif right_text == given_text:  # they differ only in what was cut off
         message = first_difference(right, given, _same)
-    elif "..." in both or not both.isascii():
+    elif "..." in both or not both.isascii():  # the difference may be hard to see
         message += " " + first_difference(right, given, _same)
     raise WrongAnswer(message, sign=output)
 

@@ -42,9 +42,11 @@ def with_generated(part: Part, generated: Generated) -> Part:
     """The part with its cases, in their groups."""
     public, hidden, examples = (all_cases(generated[name]) for name in CASE_SETS)
     groups = [[case.name for case in group] for group in generated["hidden"] or generated["public"]]
-    # A public case shares a hidden group's fate: failing it costs, but memorising it earns nothing.
-    for number, case in enumerate(public if hidden else ()):
-        groups[number % len(groups)].append(case.name)
+    if hidden:
+        # Each public case joins a hidden group, which earns its points only if all its cases pass.
+        # So failing a public case costs points, but memorising its answer earns none.
+        for number, case in enumerate(public):
+            groups[number % len(groups)].append(case.name)
     marked = tuple(Group(tuple(group)) for group in groups)
     return replace(part, public=public, hidden=hidden, examples=examples, groups=marked)
 
@@ -54,7 +56,7 @@ def all_cases(groups: Sequence[Sequence[Case]]) -> tuple[Case, ...]:
 
 
 def _generator_inputs(folder: Path) -> dict[str, str]:
-    """Every file that a generator might read. Weights, text and pictures are not among them."""
+    """A hash of each file that a generator might read, by its path in the assignment's folder."""
     unread = {"assignment.toml", "README.md", "draw.py", "tests", "__pycache__"}
     hashes = {}
     for path in folder.rglob("*"):

@@ -18,28 +18,29 @@ from grader.runner import wire
 from grader.session.local import PACKAGE
 
 CASE_SETS = ("public", "hidden", "examples")
-MAX_CASES = 2000  # of one kind, in one part
+MAX_CASES = 2000  # in one set of one part
 MAX_SECONDS = 300
 
-Generated = dict[str, list[list[Case]]]  # a part's groups of cases, by kind
+Generated = dict[str, list[list[Case]]]  # a part's groups of cases, by the name of their set
 
 
 def generate(file: Path, paths: list[Path], parts: list[str], seed: str) -> dict[str, Generated]:
     """The cases of each part. The generators can import whatever is in `paths`."""
-    search = str(PACKAGE.parent)
+    variables = {"PYTHONHASHSEED": "0", "PYTHONPATH": str(PACKAGE.parent), "PYTHONUTF8": "1"}
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-B", "-m", __name__],
             input=json.dumps([str(file), list(map(str, paths)), parts, seed]),
             capture_output=True,
             encoding="utf-8",
-            env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONPATH": search, "PYTHONUTF8": "1"},
+            env=os.environ | variables,
             timeout=MAX_SECONDS,
             check=False,
         )
     except subprocess.TimeoutExpired as error:
         raise InputError(f"{file} was still running after {MAX_SECONDS} s.") from error
     if done.returncode:
+        # Our message follows a NUL, which sets it apart from whatever the generators printed.
         raise InputError(done.stderr.strip().rpartition("\0")[2] or f"{file} crashed.")
     return from_json(json.loads(done.stdout))
 
@@ -54,39 +55,45 @@ def from_json(stored: dict[str, Any]) -> dict[str, Generated]:
 
 
 def _generate_part(module: dict[str, Any], part: str, seed: str) -> Generated:
+    """Call the author's `public`, `examples` and `hidden`. Only the last depends on the seed."""
     groups: Generated = {}
-    shown: set[bytes] = set()
+    visible: set[bytes] = set()
     names: set[str] = set()
-    for kind in ("public", "examples", "hidden"):
-        rng = random.Random(f"{part} {kind} {seed if kind == 'hidden' else ''}")
-        groups[kind], count = [], 0
-        for item in module[kind](part, rng) if kind in module else ():
+    for case_set in ("public", "examples", "hidden"):
+        groups[case_set] = []
+        if case_set not in module:
+            continue
+        rng = random.Random(f"{part} {case_set} {seed if case_set == 'hidden' else ''}")
+        count = 0
+        for item in module[case_set](part, rng):
             group = [item] if isinstance(item, Case) else list(item)
             if not group or not all(isinstance(case, Case) for case in group):
-                raise TypeError(f"{kind}() must yield a Case or a list of them, not {item!r}")
-            if (count := count + len(group)) > MAX_CASES:
-                raise ValueError(f"{kind}() gave more than {MAX_CASES} cases for {part}")
+                raise TypeError(f"{case_set}() must yield a Case or a list of them, not {item!r}")
+            count += len(group)
+            if count > MAX_CASES:
+                raise ValueError(f"{case_set}() gave more than {MAX_CASES} cases for {part}")
             questions = {question(case) for case in group}
-            if kind != "hidden":
-                shown |= questions
-            elif questions & shown:
+            if case_set != "hidden":
+                visible |= questions
+            elif questions & visible:
                 continue  # whatever the seed, no hidden case may be one that students can see
-            groups[kind].append([_named(case, kind, names) for case in group])
+            groups[case_set].append([_named(case, case_set, names) for case in group])
     return groups
 
 
 def question(case: Case) -> bytes:
-    """What makes two cases the same."""
+    """The case's input and table as bytes. Two cases are the same if these are."""
     return wire.encode([case.input, case.table])
 
 
-def _named(case: Case, kind: str, taken: set[str]) -> Case:
-    stem = ("" if kind == "public" else f"{kind.rstrip('s')}-") + re.sub(
-        r"[^\w.-]+", "-", case.name
-    )
+def _named(case: Case, case_set: str, taken: set[str]) -> Case:
+    """The case with a safe name that is not in `taken`, such as "hidden-empty-list-2"."""
+    prefix = {"public": "", "examples": "example-", "hidden": "hidden-"}[case_set]
+    stem = prefix + re.sub(r"[^\w.-]+", "-", case.name)
     name, number = stem, 1
     while name in taken:
-        name = f"{stem}-{(number := number + 1)}"
+        number += 1
+        name = f"{stem}-{number}"
     taken.add(name)
     return case._replace(name=name)
 

@@ -42,7 +42,8 @@ def constant_runs(context: Context[Any], suite: Suite) -> TrivialRuns:
     reference = context.assignment.reference()
     results = first_results(context.runner, suite, reference)
     constants = ["None", *sorted({result.constant for result in results if result.constant})]
-    if {part.id for part in suite.parts} - {result.part for result in results}:
+    parts_with_results = {result.part for result in results}
+    if any(part.id not in parts_with_results for part in suite.parts):
         constants += CONSTANTS  # nothing is known of some part, so none can be ruled out
     fillings = {f"code that always returns {constant}": Filling(constant) for constant in constants}
     if by_function := _constant_for_each_function(results):
@@ -57,10 +58,8 @@ def constant_runs(context: Context[Any], suite: Suite) -> TrivialRuns:
         own = _constant_for_each_function([each for each in results if each.part == part.id])
         if len(own) > 1 and not own.items() <= by_function.items():
             files = filled_in(suite.template, reference, Filling("1", by_function=own))
-            alone = replace(suite, parts=(part,))
-            runs[f"{_describe(own)} (as tried on {part.id})"] = partial(
-                context.runner.run, alone, files
-            )
+            name = f"{_describe(own)} (as tried on {part.id})"
+            runs[name] = partial(context.runner.run, replace(suite, parts=(part,)), files)
     return runs
 
 
@@ -87,6 +86,7 @@ def _empty_values(results: Sequence[FirstResult]) -> Filling:
 
 
 def _describe(by_function: dict[str, str]) -> str:
+    """A name for the submission in which each of these functions returns its constant."""
     if len(by_function) > _MAX_DESCRIBED or any(len(value) > 40 for value in by_function.values()):
         return "code in which each function returns a constant of the right type"
     clauses = [f"{function} always returns {value}" for function, value in by_function.items()]
