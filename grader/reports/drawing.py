@@ -12,7 +12,7 @@ from itertools import pairwise
 from grader.authoring import Edge, Picture, Vertex
 from grader.model.text import printable
 from grader.reports import picture_layout
-from grader.reports.picture_layout import Point
+from grader.reports.picture_layout import Bends, Link, Point
 
 MAX_VERTICES = 400
 LINE = 15  # pixels, as are the widths of a character in a label and in a note
@@ -45,64 +45,92 @@ class Drawing:
 
 
 def draw(picture: Picture) -> Drawing:
+    """Lay the picture out. Raises ValueError if it has no vertices, or too many."""
     vertices, edges = picture.vertices, picture.edges
     if not 0 < len(vertices) <= MAX_VERTICES:
         raise ValueError(f"a picture must have 1 to {MAX_VERTICES} vertices")
     number = {vertex.id: index for index, vertex in enumerate(vertices)}
     links = tuple((number[edge.start], number[edge.end]) for edge in edges)
+    boxes, bends = _place_boxes(picture, links)
+    extent = []  # the points that must be in view
+    for box in boxes:
+        (x, y), (width, height) = box.centre, box.size
+        extent += [(x - width / 2, y - height / 2), (x + width / 2, y + height / 2)]
+    arrows = []
+    for edge, link, lane in zip(edges, links, _lanes(links), strict=True):
+        start, end = link
+        points = _route(boxes[start], boxes[end], bends.get(link, []), lane)
+        arrow = _arrow(edge, points)
+        arrows.append(arrow)
+        x, y = arrow.at
+        half_label = len(arrow.label) * NOTE_CHARACTER / 2
+        extent += [*points, (x - half_label, y), (x + half_label, y)]
+    return Drawing(printable(picture.caption), _view_of(extent), boxes, tuple(arrows))
+
+
+def _place_boxes(picture: Picture, links: tuple[Link, ...]) -> tuple[tuple[Box, ...], Bends]:
+    """Put the boxes on the author's grid if every vertex has a cell, or else by their links."""
+    vertices, edges = picture.vertices, picture.edges
     texts = [_lines(vertex) for vertex in vertices]
     sizes = tuple(map(_size, texts))
+    widths, heights = zip(*sizes, strict=True)
     cells = tuple(vertex.at for vertex in vertices if vertex.at is not None)
     if len(cells) == len(vertices):
-        sizes = ((max(w for w, _ in sizes), max(h for _, h in sizes)),)
-        sizes *= len(vertices)
-        centres, bends = picture_layout.on_grid(sizes, cells, 26 if edges else 7)
+        sizes = ((max(widths), max(heights)),) * len(vertices)
+        centres, bends = picture_layout.on_grid(sizes, cells, gap=26 if edges else 7)
     else:
-        longest = max((len(edge.label) for edge in edges), default=0) * NOTE_CHARACTER
-        gap = max(picture_layout.GAP, 1.4 * longest - min(width for width, _ in sizes))
+        longest_label = max((len(edge.label) for edge in edges), default=0) * NOTE_CHARACTER
+        gap = max(picture_layout.GAP, 1.4 * longest_label - min(widths))
         centres, bends = picture_layout.by_links(sizes, links, gap)
-    boxes = tuple(map(Box, centres, sizes, texts, (vertex.style for vertex in vertices)))
-    extent = [
-        (x + s * w / 2, y + s * h / 2)
-        for (x, y), (w, h) in zip(centres, sizes, strict=True)
-        for s in (-1, 1)
-    ]
-    total, seen, arrows = Counter(map(frozenset, links)), Counter[frozenset[int]](), []
-    for edge, (start, end) in zip(edges, links, strict=True):
+    styles = [vertex.style for vertex in vertices]
+    return tuple(map(Box, centres, sizes, texts, styles)), bends
+
+
+def _lanes(links: Sequence[Link]) -> list[float]:
+    """How far to one side each arrow bends, so that those between the same two boxes stay apart."""
+    total = Counter(map(frozenset, links))
+    seen: Counter[frozenset[int]] = Counter()
+    lanes = []
+    for start, end in links:
         pair = frozenset((start, end))
-        # Arrows between the same two boxes are bent apart.
-        lane = (seen[pair] - (total[pair] - 1) / 2) * (1 if start < end else -1)
+        from_the_middle = seen[pair] - (total[pair] - 1) / 2
+        lanes.append(from_the_middle if start < end else -from_the_middle)
         seen[pair] += 1
-        points = _route(boxes[start], boxes[end], bends.get((start, end), []), lane)
-        arrows.append(arrow := _arrow(edge, points))
-        reach = len(arrow.label) * NOTE_CHARACTER / 2
-        extent += [*points, *((arrow.at[0] + s * reach, arrow.at[1]) for s in (-1, 1))]
-    (left, right), (top, bottom) = ((min(v), max(v)) for v in zip(*extent, strict=True))
-    view = (left - MARGIN, top - MARGIN, right - left + 2 * MARGIN, bottom - top + 2 * MARGIN)
-    x, y, width, height = map(round, view)
-    return Drawing(printable(picture.caption), (x, y, width, height), boxes, tuple(arrows))
+    return lanes
+
+
+def _view_of(points: Sequence[Point]) -> tuple[int, int, int, int]:
+    """The left, top, width and height of a rectangle around the points, with a margin."""
+    xs, ys = zip(*points, strict=True)
+    width = max(xs) - min(xs) + 2 * MARGIN
+    height = max(ys) - min(ys) + 2 * MARGIN
+    return round(min(xs) - MARGIN), round(min(ys) - MARGIN), round(width), round(height)
 
 
 def _lines(vertex: Vertex) -> tuple[tuple[str, str], ...]:
-    return tuple(
-        (kind, printable(line, 60))
-        for kind, text in (("label", vertex.label), ("note", vertex.note))
-        for line in str(text).splitlines()[:8]
-    )
+    lines = []
+    for kind, text in (("label", vertex.label), ("note", vertex.note)):
+        for line in str(text).splitlines()[:8]:
+            lines.append((kind, printable(line, 60)))
+    return tuple(lines)
 
 
 def _size(lines: Sequence[tuple[str, str]]) -> Point:
-    widths = (len(t) * (LABEL_CHARACTER if k == "label" else NOTE_CHARACTER) for k, t in lines)
-    return max(max(widths, default=0) + 14, 28), max(len(lines), 1) * LINE + 12
+    """The width and height of a box that holds these lines."""
+    text_width = 0.0
+    for kind, text in lines:
+        character = LABEL_CHARACTER if kind == "label" else NOTE_CHARACTER
+        text_width = max(text_width, len(text) * character)
+    return max(text_width + 14, 28), max(len(lines), 1) * LINE + 12
 
 
 def _route(start: Box, end: Box, bends: list[Point], lane: float) -> list[Point]:
     """The points that an arrow passes, from the rim of one box to the rim of the other."""
     (x, y), (to_x, to_y) = start.centre, end.centre
-    if start is end:
+    if start is end:  # a loop, on the right of the box
         rim, reach = x + start.size[0] / 2, 26 + 14 * abs(lane)
         return [(rim, y - 7), (rim + reach, y - 14), (rim + reach, y + 14), (rim + 2, y + 7)]
-    if lane:
+    if lane:  # move the bends sideways, at right angles to the straight line
         spread = 44 * lane / (math.dist(start.centre, end.centre) or 1)
         middle = bends or [((x + to_x) / 2, (y + to_y) / 2)]
         bends = [(a - (to_y - y) * spread, b + (to_x - x) * spread) for a, b in middle]
@@ -111,6 +139,7 @@ def _route(start: Box, end: Box, bends: list[Point], lane: float) -> list[Point]
 
 
 def _rim(box: Box, towards: Point) -> Point:
+    """Where the line from the box's centre towards a point crosses the box's rim."""
     (x, y), (width, height) = box.centre, box.size
     dx, dy = towards[0] - x, towards[1] - y
     share = 1 / max(abs(dx) / (width / 2 + 1), abs(dy) / (height / 2 + 1), 1)
@@ -124,6 +153,12 @@ def _arrow(edge: Edge, points: list[Point]) -> Arrow:
     for bend, middle in zip(points[1:-1], middles[1:], strict=True):
         path += "Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*bend, *middle)
     path += "L{:.0f} {:.0f}".format(*points[-1])
-    (a, b), (c, d) = points[0], points[-1]
-    at = points[len(points) // 2] if points[2:] else (a + (c - a) * 0.55, b + (d - b) * 0.55)
-    return Arrow(path, printable(str(edge.label), 40), at, edge.style)
+    return Arrow(path, printable(str(edge.label), 40), _label_place(points), edge.style)
+
+
+def _label_place(points: list[Point]) -> Point:
+    """The route's middle bend, or just past the middle of a straight route."""
+    if len(points) > 2:
+        return points[len(points) // 2]
+    (x, y), (to_x, to_y) = points
+    return x + (to_x - x) * 0.55, y + (to_y - y) * 0.55

@@ -10,10 +10,9 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from grader.gradebook.outline import Outline, PartOutline
+from grader.reports.histogram import BANDS, band_counts
 from grader.reports.pages import ENVIRONMENT
 from grader.results import ClassResults, StudentRow
-
-BANDS = 10  # bars in the histogram of marks
 
 
 class PartSummary(NamedTuple):
@@ -54,10 +53,7 @@ def index_page(outline: Outline, results: ClassResults) -> str:
 
 def _histogram(scores: Sequence[float], full: float) -> list[tuple[float, int]]:
     """The lowest mark of each band, and how many students are in it."""
-    counts = [0] * BANDS
-    for score in scores:
-        band = int(BANDS * score / (full or 1))
-        counts[max(0, min(band, BANDS - 1))] += 1
+    counts = band_counts(scores, full)
     return [(full * band / BANDS, count) for band, count in enumerate(counts)]
 
 

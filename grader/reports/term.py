@@ -3,21 +3,20 @@
 The `term` workflow calls this, on the host. A statement holds nothing about any other student.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import NamedTuple
 
-from grader.gradebook.term.results import TermResults
+from grader.gradebook.term.results import TermAssignment, TermResults, TermStudent
 from grader.gradebook.term.trends import FALL, fall, missed_lately
+from grader.reports.histogram import band_counts
 from grader.reports.pages import ENVIRONMENT
-
-BANDS = 10
 
 
 @dataclass(frozen=True)
 class Spread:
-    """How some percentages lie."""
+    """A summary of the class's percentages."""
 
     count: int
     lowest: float
@@ -27,14 +26,15 @@ class Spread:
     bands: list[int]  # how many are in each tenth
 
 
+class AssignmentSummary(NamedTuple):
+    assignment: TermAssignment
+    spread: Spread  # of those who have a mark
+    missing: list[TermStudent]
+    late: int  # how many students were
+
+
 def term_page(term: TermResults) -> str:
-    assignments = []
-    for place, assignment in enumerate(term.assignments):
-        marks = [student.marks[place] for student in term.students]
-        spread = _spread([mark.percent or 0.0 for mark in marks if mark.state == "marked"])
-        missing = [s for s in term.students if s.marks[place].state == "missing"]
-        late = sum(1 for mark in marks if mark.days_late)
-        assignments.append((assignment, spread, missing, late))
+    """The staff's page: the spread of the totals and of each assignment, and who is in trouble."""
     falling, stopped = [], []
     for student in term.students:
         if found := fall(student):
@@ -44,7 +44,7 @@ def term_page(term: TermResults) -> str:
     return ENVIRONMENT.get_template("term.html.j2").render(
         term=term,
         totals=_spread([student.total for student in term.students if student.total is not None]),
-        assignments=assignments,
+        assignments=[_summary(term, place) for place in range(len(term.assignments))],
         provisional=[student for student in term.students if student.is_provisional],
         falling=sorted(falling, key=lambda each: each[1].lately - each[1].before),
         stopped=sorted(stopped, key=lambda each: -len(each[1])),
@@ -69,8 +69,20 @@ def statement_pages(term: TermResults) -> Iterator[tuple[str, str]]:
         yield student.student, page
 
 
+def _summary(term: TermResults, place: int) -> AssignmentSummary:
+    percents, missing, late = [], [], 0
+    for student in term.students:
+        mark = student.marks[place]
+        if mark.state == "marked":
+            percents.append(mark.percent or 0.0)
+        elif mark.state == "missing":
+            missing.append(student)
+        if mark.days_late:
+            late += 1
+    return AssignmentSummary(term.assignments[place], _spread(percents), missing, late)
+
+
 def _spread(percents: Sequence[float]) -> Spread:
-    tally = Counter(min(int(BANDS * percent / 100), BANDS - 1) for percent in percents)
     values = percents or [0.0]
-    bands = [tally[band] for band in range(BANDS)]
+    bands = band_counts(percents, out_of=100)
     return Spread(len(percents), min(values), median(values), fmean(values), max(values), bands)

@@ -16,7 +16,7 @@ from grader.gradebook.roster import id_key, name_key
 from grader.gradebook.rows import only_unmarked
 from grader.gradebook.students import Student
 from grader.gradebook.term.graded import GradedAssignment
-from grader.gradebook.term.people import Enrolment, Member, enrol
+from grader.gradebook.term.people import NAMING_KINDS, Enrolment, Member, enrol
 from grader.gradebook.term.results import TermStudent
 from grader.gradebook.term.settings import TermFile
 from grader.gradebook.term.totals import add_up, in_order, spend_late_days
@@ -36,16 +36,14 @@ from grader.results import StudentRow
 from grader.workflows.site.followed import FollowedAssignment
 from grader.workflows.term import Term, refuse_clashing_ids, rosters_of
 
-BANDS = 10
 MAX_LISTED = 20  # submissions that belong to nobody
 MAX_MISTAKES = 5
-_NAMING_KINDS = ("username", "id", "email", "github", "canvas", "brightspace")
 
 Followed = Mapping[str, FollowedAssignment]  # by the folder, as the term file gives it
 
 
 def assemble(file: Path, settings: TermFile, followed: Followed) -> Term:
-    """As for `grader term`, but an assignment may have no work yet, and the class nobody."""
+    """Put the term together, as `grader term` does. Here the class or a folder may be empty."""
     tables = [table for table in settings.assignments if table.folder in followed]
     assignments = in_order([followed[table.folder].for_the_term(table) for table in tables])
     refuse_clashing_ids(file, assignments)
@@ -61,7 +59,7 @@ def site_ids(members: Sequence[Member]) -> list[str]:
     owners: dict[str, Member] = {}
     ids = []
     for member in members:
-        known = [member.person.ids[kind] for kind in _NAMING_KINDS if kind in member.person.ids]
+        known = [member.person.ids[kind] for kind in NAMING_KINDS if kind in member.person.ids]
         ids.append(file_name(known[0] if known else member.person.name or member.id))
         other = owners.setdefault(ids[-1].casefold(), member)
         if other is not member:
@@ -73,6 +71,7 @@ def site_ids(members: Sequence[Member]) -> list[str]:
 
 
 def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStudent]]:
+    """The rows that the site's pages read: one for the term, and one for each student."""
     readers = {each.id: _StandingReader(followed[each.table.folder]) for each in term.assignments}
     counted = [each for each in term.assignments if _counts_yet(each, readers[each.id].policy)]
     totals = add_up(term.settings, counted, term.enrolment).students
@@ -98,7 +97,7 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
         assignments=assignments,
         counted=[each.id for each in counted],
         counts={EVERYONE: len(students), **flags},
-        percents=_bands(percents),
+        percents=band_counts(percents, out_of=100),
         median=median(percents) if percents else None,
         unjoined=term.enrolment.unjoined[:MAX_LISTED],
     )
@@ -106,25 +105,27 @@ def overview_of(term: Term, followed: Followed) -> tuple[SiteTerm, list[SiteStud
 
 
 def _with_holds(students: Sequence[SiteStudent]) -> list[SiteStudent]:
-    """Nobody may read a report while they, or anyone in their team, can still improve the work."""
-
-    def key(student: SiteStudent, assignment: str) -> tuple[str, str, str]:
-        team = student.standings[assignment].team
-        return assignment, team, "" if team else student.id
-
-    ends: dict[tuple[str, str, str], list[datetime]] = defaultdict(list)
+    """Hold each report back until the latest extension of the student or their team has ended."""
+    extended_dates: dict[tuple[str, str, str], list[datetime]] = defaultdict(list)
     for student in students:
-        for id, standing in student.standings.items():
+        for assignment, standing in student.standings.items():
             if standing.dates and standing.dates.is_extended:
-                ends[key(student, id)].append(standing.dates.due)
+                extended_dates[_work_key(student, assignment)].append(standing.dates.due)
     held = []
     for student in students:
         standings = dict(student.standings)
-        for id, standing in student.standings.items():
-            if key(student, id) in ends:
-                standings[id] = replace(standing, held_until=max(ends[key(student, id)]))
+        for assignment, standing in student.standings.items():
+            if dates := extended_dates.get(_work_key(student, assignment)):
+                standings[assignment] = replace(standing, held_until=max(dates))
         held.append(replace(student, standings=standings))
     return held
+
+
+def _work_key(student: SiteStudent, assignment: str) -> tuple[str, str, str]:
+    """A key that the members of a team share, and that a student who works alone has alone."""
+    if team := student.standings[assignment].team:
+        return assignment, team, ""
+    return assignment, "", student.id
 
 
 class _StandingReader:
@@ -162,6 +163,7 @@ class _StandingReader:
         )
 
     def _without_work(self, keys: set[str], allowance: Allowance) -> Standing:
+        """The standing of someone who has handed nothing in. `keys` are their ids and name."""
         if self.policy is None:
             return Standing("missing")
         decisions = [each for key in sorted(keys) for each in self._extensions.get(key, ())]
@@ -191,7 +193,7 @@ def _dates(deadline: Deadline) -> Dates:
 
 
 def _counts_yet(assignment: GradedAssignment, policy: Policy | None) -> bool:
-    """Before its due date, missing work would count as 0."""
+    """Whether the assignment counts in the totals. Before it is due, missing work would score 0."""
     if assignment.max_score < 0.01 or any(row.max_score < 0.01 for row in assignment.rows.values()):
         return False
     if policy is None or assignment.table.released:
@@ -211,6 +213,7 @@ def _flags(total: TermStudent) -> tuple[str, ...]:
 def _describe(
     assignment: GradedAssignment, followed: FollowedAssignment, standings: Sequence[Standing]
 ) -> SiteAssignment:
+    """The assignment's row of the overview, given the standing of every student in it."""
     course = followed.record.course()
     outline, policy, wanted = course.outline, course.policy, course.outline.wanted
     max_score = assignment.max_score or outline.max_score
@@ -234,7 +237,7 @@ def _describe(
         penalty=_penalty(policy) if policy else "",
         counts=Counter(each.state for each in standings),
         extended_until=extended_until,
-        percents=_bands(percents),
+        percents=band_counts(percents, out_of=100),
         median=median(percents) if percents else None,
         mistakes=[(outline.mistakes[id].title, n) for id, n in mistakes.most_common(MAX_MISTAKES)],
     )
@@ -248,8 +251,3 @@ def _penalty(policy: Policy) -> str:
     if policy.max_penalty_percent < 100:
         cost += f", up to {policy.max_penalty_percent:g}%"
     return f"Late work loses {cost}."
-
-
-def _bands(percents: Sequence[float]) -> list[int]:
-    tally = Counter(min(max(int(BANDS * percent / 100), 0), BANDS - 1) for percent in percents)
-    return [tally[band] for band in range(BANDS)]
