@@ -35,6 +35,11 @@ _STATUS = {Verdict.PASSED: "passed", Verdict.NOT_RUN: "skipped", Verdict.GRADER_
 
 
 def main(folder: Path) -> int:
+    """Check the work in the folder, and return the exit status.
+
+    It is 0 if all is well, 1 if a check failed, 2 for bad input or nothing to check, and 3 if the
+    checker itself failed.
+    """
     parser = argparse.ArgumentParser(description="Run the public cases and the coding rules.")
     parser.add_argument("only", nargs="*", metavar="NAME", help="a part, a case, or PART/CASE")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
@@ -57,25 +62,29 @@ def main(folder: Path) -> int:
 
 
 def _narrowed(suite: Suite, names: Sequence[str]) -> Suite:
-    aliases = {
-        (p.id, c.name): {p.id, c.name, f"{p.id}/{c.name}"} for p in suite.parts for c in p.public
-    }
+    """The suite with only the public cases that are named, or with all of them if none is."""
+    known: set[str] = set()
+    parts = []
+    for part in suite.parts:
+        chosen = []
+        for case in part.public:
+            aliases = {part.id, case.name, f"{part.id}/{case.name}"}
+            known |= aliases
+            if not names or aliases.intersection(names):
+                chosen.append(case)
+        if chosen:
+            parts.append(replace(part, public=tuple(chosen)))
     for name in names:
-        if not any(name in known for known in aliases.values()):
-            lines = (f"  {p.id}: {' '.join(c.name for c in p.public)}" for p in suite.parts)
-            raise InputError(
-                "\n".join([f"No public part or case is named {name}. There are:", *lines])
-            )
-    parts = (
-        replace(
-            p, public=tuple(c for c in p.public if not names or aliases[p.id, c.name] & {*names})
-        )
-        for p in suite.parts
-    )
-    return replace(suite, parts=tuple(part for part in parts if part.public))
+        if name not in known:
+            lines = [f"No public part or case is named {name}. There are:"]
+            for part in suite.parts:
+                lines.append(f"  {part.id}: {' '.join(case.name for case in part.public)}")
+            raise InputError("\n".join(lines))
+    return replace(suite, parts=tuple(parts))
 
 
 def _check(suite: Suite, folder: Path) -> list[Check]:
+    """Run the work and print the feedback. The result is for CI's reports and the exit status."""
     files = student_files(suite, folder / suite.file)
     warnings = warnings_for(suite, files)
     for warning in warnings:

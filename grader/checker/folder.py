@@ -21,6 +21,7 @@ CASES_FILE = wanted_files.CASES_FILE
 
 
 def load_suite() -> Suite:
+    """The public suite that the handout carries, with the author's driver and judge."""
     suite = Suite.from_json((BUNDLE / "suite.json").read_text("utf-8"))
     sources = {}
     for name in AUTHORS_CODE:
@@ -35,6 +36,7 @@ def local_sandbox(suite: Suite) -> LocalSandbox:
 
 
 def wanted_by(suite: Suite) -> WantedFiles:
+    """Which files grading looks for in a submission to this suite."""
     return WantedFiles(
         suite.file,
         suite.template,
@@ -55,10 +57,9 @@ def student_files(suite: Suite, main: Path) -> Files:
         raise InputError(f"There is no {suite.file} in {folder}. Keep that name for your file.")
     nodes = _own_nodes(folder)
     if not suite.extra_files and not wanted.package:
-        asked_for = {
-            path.split("/")[0] for path in (main.name, *suite.template, *suite.other_files)
-        }
-        nodes = [node for node in nodes if node.name in asked_for]
+        paths = (main.name, *suite.template, *suite.other_files)
+        top_names = {path.split("/")[0] for path in paths}
+        nodes = [node for node in nodes if node.name in top_names]
     found = [with_text(file, suite.file) for file in contents(nodes)]
     readable = (file for file in found if file.path == suite.file and file.text is not None)
     chosen = next(readable, None)
@@ -81,7 +82,7 @@ def files_to_hand_in(suite: Suite, folder: Path) -> dict[str, bool]:
 
 
 def _own_nodes(folder: Path) -> list[Node]:
-    """A working folder also holds the checker, and perhaps a zip that was made to hand in."""
+    """The folder's entries, without the checker and any archive that was made to hand in."""
     nodes = on_disk(folder).inside()
     return [node for node in nodes if node.name != CHECKER_FOLDER and not ARCHIVE.search(node.name)]
 
@@ -94,10 +95,10 @@ def _in_any_language(folder: Path, wanted: WantedFiles) -> Files:
 
 
 def edited_provided(suite: Suite, folder: Path) -> list[str]:
-    """The provided files that are no longer as they were handed out."""
-    return [
-        name
-        for name, text in suite.provided.items()
-        if (folder / name).is_file()
-        and (folder / name).read_text("utf-8-sig", "replace").rstrip() != text.rstrip()
-    ]
+    """The provided files that the student has changed."""
+    edited = []
+    for name, original in suite.provided.items():
+        path = folder / name
+        if path.is_file() and path.read_text("utf-8-sig", "replace").rstrip() != original.rstrip():
+            edited.append(name)
+    return edited

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
@@ -35,7 +34,7 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Reading:
-    """What the selector finds in one attempt. Texts are named by their hashes in the record."""
+    """Which of an attempt's files `select` chose, and why. Texts are named by their hashes."""
 
     files: Mapping[str, str] = field(default_factory=dict)  # to run
     documents: Mapping[str, tuple[StoredFile, ...]] = field(default_factory=dict)  # by pattern
@@ -79,6 +78,8 @@ class CarriedMark:
 
 @dataclass(frozen=True)
 class Attempt:
+    """What one sender handed in at one time. The record holds its files apart."""
+
     sender: str
     source: str  # where it came from, such as a download's path
     origin: str  # its name there
@@ -98,6 +99,8 @@ class Attempt:
 
 @dataclass(frozen=True)
 class NumberedAttempt:
+    """An attempt, with its place among all of a student's attempts."""
+
     attempt: Attempt
     number: int  # as people see it
     time: datetime | None
@@ -119,7 +122,10 @@ def hash_of(content: bytes) -> str:
 
 
 def content_hash(time: datetime | None, found: Sequence[SubmittedFile], wanted: WantedFiles) -> str:
-    """Users' spreadsheets hold codes that are made from this, so its formula must not change."""
+    """A hash of an attempt's time and files.
+
+    Users' spreadsheets hold codes that are made from this, so its formula must not change.
+    """
     described = []
     for file in found:
         # An LMS rewrites its own receipts when a mark is entered, so their size is left out.
@@ -133,7 +139,7 @@ def content_hash(time: datetime | None, found: Sequence[SubmittedFile], wanted: 
 def submission_code(attempts: Sequence[NumberedAttempt]) -> str:
     """A short name for what a student has handed in, which changes when they hand in more."""
     own = [each.attempt for each in attempts if not each.attempt.carried and not each.is_replaced]
-    if carried := attempts[-1].attempt.carried if not own else None:
+    if not own and (carried := attempts[-1].attempt.carried):
         return carried.code
     return digest(sorted({attempt.content for attempt in own}))[:7].translate(_LETTERS)
 
@@ -141,7 +147,7 @@ def submission_code(attempts: Sequence[NumberedAttempt]) -> str:
 def read_attempt(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen_path: str = ""
 ) -> tuple[Reading, Files]:
-    """What the selector finds, and the texts to run."""
+    """Choose among an attempt's files. Returns what was chosen, and the texts to run."""
     real = [file for file in found if not file.clutter]
     chosen = next((f for f in real if f.path == chosen_path and f.text is not None), None)
     selection = select(found, wanted, chosen)
@@ -170,15 +176,19 @@ def as_stored(file: SubmittedFile) -> StoredFile:
 
 
 def in_order(attempts: Iterable[Attempt]) -> list[NumberedAttempt]:
-    """The earliest first. Where no time says, what came in a later download is later."""
-    timed = [(attempt, attempt.time or _listed(attempt)) for attempt in attempts]
-    if not all(time for _, time in timed):
-        ordered = sorted(timed, key=lambda pair: _place(pair[0], pair[0].time))
+    """Number the attempts, the earliest first.
+
+    A worksheet's times are used for the order only if every attempt then has a time. Where no time
+    decides, what came in a later download is later.
+    """
+    ordered = list(attempts)
+    if all(map(_best_time, ordered)):
+        ordered.sort(key=lambda attempt: _sort_key(attempt, _best_time(attempt)))
     else:
-        ordered = sorted(timed, key=lambda pair: _place(*pair))
+        ordered.sort(key=lambda attempt: _sort_key(attempt, attempt.time))
     numbered, current = [], 0
-    for number, (attempt, time) in enumerate(ordered, 1):
-        is_replaced = any(_replaces(other, attempt) for other, _ in ordered)
+    for number, attempt in enumerate(ordered, 1):
+        is_replaced = any(_replaces(other, attempt) for other in ordered)
         key = attempt.content[:12] or "carried"
         if attempt.carried and len(ordered) == 1:
             number = attempt.carried.number
@@ -186,7 +196,7 @@ def in_order(attempts: Iterable[Attempt]) -> list[NumberedAttempt]:
         elif not is_replaced and not attempt.carried:
             current += 1
             key = f"#{current}"
-        numbered.append(NumberedAttempt(attempt, number, time, is_replaced, key))
+        numbered.append(NumberedAttempt(attempt, number, _best_time(attempt), is_replaced, key))
     return numbered
 
 
@@ -198,17 +208,23 @@ def _may_be_work(file: SubmittedFile, wanted: WantedFiles) -> bool:
     return bool(file.refused or file.unreadable or (file.text and file.name not in wanted.provided))
 
 
-def _listed(attempt: Attempt) -> datetime | None:
-    with suppress(ValueError):
-        return read_time(attempt.listed_time) if attempt.listed_time else None
-    return None
+def _best_time(attempt: Attempt) -> datetime | None:
+    """The time that its source gives, or else that of the worksheet, if it can be read."""
+    if attempt.time or not attempt.listed_time:
+        return attempt.time
+    try:
+        return read_time(attempt.listed_time)
+    except ValueError:
+        return None
 
 
-def _place(attempt: Attempt, time: datetime | None) -> tuple[float, int, int, str, int]:
-    return time.timestamp() if time else 0, attempt.upload, attempt.seen, attempt.sender, attempt.id
+def _sort_key(attempt: Attempt, time: datetime | None) -> tuple[float, int, int, str, int]:
+    seconds = time.timestamp() if time else 0
+    return seconds, attempt.upload, attempt.seen, attempt.sender, attempt.id
 
 
 def _replaces(later: Attempt, earlier: Attempt) -> bool:
+    """Whether a later download has `later` in the place where an earlier one had `earlier`."""
     is_same_slot = later.sender == earlier.sender or bool(earlier.carried)
     is_later = later.seen != earlier.seen and _recency(later) > _recency(earlier)
     return is_same_slot and later.time == earlier.time and is_later

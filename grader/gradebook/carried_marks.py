@@ -1,4 +1,4 @@
-"""The limits of a mark that the record holds without all the facts behind it."""
+"""Handles marks that came from an older output folder, without all the facts behind them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,8 @@ def attempts_of(student: Student, attempts: Sequence[Attempt], reader: Reader) -
     """The student's attempts, with a carried one only if none of the others is the same work."""
     whole = [attempt for attempt in attempts if not attempt.carried]
     carried = [attempt for attempt in attempts if attempt.carried]
-    carried = [attempt for attempt in carried if attempt.sender == student.id] or carried
+    if own := [attempt for attempt in carried if attempt.sender == student.id]:
+        carried = own  # and not a teammate's
     if not carried or not whole:
         return whole or carried[-1:]
     attempt = carried[-1]
@@ -34,7 +35,7 @@ def attempts_of(student: Student, attempts: Sequence[Attempt], reader: Reader) -
     return [attempt, *whole]
 
 
-def limits_of(
+def reasons_out_of_date(
     carried: CarriedMark,
     student: Student,
     submission: Submission,
@@ -42,7 +43,10 @@ def limits_of(
     allowance: Allowance,
     is_current: bool,
 ) -> list[Reason]:
-    """Why the mark cannot be brought up to date. `is_current` is about its run."""
+    """The reasons why a carried mark may be wrong by today's assignment, teams or dates.
+
+    `is_current` says whether its run is as good as one on the present assignment.
+    """
     texts = []
     if not is_current and carried.can_be_run:
         texts.append("The mark may be out of date. Grade again.")

@@ -6,7 +6,7 @@ marked like any student.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -36,46 +36,82 @@ def enrol(
     given_ids: Sequence[tuple[str, str]],
     earlier: Sequence[Student],
 ) -> Enrolment:
-    """`given_ids` are the markers' `id` decisions. A team's members keep their `earlier` ids."""
+    """Work out the students of the class, and whose attempts count for each.
+
+    `given_ids` are the markers' `id` decisions, each as a label and an id in the roster. `earlier`
+    are the students as last worked out, so that a team's members keep their ids.
+    """
     earlier = [student for student in earlier if student.senders]
     given = _agreed_ids(given_ids, senders, earlier)
-    submitters = {s.id: _as_person(s, given.get(s.id)) for s in senders if not s.team}
-    known = {s.id: _as_person(s, given.get(s.id)) for s in senders if s.team}
-    known |= {student.id: student.person for student in earlier}
+    submitters, known = {}, {}  # those who sent work themselves, and those known from before
+    for sender in senders:
+        if sender.team:
+            known[sender.id] = _as_person(sender, given.get(sender.id))
+        else:
+            submitters[sender.id] = _as_person(sender, given.get(sender.id))
+    for student in earlier:
+        known[student.id] = student.person
     membership = Membership(
         class_list.teams_file, class_list.team_members, class_list.roster, submitters, known
     )
     by_team = _senders_by_team(senders, submitters, membership)
-    pooled = {sender.id for theirs in by_team.values() for sender in theirs}
-    students = []
-    for sender in senders:
-        has_left = heading(sender.team) in map(heading, membership.teams) if sender.team else False
-        if sender.id not in pooled and not has_left:
-            person = _as_person(sender, given.get(sender.id))
-            address = _address(sender, is_shared=bool(sender.team))
-            student = Student(sender.id, person.name, person.ids, (sender.id,), sender.team)
-            students.append(replace(student, return_address=address))
-    taken = {id.casefold() for id in (*known, *(sender.id for sender in senders))}
-    participants = {person.ids.get("moodle") for person in class_list.roster.values()}
-    for team, theirs in by_team.items():
-        for member in membership.teams[team]:
-            id = member.earlier_id or member.download_id or _new_id(member.person, taken)
-            student = _as_member(id, member, theirs, given.get(id))
-            address = _members_address(member, membership.teams[team], theirs, participants)
-            students.append(replace(student, return_address=address))
+    taken_ids = {id.casefold() for id in (*known, *submitters)}
+    students = [
+        *_lone_students(senders, by_team, membership, given),
+        *_team_members(by_team, membership, given, taken_ids, class_list),
+    ]
     students, absent = _join_to_roster(_with_teammates(students), class_list)
     if class_list.unfetched:
         students = [_with_unfetched(student, class_list, membership) for student in students]
-        unknown = [class_list.roster.get(s.roster_line or 0) for s in students if s.unfetched]
+        # Someone whose work could not be fetched may well have handed it in.
+        unknown = [_roster_row(student, class_list) for student in students if student.unfetched]
         absent = [person for person in absent if person not in unknown]
-    idle = sorted(membership.teams.keys() - by_team.keys()) if class_list.teams_file else []
-    return Enrolment(sorted(students, key=lambda student: student.id), absent, idle)
+    idle_teams = []
+    if class_list.teams_file:
+        idle_teams = sorted(membership.teams.keys() - by_team.keys())
+    return Enrolment(sorted(students, key=lambda student: student.id), absent, idle_teams)
 
 
 def lms_extension(student: Student) -> datetime | None:
     """The date until which Moodle's worksheet says that the student has an extension."""
     match = _MOODLE_EXTENSION.search(student.lms_status)
     return _date(match[1]) if match else None
+
+
+def _lone_students(
+    senders: Sequence[Sender],
+    by_team: Mapping[str, Sequence[Sender]],
+    membership: Membership,
+    given: Mapping[str, str],
+) -> Iterator[Student]:
+    """A student for each sender whose work is not a team's."""
+    in_a_team = {sender.id for theirs in by_team.values() for sender in theirs}
+    team_keys = set(map(heading, membership.teams))
+    for sender in senders:
+        has_left_their_team = bool(sender.team) and heading(sender.team) in team_keys
+        if sender.id in in_a_team or has_left_their_team:
+            continue
+        person = _as_person(sender, given.get(sender.id))
+        student = Student(sender.id, person.name, person.ids, (sender.id,), sender.team)
+        yield replace(student, return_address=_address(sender, is_shared=bool(sender.team)))
+
+
+def _team_members(
+    by_team: Mapping[str, Sequence[Sender]],
+    membership: Membership,
+    given: Mapping[str, str],
+    taken_ids: set[str],
+    class_list: ClassList,
+) -> Iterator[Student]:
+    """A student for each member of each team that has handed something in."""
+    participants = {person.ids.get("moodle") for person in class_list.roster.values()}
+    for team, senders in by_team.items():
+        members = membership.teams[team]
+        for member in members:
+            id = member.earlier_id or member.download_id or _new_id(member.person, taken_ids)
+            student = _as_member(id, member, senders, given.get(id))
+            address = _members_address(member, members, senders, participants)
+            yield replace(student, return_address=address)
 
 
 def _agreed_ids(
@@ -108,6 +144,7 @@ def _as_person(sender: Sender, given: str | None) -> Person:
 def _senders_by_team(
     senders: Sequence[Sender], submitters: Mapping[str, Person], membership: Membership
 ) -> dict[str, list[Sender]]:
+    """The senders of each team's work. A team that has handed nothing in is left out."""
     owners = {}
     for sender in senders:
         if sender.team:
@@ -171,6 +208,7 @@ def _members_address(
 
 
 def _new_id(person: Person, taken: set[str]) -> str:
+    """Make an id from the person's own ids or name that is not in `taken`, and add it there."""
     labels = [person.ids[kind] for kind in ("username", "id", "email") if kind in person.ids]
     stem = id = file_name(next(filter(None, (*labels, person.name, *person.ids.values()))))
     number = 1
@@ -197,14 +235,19 @@ def _with_teammates(students: Sequence[Student]) -> list[Student]:
 def _join_to_roster(
     students: Sequence[Student], class_list: ClassList
 ) -> tuple[list[Student], list[Person]]:
+    """Give each student what their row of the roster says, and add one for each row left over.
+
+    The second result is the people on the roster to whom no submission could belong.
+    """
     roster, lms_due = class_list.roster, class_list.lms_due
     if not roster:
         return list(students), []
     joined = join({student.id: student.person for student in students}, roster)
-    class_due = _commonest([person.due for person in roster.values()])
-    class_cutoff = _commonest([person.cutoff for person in roster.values()])
-    if lms_due:
-        class_due = class_cutoff = None
+    # A worksheet repeats the class's dates in every row. An LMS gives only students' own dates.
+    class_due = class_cutoff = None
+    if not lms_due:
+        class_due = _commonest(person.due for person in roster.values())
+        class_cutoff = _commonest(person.cutoff for person in roster.values())
     submitted = {id: roster[line].submitted for id, line in joined.lines.items()}
 
     def with_row(student: Student, line: int) -> Student:
@@ -238,14 +281,19 @@ def _join_to_roster(
     return finished, [roster[line] for line in joined.absent]
 
 
+def _roster_row(student: Student, class_list: ClassList) -> Person | None:
+    return class_list.roster.get(student.roster_line or 0)
+
+
 def _with_unfetched(student: Student, class_list: ClassList, membership: Membership) -> Student:
     """Note on the student that their work, or their team's, could not be fetched."""
     people, teams = [student.person], set()
-    row = class_list.roster.get(student.roster_line or 0)
+    row = _roster_row(student, class_list)
     for team, members in membership.teams.items():
         if team == student.team or any(member.person == row for member in members):
             teams.add(team)
-            people += [member.person for member in members if class_list.teams_file]
+            if class_list.teams_file:
+                people += [member.person for member in members]
     for each in class_list.unfetched:
         ids = each.owner.ids.items()
         if each.owner.name in teams or any(ids & person.ids.items() for person in people):
@@ -254,13 +302,18 @@ def _with_unfetched(student: Student, class_list: ClassList, membership: Members
 
 
 def _listed_times(student: Student, submitted: Mapping[str, str]) -> dict[str, str]:
-    """A worksheet has a team's time in the row of the member who handed the work in."""
+    """The time that the worksheet gives for each of the student's senders, as it is written.
+
+    A worksheet has a team's time in the row of the member who handed the work in. So a sender who
+    is not a member, such as the team itself, gets the latest of the members' times.
+    """
     members = (student.id, *student.teammates)
     of_the_team = [submitted[id] for id in members if submitted.get(id)]
-    latest = max(of_the_team, key=_sortable, default="")
+    latest = max(of_the_team, key=_timestamp, default="")
     times = {}
     for sender in student.senders:
-        if time := submitted.get(sender, "") if sender in members else latest:
+        time = submitted.get(sender, "") if sender in members else latest
+        if time:
             times[sender] = time
     return times
 
@@ -270,10 +323,10 @@ def _commonest(dates: Iterable[str]) -> str | None:
     counts = Counter(dates)
     if counts.total() < 2:
         return None
-    return min(counts, key=lambda text: (-counts[text], _sortable(text)))
+    return min(counts, key=lambda text: (-counts[text], _timestamp(text)))
 
 
-def _sortable(text: str) -> float:
+def _timestamp(text: str) -> float:
     date = _date(text)
     return date.timestamp() if date else 0.0
 

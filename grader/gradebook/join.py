@@ -36,6 +36,10 @@ def is_outsider(ids: Mapping[str, str]) -> bool:
 
 
 def join(students: Mapping[str, Person], people: Mapping[int, Person]) -> Joined:
+    """Match students, given by their ids in a download, to a roster's people, given by line.
+
+    A student is joined only if one line fits them, and no other student fits it as well or better.
+    """
     index = _Index(people, students)
     claims: dict[int, list[tuple[Evidence, str]]] = defaultdict(list)
     lines, unjoined, candidates = {}, {}, {}
@@ -76,13 +80,17 @@ class _Index:
             if email := person.ids.get("email"):
                 self._lines["any", id_key(email.partition("@")[0])].add(line)
             # Some Brightspace sites put an id before the name.
-            for id in ("", *person.ids.values()) if words(person.name) else ():
-                self._lines["name", name_key(f"{id} {person.name}")].add(line)
+            if words(person.name):
+                for id in ("", *person.ids.values()):
+                    self._lines["name", name_key(f"{id} {person.name}")].add(line)
         self._clone_prefixes = self._commonest_prefixes(students)
 
     def _commonest_prefixes(self, students: Mapping[str, Person]) -> list[str]:
-        """GitHub Classroom names a clone PREFIX-LOGIN. Both may hold hyphens, so the prefix is
-        the one that leaves the most logins of the roster, if half of the class has it."""
+        """The likeliest PREFIX in the names of GitHub Classroom's clones, PREFIX-LOGIN.
+
+        Both may hold hyphens. So it is the prefix that leaves the most logins of the roster,
+        provided that half of the class has it.
+        """
         counts: Counter[str] = Counter()
         for id in students:
             for end, character in enumerate(id, 1):
@@ -96,7 +104,9 @@ class _Index:
         """The lines that could be the student's, and what says so."""
         if GIVEN in student.ids:
             return Evidence.MARKER, self._lines["any", id_key(student.ids[GIVEN])]
-        for kind in filter(student.ids.__contains__, IDS):
+        for kind in IDS:
+            if kind not in student.ids:
+                continue
             found = self._lines[kind, id_key(student.ids[kind])]
             if kind == "moodle":  # a team, or another assignment, can have the same number
                 found = {n for n in found if _agree(student.name, self._people[n].name)}
@@ -105,6 +115,7 @@ class _Index:
         if found := self._lines["any", id_key(student.ids.get("github", id))]:
             return Evidence.ID, found
         named = self._lines["name", name_key(student.name or id)]
+        # A namesake with the same kind of id is someone else, or that id would have matched.
         found = {n for n in named if not student.ids.keys() & self._people[n].ids.keys()}
         if not found and not student.ids:
             for prefix in filter(id.startswith, self._clone_prefixes):
@@ -113,5 +124,6 @@ class _Index:
 
 
 def _agree(ours: str, theirs: str) -> bool:
+    """Whether a download's name, `ours`, can be that of a roster. Blind marking hides the name."""
     blind = words(ours) == ["participant"]
     return blind or set(words(theirs)) <= set(words(ours))

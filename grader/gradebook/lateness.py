@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from grader.gradebook.decisions.log import Recorded, typed_value
 from grader.gradebook.policy import Allowance, Deadline, Penalty, Policy, shown
 from grader.gradebook.students import Student
-from grader.gradebook.submission import Submission
+from grader.gradebook.submission import ExaminedAttempt, Submission
 from grader.model.reason import Reason, ReasonCode
 from grader.results import Timing
 
@@ -22,7 +22,11 @@ class Lateness:
 def deadline_of(
     student: Student, decisions: Sequence[Recorded], policy: Policy, allowance: Allowance
 ) -> Deadline:
-    """The longest of a marker's extension, their own date in the LMS, and a standing extension."""
+    """The student's own deadline.
+
+    It follows the longest of a marker's extension, their own date in the LMS, and a standing
+    extension from the term.
+    """
     if student.due and student.is_due_early:
         policy = policy.model_copy(update={"due": student.due})
     extensions = [timedelta()]
@@ -42,7 +46,10 @@ def lateness_of(
     deadline: Deadline,
     spend_late_days: bool,
 ) -> Lateness:
-    """No late day is spent on work after the cut-off."""
+    """The penalty for the submission's time, and any reason why a person should check it.
+
+    Work after the cut-off loses everything and spends no late day, unless a marker chose it.
+    """
     last = submission.last_used
     reasons = list(_doubts_about_the_time(student, submission))
     reasons += _doubts_about_commit_times(submission, deadline)
@@ -80,21 +87,17 @@ def _is_later_than_the_code(penalty: Penalty, submission: Submission, deadline: 
 
 
 def _doubts_about_commit_times(submission: Submission, deadline: Deadline) -> Iterator[Reason]:
-    """For each attempt that would count, or cost less, if its own date were believed."""
+    """Yield a reason for each commit that would count, or cost less, if its date were believed."""
 
     def cost(time: datetime) -> tuple[bool, float, int]:
         penalty = deadline.penalty(time, spend_late_days=False) or Penalty("", 0, "earned")
         return deadline.is_cut_off(time), penalty.percent, penalty.days_late
 
     for each in submission.attempts:
-        seen, claimed = each.numbered.time, each.numbered.attempt.claimed_time
+        seen, claimed = each.numbered.time, each.attempt.claimed_time
         if not (seen and claimed) or each.is_time_given or deadline.is_cut_off(claimed):
             continue
-        is_passed_over = each.number > submission.counted.number and each.is_cut_off
-        could_count = is_passed_over and not (
-            submission.is_chosen or each.repeats(submission.counted)
-        )
-        if (could_count or each.number == submission.counted.number) and cost(claimed) < cost(seen):
+        if _counts_or_could(each, submission) and cost(claimed) < cost(seen):
             dated, first_seen = (shown(deadline.policy.local(time)) for time in (claimed, seen))
             yield each.reason(
                 ReasonCode.SEEN_LATER,
@@ -103,9 +106,20 @@ def _doubts_about_commit_times(submission: Submission, deadline: Deadline) -> It
             )
 
 
+def _counts_or_could(attempt: ExaminedAttempt, submission: Submission) -> bool:
+    """Whether it is the attempt that counts, or newer work that only the cut-off keeps out."""
+    counted = submission.counted
+    if attempt.number == counted.number:
+        return True
+    if submission.is_chosen or attempt.repeats(counted):
+        return False
+    return attempt.number > counted.number and attempt.is_cut_off
+
+
 def _doubts_about_the_time(student: Student, submission: Submission) -> Iterator[Reason]:
+    """Yield a reason if the time of the work is not known, and it may have been late."""
     last = submission.last_used
-    attempt = last.numbered.attempt
+    attempt = last.attempt
     if last.time != last.numbered.time:
         return  # a marker has given the time
     listed = student.listed_times.get(attempt.sender, "")

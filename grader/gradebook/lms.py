@@ -21,7 +21,11 @@ def open_gradebook(
     roster: Path | None,
     item: str | None,
 ) -> tuple[Roster, GradeItem]:
-    """The gradebook given; else the roster, if it is this LMS's gradebook; else a blank one."""
+    """The gradebook to fill in, and the grade item in it.
+
+    It is the file `given`, or else the roster if that is this LMS's gradebook, or else a blank one.
+    `item` is the name that the user gave with --item.
+    """
     if path := given or roster:
         found = read_roster(path)
         if given or any(lms.find_items(found.sheet)):
@@ -72,10 +76,15 @@ def _choose_item(
 
 
 def items_named(sheet: Sheet, items: Sequence[GradeItem], names: Sequence[str]) -> list[GradeItem]:
-    """Case and punctuation matter only where one name was given, and an item has just that."""
+    """The items that have any of the names, ignoring case and punctuation.
+
+    If there is one name, and some items have exactly that name, only those are returned.
+    """
+    if len(names) == 1 and (exact := [item for item in items if item.name == names[0]]):
+        return exact
     wanted = {heading(name) for name in names}
     matches = []
     for item in items:
         if heading(item.name) in wanted or heading(sheet.header[item.column]) in wanted:
             matches.append(item)
-    return [item for item in matches if [item.name] == list(names)] or matches
+    return matches

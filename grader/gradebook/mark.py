@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from grader.gradebook.attempts import Attempt, CarriedMark, in_order, submission_code
-from grader.gradebook.carried_marks import attempts_of, limits_of
+from grader.gradebook.carried_marks import attempts_of, reasons_out_of_date
 from grader.gradebook.decisions.agreement import agree, repaired_path
 from grader.gradebook.decisions.assessment import Assessment, Cause, Lapse, assess, not_made_again
 from grader.gradebook.decisions.log import CHOICES, UNTIED, Recorded
@@ -37,10 +37,12 @@ _OUTLAST_A_FINAL_MARK = (
 
 @dataclass(frozen=True)
 class ClassFacts:
+    """What bears on the mark of every student in the class."""
+
     outline: Outline
     policy: Policy | None
     rubrics: Rubrics
-    voids: tuple[Recorded, ...]
+    voids: tuple[Recorded, ...]  # the decisions that a case counts against nobody
 
     @property
     def void_cases(self) -> tuple[str, ...]:
@@ -49,6 +51,8 @@ class ClassFacts:
 
 @dataclass(frozen=True)
 class StudentFacts:
+    """What bears on the mark of one student alone."""
+
     student: Student
     attempts: Sequence[Attempt]
     decisions: Sequence[Recorded]  # those that stand, the oldest first
@@ -57,8 +61,10 @@ class StudentFacts:
 
 
 class Evidence(Reader, Protocol):
+    """Looks up stored files and runs, which are too large to pass as facts."""
+
     def scores(self, run: str) -> RunScores | None:
-        """Those of the run with this key, if it has been made."""
+        """The scores of the run with this key, or None if it has not been made."""
 
 
 @dataclass(frozen=True)
@@ -71,15 +77,15 @@ class Mark:
     allowance: Allowance
     deadline: Deadline | None
     run_key: str  # of the run that it rests on or waits for; empty if there is nothing to run
-    can_be_run: bool
+    can_be_run: bool  # whether the record holds the files to make that run
     run: RunScores | None
     decisions: tuple[Recorded, ...]  # all that stand, applied or not
-    choices: tuple[Recorded, ...]  # those of what counts, as far as they are applied
-    assessment: Assessment
-    parts: Mapping[str, float]  # without those that are not marked yet
+    choices: tuple[Recorded, ...]  # the applied ones that choose the attempt, files or dates
+    assessment: Assessment  # what the other decisions add: marks, points and comments
+    parts: Mapping[str, float]  # the points of each part, except those that are not marked yet
     unmarked: tuple[str, ...]
-    steps: tuple[Step, ...]
-    score: float | None
+    steps: tuple[Step, ...]  # from the sum of the parts to the score
+    score: float | None  # None while the run is missing, or if the grader failed on it
     max_score: float
     reasons: tuple[Reason, ...]  # those that are still open
     accepted: tuple[Reason, ...]
@@ -103,13 +109,20 @@ class Mark:
 
 
 def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark:
-    """The mark of a student who has handed something in."""
+    """The mark of a student who has handed something in.
+
+    A *carried* attempt is one that came from an older output folder: see `CarriedMark`.
+    """
     student, outline, wanted = facts.student, course.outline, course.outline.wanted
+
+    # Which decisions are about the work that the student has handed in so far?
     attempts = in_order(attempts_of(student, facts.attempts, evidence))
     code = submission_code(attempts)
     inherited = [each for each in facts.teammates_decisions if each.decision.submission == code]
     decisions = (*facts.decisions, *inherited)
     current, stale = _split_by_submission(decisions, code)
+
+    # Which attempt and files count, and when were they due?
     proposed = [each for each in current if each.decision.action in CHOICES]
     choices, disputed_choices = agree(proposed, course.rubrics, wanted)
     deadline = None
@@ -120,29 +133,36 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
         code, attempts, choices, deadline, wanted, evidence, accepted_keys
     )
 
-    carried = submission.counted.numbered.attempt.carried
-    wanted_run = run_key(outline.version, course.void_cases, submission.files)
-    key, can_be_run, run = _find_run(wanted_run, submission, outline, evidence)
+    # What did the run give, and what do the markers and the late policy make of it?
+    fresh_key = run_key(outline.version, course.void_cases, submission.files)
+    key, can_be_run, run = _find_run(fresh_key, submission, outline, evidence)
     others = [each for each in current if each.decision.action not in CHOICES]
     assessment = assess(others, submission.counted.numbered, run, course.rubrics, wanted)
     assessment.disagreements += disputed_choices
-    holding = [*proposed, *assessment.applied]
-    assessment.lapses = not_made_again([*stale, *assessment.lapses], holding)
+    in_force = [*proposed, *assessment.applied]
+    assessment.lapses = not_made_again([*stale, *assessment.lapses], in_force)
     lateness = Lateness()
     if deadline:
-        spends = assessment.final_mark is None
-        lateness = lateness_of(student, submission, choices, deadline, spends)
-
+        spend_late_days = assessment.final_mark is None
+        lateness = lateness_of(student, submission, choices, deadline, spend_late_days)
     parts, steps = _parts_and_steps(run, assessment, lateness, submission, outline)
     unmarked = tuple(id for id in course.rubrics.parts if id not in parts)
-    reasons = _reasons(student, submission, lateness, run, bool(key))
+
+    # Must a person look at it?
+    reasons = _reasons_from_the_work(student, submission, lateness, run, needs_run=bool(key))
+    carried = submission.counted.attempt.carried
     if carried:
-        is_current = key != carried.run or carried.stands_for == wanted_run
-        reasons += limits_of(carried, student, submission, deadline, facts.allowance, is_current)
+        is_current = key != carried.run or carried.stands_for == fresh_key
+        reasons += reasons_out_of_date(
+            carried, student, submission, deadline, facts.allowance, is_current
+        )
     reasons += _waiting_for_markers(assessment, unmarked, course.rubrics)
     is_fixed = _fixed_steps(carried, outline) is not None
     still_open, accepted = _settle(reasons, assessment, is_fixed)
-    has_score = not key or (run is not None and not run.fault)
+
+    score: float | None = total(parts, steps)
+    if key and (run is None or run.fault):  # there is no score without the run that it needs
+        parts, steps, score = {}, (), None
     return Mark(
         student=student,
         submission=submission,
@@ -155,10 +175,10 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
         decisions=decisions,
         choices=tuple(choices),
         assessment=assessment,
-        parts=parts if has_score else {},
+        parts=parts,
         unmarked=unmarked,
-        steps=steps if has_score else (),
-        score=total(parts, steps) if has_score else None,
+        steps=steps,
+        score=score,
         max_score=_max_score(run, outline),
         reasons=still_open,
         accepted=accepted,
@@ -172,6 +192,7 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
 def _split_by_submission(
     decisions: Sequence[Recorded], code: str
 ) -> tuple[list[Recorded], list[Lapse]]:
+    """The decisions that hold for the submission with this code, and those for an earlier one."""
     current, stale = [], []
     for each in decisions:
         if each.decision.action in UNTIED or each.decision.submission == code:
@@ -182,18 +203,22 @@ def _split_by_submission(
 
 
 def _find_run(
-    wanted_run: str, submission: Submission, outline: Outline, evidence: Evidence
+    fresh_key: str, submission: Submission, outline: Outline, evidence: Evidence
 ) -> tuple[str, bool, RunScores | None]:
-    """The run's key, whether the record holds the files to make it, and its scores if it has."""
-    carried = submission.counted.numbered.attempt.carried
+    """The run that the mark rests on: its key, whether it can be made, and its scores if it was.
+
+    That is the run of `fresh_key`, unless a carried run still serves or there is nothing to run.
+    """
+    carried = submission.counted.attempt.carried
     if carried and carried.holds_on(outline.version):
         return carried.run, False, evidence.scores(carried.run)
     if submission.files and outline.runs_code:
-        return wanted_run, True, evidence.scores(wanted_run)
+        return fresh_key, True, evidence.scores(fresh_key)
     return "", False, None
 
 
 def _fixed_steps(carried: CarriedMark | None, outline: Outline) -> tuple[Step, ...] | None:
+    """The steps of an old mark that is kept as it stood, because it cannot be worked out again."""
     return carried.fixed_steps if carried and carried.holds_on(outline.version) else None
 
 
@@ -210,7 +235,8 @@ def _parts_and_steps(
     submission: Submission,
     outline: Outline,
 ) -> tuple[dict[str, float], tuple[Step, ...]]:
-    carried = submission.counted.numbered.attempt.carried
+    """The points of each part, and the steps that lead from their sum to the score."""
+    carried = submission.counted.attempt.carried
     if carried and (fixed := _fixed_steps(carried, outline)) is not None:
         return dict(carried.fixed_parts), fixed
     parts = dict(run.parts) if run else {}
@@ -223,14 +249,14 @@ def _parts_and_steps(
     return parts, steps_to_the_mark(parts, deduction, penalty, assessment, max_score)
 
 
-def _reasons(
+def _reasons_from_the_work(
     student: Student,
     submission: Submission,
     lateness: Lateness,
     run: RunScores | None,
     needs_run: bool,
 ) -> list[Reason]:
-    """Those that come from the work itself."""
+    """The reasons for review that come from the files, their times and the run."""
     reasons = []
     if run and run.fault:
         reasons.append(Reason(ReasonCode.GRADER_ERROR, run.fault))
@@ -242,7 +268,7 @@ def _reasons(
     later = submission.attempts[submission.counted.number :]
     repeats = [each for each in later if each.repeats(submission.counted)]
     for used in (submission.counted, submission.last_used, *repeats):
-        if doubt := used.numbered.attempt.doubt:
+        if doubt := used.attempt.doubt:
             reasons.append(used.reason(ReasonCode.DRAFT, doubt))
     if student.is_draft and not submission.counted.numbered.is_replaced:
         text = f"Moodle's worksheet says that it is not handed in: {student.lms_status}."
@@ -253,6 +279,7 @@ def _reasons(
 def _waiting_for_markers(
     assessment: Assessment, unmarked: Sequence[str], rubrics: Rubrics
 ) -> list[Reason]:
+    """The reasons for review that come from markers' decisions, or from the lack of them."""
     reasons = [Reason(ReasonCode.DISAGREEMENT, str(each)) for each in assessment.disagreements]
     reasons += assessment.unfit
     for lapse in assessment.to_confirm:
@@ -265,6 +292,7 @@ def _waiting_for_markers(
 
 
 def _accepted_keys(decisions: Sequence[Recorded]) -> set[str]:
+    """The keys of the reasons that these decisions accept."""
     keys: set[str] = set()
     for each in decisions:
         if each.decision.action == "accept" and each.about:
@@ -295,6 +323,7 @@ def _notes(
     deadline: Deadline | None,
     accepted: Sequence[Reason],
 ) -> tuple[str, ...]:
+    """The sentences that tell the student what was graded, and what markers decided."""
     notes = list(submission.notes)
     if student.team:
         notes.append(f"This is the work of your team, {student.team}.")

@@ -30,7 +30,6 @@ IDS = {
 _FIRST = ("firstname", "givenname", "first")
 _LAST = ("lastname", "familyname", "surname", "last")
 _WHOLE = ("fullname", "name", "studentname", "student")
-_MOODLE_HEADINGS = ("status", "lastmodifiedsubmission", "duedate", "cutoffdate")
 _TEST_STUDENT = ("student test", "studenttest", "teststudent")  # by `name_key`
 GROUP_HEADINGS = ("groupname", "group", "teamname", "team", "groupcode")
 _SECTION = ("labsection", "section", "sections", "sectionname", "tutorial", "tutorialgroup")
@@ -68,7 +67,10 @@ class Roster:
 
 
 def id_key(id: str) -> str:
-    """What is left of an id whatever a spreadsheet did to it."""
+    """The form in which ids are compared, without what a spreadsheet may have done to them.
+
+    So "#00123", "123" and "123.0" have one key, and so do "1,234" and "1234".
+    """
     bare = unicodedata.normalize("NFKC", id).strip().lstrip("#'").casefold()
     if re.fullmatch(r"\d{1,3}([ ,.]\d{3})+", bare):
         bare = re.sub(r"\D", "", bare)
@@ -76,7 +78,7 @@ def id_key(id: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same whichever of a name's words comes first."""
+    """The form in which names are compared. The order of a name's words does not matter."""
     return " ".join(sorted(words(name)))
 
 
@@ -93,33 +95,56 @@ def roster_of(sheet: Sheet) -> Roster:
 
 def people_in(sheet: Sheet) -> dict[int, Person]:
     """The person in each line that has one. Several lines may be of one student."""
-    columns = _id_columns(sheet)
-    first, last, whole = (sheet.column(*headings) for headings in (_FIRST, _LAST, _WHOLE))
-    split = [column for column in (first, last) if column is not None]
-    names = split if len(split) == 2 or whole is None else [whole]
+    id_columns, name_columns = _id_columns(sheet), _name_columns(sheet)
     people = {}
     for line, row in sheet.rows.items():
-        ids = {kind: row[column].strip().lstrip("#'") for kind, column in columns.items()}
+        ids = _ids_in(sheet, line, id_columns)
+        name = " ".join(word for column in name_columns for word in row[column].split())
+        is_summary = not name and heading(row[0]) in ("total", "totals", "average", "mean")
+        is_identified = bool(ids) if id_columns else bool(name)
+        if is_summary or not is_identified:
+            continue
+        group, section = _cell(sheet, row, *GROUP_HEADINGS), _cell(sheet, row, *_SECTION)
+        person = Person(name, ids, group=group, section=section)
         if "moodle" in ids:
-            ids["moodle"] = re.sub(r"\D", "", ids["moodle"])
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", ids.get("id", ""), re.I):
-            raise InputError(
-                f"{sheet.path}, line {line}: a spreadsheet has rounded the id to {ids['id']}. "
-                "Use the file as the LMS exported it."
-            )
-        ids = {kind: ids[kind] for kind in IDS if ids.get(kind)}
-        name = " ".join(word for column in names for word in row[column].split())
-        summary = not name and heading(row[0]) in ("total", "totals", "average", "mean")
-        if (ids or (name and not columns)) and not summary:
-            group = _cell(sheet, row, *GROUP_HEADINGS)
-            people[line] = Person(name, ids, group=group)
-            if "moodle" in ids:
-                status, *dates = (_cell(sheet, row, title) for title in _MOODLE_HEADINGS)
-                submitted, due, cutoff = (date.strip("'-") for date in dates)
-                is_draft = heading(status).startswith(("reopened", *sheet.spellings("draft")))
-                people[line] = Person(name, ids, status, submitted, is_draft, group, due, cutoff)
-            people[line] = replace(people[line], section=_cell(sheet, row, *_SECTION))
+            person = _with_worksheet_cells(person, sheet, row)
+        people[line] = person
     return people
+
+
+def _name_columns(sheet: Sheet) -> list[int]:
+    """The columns of the first and the last name, or else that of the whole name."""
+    first, last, whole = sheet.column(*_FIRST), sheet.column(*_LAST), sheet.column(*_WHOLE)
+    if whole is not None and None in (first, last):
+        return [whole]
+    return [column for column in (first, last) if column is not None]
+
+
+def _ids_in(sheet: Sheet, line: int, columns: Mapping[str, int]) -> dict[str, str]:
+    """The ids in a line, by kind, the most telling first."""
+    row = sheet.rows[line]
+    ids = {kind: row[column].strip().lstrip("#'") for kind, column in columns.items()}
+    if "moodle" in ids:
+        ids["moodle"] = re.sub(r"\D", "", ids["moodle"])  # it is written "Participant 123"
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", ids.get("id", ""), re.I):
+        raise InputError(
+            f"{sheet.path}, line {line}: a spreadsheet has rounded the id to {ids['id']}. "
+            "Use the file as the LMS exported it."
+        )
+    return {kind: ids[kind] for kind in IDS if ids.get(kind)}
+
+
+def _with_worksheet_cells(person: Person, sheet: Sheet, row: list[str]) -> Person:
+    """The person, with the status and the dates that Moodle's grading worksheet gives them."""
+    status = _cell(sheet, row, "status")
+    return replace(
+        person,
+        status=status,
+        is_draft=heading(status).startswith(("reopened", *sheet.spellings("draft"))),
+        submitted=_cell(sheet, row, "lastmodifiedsubmission").strip("'-"),
+        due=_cell(sheet, row, "duedate").strip("'-"),
+        cutoff=_cell(sheet, row, "cutoffdate").strip("'-"),
+    )
 
 
 def _cell(sheet: Sheet, row: list[str], *headings: str) -> str:
@@ -165,6 +190,7 @@ def points_possible(sheet: Sheet) -> list[str] | None:
 
 
 def _id_columns(sheet: Sheet) -> dict[str, int]:
+    """The column of each kind of id. Canvas and Moodle use "ID" and "Identifier" for their own."""
     kinds = dict(IDS)
     if points_possible(sheet) or sheet.column("sisloginid") is not None:
         kinds |= {"canvas": ("id", "canvasid"), "id": ("sisuserid", "studentid")}

@@ -27,7 +27,10 @@ class RunScores:
 
     @property
     def cluster_keys(self) -> Mapping[str, str]:
-        """By part. Work that could not be run, or is from an older grader, has one under ""."""
+        """The key of the run's cluster for each part that it fails.
+
+        Work that could not be run, and a run from an older release, has one key, under "".
+        """
         if self.clusters or not self.cluster:
             return self.clusters
         return {"": self.cluster}
@@ -60,19 +63,27 @@ def scores_of(marks: Marks) -> RunScores:
 
 
 def _reasons(marks: Marks) -> tuple[Reason, ...]:
-    """Each doubt once, with a key that changes when any verdict of a doubtful part does."""
+    """A reason for review for each distinct doubt among the cases.
+
+    Its key changes when any verdict of a doubtful part does, so that a marker looks again.
+    """
+    codes: dict[str, ReasonCode | None] = {}
     parts_with: dict[str, list[PartResult]] = {}
-    cases = [case for part in marks.parts for case in part.cases]
-    codes = {case.doubt: case.doubt_code for case in cases if case.doubt}
-    if marks.import_failure and marks.import_failure.doubt:
-        codes[marks.import_failure.doubt] = marks.import_failure.doubt_code
-        parts_with[marks.import_failure.doubt] = list(marks.parts)
+    failure = marks.import_failure
+    if failure and failure.doubt:
+        parts_with[failure.doubt] = list(marks.parts)
     for part in marks.parts:
-        for doubt in dict.fromkeys(case.doubt for case in part.cases if case.doubt):
+        doubts = {case.doubt: case.doubt_code for case in part.cases if case.doubt}
+        codes |= doubts
+        for doubt in doubts:
             parts_with.setdefault(doubt, []).append(part)
+    if failure and failure.doubt:
+        codes[failure.doubt] = failure.doubt_code
     reasons = []
     for doubt, parts in parts_with.items():
-        verdicts = [(p.id, c.name, c.verdict, c.credit) for p in parts for c in p.cases]
+        verdicts = []
+        for part in parts:
+            verdicts += [(part.id, case.name, case.verdict, case.credit) for case in part.cases]
         key = f"run:{digest(doubt, verdicts)[:12]}"
         reasons.append(Reason(codes[doubt] or ReasonCode.CASE_IN_DOUBT, doubt, key))
     return tuple(reasons)

@@ -1,4 +1,4 @@
-"""From a student's attempts and the markers' choices to the work that counts."""
+"""Chooses the work that counts, from a student's attempts and the markers' choices."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -17,7 +17,8 @@ from grader.model.reason import Reason, ReasonCode
 class Reader(Protocol):
     """Looks into stored files. An answer depends on its arguments alone."""
 
-    def reading(self, attempt: Attempt, chosen_file: str = "") -> Reading: ...
+    def reading(self, attempt: Attempt, chosen_file: str = "") -> Reading:
+        """Which of the attempt's files are used. `chosen_file` is a marker's choice, if any."""
 
     def source_text(self, name: str, content_hash: str) -> str:
         """The hash of a source file's text, or nothing if it has none."""
@@ -25,6 +26,8 @@ class Reader(Protocol):
 
 @dataclass(frozen=True)
 class ExaminedAttempt:
+    """An attempt, with the files that were found in it and the time that counts for it."""
+
     numbered: NumberedAttempt
     reading: Reading
     time: datetime | None  # with a marker's correction
@@ -36,6 +39,10 @@ class ExaminedAttempt:
     def number(self) -> int:
         return self.numbered.number
 
+    @property
+    def attempt(self) -> Attempt:
+        return self.numbered.attempt
+
     def repeats(self, other: "ExaminedAttempt") -> bool:
         """Whether it is a commit that leaves the work as it was, and so is no new hand-in."""
         ours, theirs = self.reading, other.reading
@@ -44,15 +51,18 @@ class ExaminedAttempt:
             theirs.documents,
             theirs.reasons,
         )
-        return is_same and self.numbered.attempt.claimed_time is not None
+        return is_same and self.attempt.claimed_time is not None
 
     def reason(self, code: ReasonCode, text: str) -> Reason:
+        """A reason for review about this attempt. Accepting it settles no other attempt's."""
         return Reason(code, text, f"{code.value}:{self.numbered.key}")
 
 
 @dataclass(frozen=True)
 class Submission:
-    code: str
+    """The work that counts for a student, and the attempts from which it was chosen."""
+
+    code: str  # the submission code, which changes when the student hands in more
     attempts: tuple[ExaminedAttempt, ...]  # the earliest first
     counted: ExaminedAttempt
     last_used: ExaminedAttempt  # whose time counts: a document may have come after the code
@@ -73,16 +83,20 @@ def choose_submission(
     reader: Reader,
     accepted: Collection[str] = (),
 ) -> Submission:
-    """`choices` are those of the markers that count, and `accepted` the keys of settled reasons."""
+    """Choose the attempt that counts, and gather the files to run and the documents to read.
+
+    `code` is the submission code of `attempts`. `choices` are the markers' decisions that apply,
+    and `accepted` holds the keys of the reasons that they have accepted.
+    """
     chosen = {each.decision.action: each for each in choices}
     chosen_file = chosen["file"].decision.value if "file" in chosen else ""
     examined = [_examine(e, choices, chosen_file, deadline, reader, accepted) for e in attempts]
     allowed, reasons = _allowed(examined, chosen.get("attempt"), chosen_file)
-    counted = _pick(allowed, wanted)
-    is_marked_out = "attempt" in chosen or "file" in chosen
-    sources = _document_sources(examined, counted, is_marked_out, wanted)
+    counted = _counted_attempt(allowed, wanted)
+    marker_chose = "attempt" in chosen or "file" in chosen
+    sources = _document_sources(examined, counted, marker_chose, wanted)
     last_used = max([counted, *sources.values()], key=lambda each: each.number)
-    examined = [_with_fate(each, counted, sources, is_marked_out, wanted) for each in examined]
+    examined = [_with_why_not(each, counted, sources, marker_chose, wanted) for each in examined]
     files, notes = dict(counted.reading.files), _notes_on_attempts(examined, counted, deadline)
     for path, earlier in _left_behind(counted, examined).items():
         files[path] = earlier.reading.files[path]
@@ -95,7 +109,7 @@ def choose_submission(
     is_main_repaired = wanted.main_file_in(repaired) in repaired
     if is_main_repaired:  # perhaps in another language
         files.pop(wanted.main_file_in(files), None)
-    if not is_marked_out and not is_main_repaired:
+    if not marker_chose and not is_main_repaired:
         reasons += _doubts(counted, examined)
     if not is_main_repaired:
         notes += counted.reading.notes
@@ -118,6 +132,7 @@ def choose_submission(
 
 
 def is_chosen_by(attempt: NumberedAttempt, choice: Recorded) -> bool:
+    """Whether a marker's choice of attempt names this one."""
     if choice.about:
         return attempt.is_named_by(choice.about.attempt)
     return attempt.number == typed_value("attempt", choice.decision.value)
@@ -131,6 +146,7 @@ def _examine(
     reader: Reader,
     accepted: Collection[str],
 ) -> ExaminedAttempt:
+    """Find the attempt's files and its time, following the markers' choices of file and time."""
     carried = numbered.attempt.carried
     reading = carried.reading if carried else reader.reading(numbered.attempt)
     if chosen_file in reading.sources and not (carried and carried.chosen_file == chosen_file):
@@ -150,7 +166,7 @@ def _examine(
 def _allowed(
     attempts: list[ExaminedAttempt], choice: Recorded | None, chosen_file: str
 ) -> tuple[list[ExaminedAttempt], list[Reason]]:
-    """The attempts that the markers' choices leave, and why a choice cannot be followed."""
+    """The attempts that fit the markers' choices. If none does: all, and a reason for review."""
     allowed, fault = attempts, ""
     if choice:
         allowed = [each for each in attempts if is_chosen_by(each.numbered, choice)]
@@ -163,7 +179,7 @@ def _allowed(
         fault = f"There is no readable source file {chosen_file}, only: {held}."
     if allowed:
         return allowed, []
-    if attempts[-1].numbered.attempt.carried:
+    if attempts[-1].attempt.carried:
         fault = "The folder does not hold that attempt or file. Give this student's download."
     return attempts, [Reason(ReasonCode.DECISION_UNFIT, fault)]
 
@@ -172,23 +188,27 @@ def _has_work(attempt: ExaminedAttempt, wanted: WantedFiles) -> bool:
     return bool(attempt.reading.files if wanted.file else attempt.reading.documents)
 
 
-def _pick(attempts: Sequence[ExaminedAttempt], wanted: WantedFiles) -> ExaminedAttempt:
-    """The latest attempt that holds the work and is before the cut-off, or else the nearest."""
-    in_time = [each for each in attempts if not each.is_cut_off]
+def _counted_attempt(attempts: Sequence[ExaminedAttempt], wanted: WantedFiles) -> ExaminedAttempt:
+    """The latest attempt before the cut-off that holds the work, or else the first after it.
+
+    If none holds the work, it is the latest before the cut-off, or the latest of all.
+    """
     with_work = [each for each in attempts if _has_work(each, wanted)]
-    if both := [each for each in with_work if not each.is_cut_off]:
-        while both[1:] and both[-1].repeats(both[-2]):
-            both.pop()
-        return both[-1]
+    candidates = [each for each in with_work if not each.is_cut_off]
+    if candidates:
+        while len(candidates) > 1 and candidates[-1].repeats(candidates[-2]):
+            candidates.pop()
+        return candidates[-1]
     if with_work:
         return with_work[0]
+    in_time = [each for each in attempts if not each.is_cut_off]
     return (in_time or attempts)[-1]
 
 
 def _document_sources(
     attempts: Sequence[ExaminedAttempt],
     counted: ExaminedAttempt,
-    is_marked_out: bool,
+    marker_chose: bool,
     wanted: WantedFiles,
 ) -> dict[str, ExaminedAttempt]:
     """For each document, the attempt that it is taken from. It may not be that of the code."""
@@ -196,7 +216,7 @@ def _document_sources(
     sources = {}
     for pattern in wanted.documents:
         holders = [each for each in usable if pattern in each.reading.documents]
-        if is_marked_out:
+        if marker_chose:
             holders = [each for each in holders if each.number <= counted.number] or holders
         if holders:
             latest = [file.hash for file in holders[-1].reading.documents[pattern]]
@@ -209,19 +229,20 @@ def _document_sources(
     return sources
 
 
-def _with_fate(
+def _with_why_not(
     each: ExaminedAttempt,
     counted: ExaminedAttempt,
     sources: Mapping[str, ExaminedAttempt],
-    is_marked_out: bool,
+    marker_chose: bool,
     wanted: WantedFiles,
 ) -> ExaminedAttempt:
+    """The attempt, with the reason why it is not the one that is graded."""
     if each is counted:
         return each
     if taken := [pattern for pattern, source in sources.items() if source is each]:
         paths = [file.path for pattern in taken for file in each.reading.documents[pattern]]
         why = f"only {', '.join(paths[:5])} was taken from it"
-    elif is_marked_out:
+    elif marker_chose:
         why = f"a marker chose attempt {counted.number}"
     elif each.number > counted.number and each.repeats(counted):
         why = "it changes no file that is marked"
@@ -251,7 +272,7 @@ def _notes_on_attempts(
 def _left_behind(
     counted: ExaminedAttempt, attempts: Sequence[ExaminedAttempt]
 ) -> dict[str, ExaminedAttempt]:
-    """Files that are imported but were not handed in again, each with its latest attempt."""
+    """The files that the counted attempt imports but lacks, and the latest attempt with each."""
     found = {}
     for earlier in attempts:
         if earlier.number < counted.number and not earlier.numbered.is_replaced:
@@ -264,7 +285,7 @@ def _left_behind(
 def _added_files(
     repairs: Sequence[Decision], wanted: WantedFiles, reader: Reader
 ) -> tuple[dict[str, str], list[StoredFile]]:
-    """What markers added: the texts to run by their paths, and the documents to read."""
+    """The files that markers added: the hashes of texts to run, by path, and the documents."""
     texts, documents = {}, []
     for repair in repairs:
         path = repaired_path(repair, wanted)
@@ -276,7 +297,7 @@ def _added_files(
 
 
 def _doubts(counted: ExaminedAttempt, attempts: Sequence[ExaminedAttempt]) -> Iterator[Reason]:
-    """Why another attempt might be the one that the student meant."""
+    """Yield a reason for review wherever another attempt may be the one that the student meant."""
     ours = counted.reading
     for other in attempts:
         theirs = other.reading

@@ -24,6 +24,7 @@ _KEY = re.compile(rb"[^\s.#-].*:\s*$|  :\w+:")
 
 
 def by_gradescope(nodes: Sequence[Node]) -> SortedDownload | None:
+    """Sort the nodes into attempts, or return None if they are not a Gradescope export."""
     metadata = next((node for node in nodes if node.name == METADATA and node.open), None)
     if metadata is None:
         return None
@@ -39,6 +40,7 @@ def by_gradescope(nodes: Sequence[Node]) -> SortedDownload | None:
 
 
 def _read(metadata: Node) -> dict[str, Any]:
+    """The submitters and the time of each submission, by the name of its folder."""
     import yaml
 
     assert metadata.open
@@ -68,12 +70,11 @@ def _attempts(node: Node, about: object) -> Iterator[DownloadedAttempt]:
         time, undated = None, _text(about, ":created_at")
     files = tuple(node.inside()) if node.children else (node,)
     for person in about.get(":submitters", ()):
-        name, sid, email = (_text(person, key) for key in (":name", ":sid", ":email"))
+        name, sid, email = _text(person, ":name"), _text(person, ":sid"), _text(person, ":email")
         ids = {kind: value for kind, value in (("id", sid), ("email", email)) if value}
-        key = f"gradescope {email or sid or f'{node.name} {name}'}"
-        yield DownloadedAttempt(
-            key, sid or email or name or node.name, node.name, files, name, ids, time, undated
-        )
+        key = "gradescope " + (email or sid or f"{node.name} {name}")
+        label = sid or email or name or node.name
+        yield DownloadedAttempt(key, label, node.name, files, name, ids, time, undated)
 
 
 def _text(mapping: object, key: str) -> str:

@@ -38,7 +38,10 @@ _BLACKBOARD = re.compile(
 
 
 def by_lms(nodes: Sequence[Node]) -> SortedDownload | None:
-    """The nodes sorted by the LMS whose names most of them have, if that is at least half."""
+    """Sort the nodes into attempts by the LMS whose names most of them have.
+
+    Returns None unless at least half of them have that LMS's names.
+    """
     counted = [node for node in nodes if not node.clutter and node.name != "index.html"]
     # Students choose the end of each name, so one of them could imitate a second LMS.
     matches = [_count_matches(pattern, counted) for _, pattern, _ in _LAYOUTS]
@@ -50,9 +53,13 @@ def by_lms(nodes: Sequence[Node]) -> SortedDownload | None:
             groups.setdefault(match["stem"], []).append((node, match))
         else:
             strays.append(stray(node, LMS_LIST if node.name == "index.html" else NOBODY))
-    if not groups or 2 * (len(nodes) - len(strays)) < len(counted):
+    matched = len(nodes) - len(strays)
+    if not groups or 2 * matched < len(counted):
         return None
-    attempts = [read(group[0][1], _files(group)) for group in groups.values()]
+    attempts = []
+    for group in groups.values():
+        _, first_match = group[0]
+        attempts.append(read(first_match, _files(group)))
     if pattern is _BLACKBOARD:
         attempts = _with_usernames(attempts)
     return SortedDownload(f"a {layout} download", attempts, strays)
@@ -133,13 +140,18 @@ def _blackboard(match: re.Match[str], files: tuple[Node, ...]) -> DownloadedAtte
 
 
 def _with_usernames(attempts: list[DownloadedAttempt]) -> list[DownloadedAttempt]:
-    """Split TITLE_USERNAME. Both may hold underscores, so the receipts say where."""
+    """Name Blackboard's attempts by username. Their files are named TITLE_USERNAME.
+
+    Both of those may hold underscores, so the receipts decide where the title ends. Without any,
+    the title is what all the names start with.
+    """
     receipts = [_receipt(attempt) for attempt in attempts]
-    titles = [
-        a.key.removesuffix(user) for a, (_, user) in zip(attempts, receipts, strict=True) if user
-    ]
     shared = os.path.commonprefix([attempt.key for attempt in attempts])  # noqa: RUF071
-    title = titles[0] if titles else shared[: shared.rfind("_") + 1]
+    title = shared[: shared.rfind("_") + 1]
+    for attempt, (_, user) in zip(attempts, receipts, strict=True):
+        if user:
+            title = attempt.key.removesuffix(user)
+            break
     named = []
     for attempt, (name, user) in zip(attempts, receipts, strict=True):
         user = user or attempt.key.removeprefix(title)

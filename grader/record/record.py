@@ -22,9 +22,10 @@ from grader.record.students import StudentStore
 
 
 class Record:
-    """Threads may share one, and several processes may each have their own.
+    """Everything that is stored about one assignment's class, in one output folder.
 
-    Whatever is asked about one student reads only that student's facts and their team's.
+    Threads may share a Record, and several processes may each have their own. A question about one
+    student reads only the facts of that student and their team.
     """
 
     def __init__(self, folder: OutputFolder, database: Database) -> None:
@@ -45,6 +46,7 @@ class Record:
         self.database.close()
 
     def take_notices(self) -> list[str]:
+        """Return the messages that are waiting for the user, without repeats, and forget them."""
         notices, self.notices = self.notices, []
         return list(dict.fromkeys(notices))
 
@@ -62,6 +64,7 @@ class Record:
             return self._course[1]
 
     def facts(self, student: Student) -> StudentFacts:
+        """The student's attempts, decisions and allowance, all read in one transaction."""
         with self.database.reading():
             own = self.decisions.about(student.id)
             ids = {each.id for each in own}
@@ -75,10 +78,11 @@ class Record:
         return StudentFacts(student, attempts, own, list(teammates.values()), allowance)
 
     def evidence(self, outline: Outline) -> StoredEvidence:
+        """The stored files and runs, in the form in which `mark_of` looks them up."""
         return StoredEvidence(self.database, self.blobs, self.attempts, self.runs, outline)
 
     def mark(self, student_id: str) -> Mark | None:
-        """None for someone who has handed nothing in, or is not in the class."""
+        """The student's mark, or None if they have handed nothing in or are not in the class."""
         with self.database.reading():
             student = self.students.get(student_id)
             if student is None or not student.has_mark:
@@ -87,19 +91,22 @@ class Record:
         return mark_of(facts, course, self.evidence(course.outline))
 
     def marks(self) -> Iterable[Mark]:
-        """Everyone's, one at a time, in the order of their ids."""
+        """The mark of everyone who has one, in the order of their ids. Each is made on demand."""
         return filter(None, map(self.mark, self.students.with_marks()))
 
     def texts(self, hashes: Mapping[str, str]) -> dict[str, str]:
-        """The files of a submission, by their paths."""
+        """The text of each of a submission's files, given the hash of each by its path."""
         return {path: self.blobs.get(hash).decode() for path, hash in hashes.items()}
 
     def last_change(self) -> int:
-        """The position from which `changes_since` has nothing yet."""
+        """The position of the latest change, to give to `changes_since` later."""
         return int(self.database.value("SELECT max(number) FROM change") or 0)
 
     def changes_since(self, position: int) -> tuple[set[str] | None, int]:
-        """Whose marks may have changed, and the position to ask from next. None is everyone."""
+        """The students whose marks may have changed after a position, and the latest position.
+
+        None in place of the students means that anyone's mark may have changed.
+        """
         query = "SELECT number, student FROM change WHERE number > ? ORDER BY number"
         rows = self.database.query(query, position)
         changed = {student for _, student in rows}
@@ -116,9 +123,9 @@ class Record:
         `downloaded` are the attempts that came together with the present roster.
         """
         with self.transaction():
-            given = [
-                (e.decision.student, e.decision.value) for e in self.decisions.with_action("id")
-            ]
+            given = []
+            for each in self.decisions.with_action("id"):
+                given.append((each.decision.student, each.decision.value))
             class_list = self.settings.class_list.get() or ClassList()
             enrolment = enrol(self.attempts.senders(), class_list, given, self.students.all())
             self.students.replace_all(enrolment.students)
@@ -128,7 +135,10 @@ class Record:
         return enrolment
 
     def bind_decisions(self, actions: Iterable[Action] = NEED_A_TARGET) -> None:
-        """Tie each decision that does not say what it is about to what it is about now."""
+        """Give a `Target` to each decision that has none, such as a new row of a spreadsheet.
+
+        The target is the attempt, reasons or failure that the decision is about at this moment.
+        """
         with self.transaction():
             course = self.course()
             evidence = self.evidence(course.outline)

@@ -24,7 +24,7 @@ from grader.web.rendering import (
 )
 from grader.workflows.publishing import report_of
 from grader.workflows.review import clusters, reading, settling
-from grader.workflows.review.desk import handle_of
+from grader.workflows.review.desk import cluster_keys_of, handle_of
 from grader.workflows.review.marking import shown_items
 from grader.workflows.review.queue import (
     Filter,
@@ -117,7 +117,7 @@ def submission(handle: str) -> str:
         files, rubrics = reading.files_to_read(desk, opened), desk.rubrics
         settled = [*mark.choices, *(e for e in assessment.applied if e.decision.action == "accept")]
         alike = []
-        for part, key in clusters.keys_of(mark).items():
+        for part, key in cluster_keys_of(mark).items():
             if others := len(desk.clusters[key] - set(desk.team(student))):
                 alike.append((key, others, clusters.title_of(desk, opened, part)))
         candidates = []

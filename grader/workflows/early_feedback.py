@@ -122,7 +122,7 @@ def _attempts_beside(record: Record, attempt: Attempt) -> list[Attempt]:
 
 
 def _day_of(record: Record, attempt: Attempt) -> str:
-    """By the policy's time zone, or else by this machine's."""
+    """The date of the attempt, in the policy's time zone or else in this machine's."""
     time, policy = attempt.time or datetime.now().astimezone(), record.course().policy
     local = policy.local(time) if policy else time.astimezone()
     return local.date().isoformat()
@@ -136,20 +136,21 @@ def _examine(
     so_far = in_order(each for each in attempts if each.id <= attempt.id and not each.carried)
     evidence = record.evidence(outline)
     submission = choose_submission("", so_far, (), None, outline.wanted, evidence)
+    reading = evidence.reading(attempt)
     missing = []
     for pattern in submission.missing_documents:
         missing.append(f"You have not handed in {wanted_file(pattern)} yet.")
-    notes = [*evidence.reading(attempt).notes, *missing]
-    if submission.counted.numbered.attempt.id != attempt.id and not evidence.reading(attempt).files:
-        number, sent = submission.counted.number, evidence.reading(attempt).documents.values()
-        added = [file.path for files in sent for file in files if file in submission.documents]
-        if added and not evidence.reading(attempt).may_hold_work:
-            return {}, [
-                f"Added to the code of your attempt {number}: {', '.join(added)}.",
-                *missing,
-            ]
-        return {}, [*notes, f"Your attempt {number} is still the one that counts."]
-    return record.texts(submission.files) if outline.runs_code else {}, notes
+    notes = [*reading.notes, *missing]
+    if submission.counted.attempt.id == attempt.id or reading.files:
+        files = record.texts(submission.files) if outline.runs_code else {}
+        return files, notes
+    # This attempt has no code, so an earlier one counts. It may still bring documents.
+    number, added = submission.counted.number, []
+    for documents in reading.documents.values():
+        added += [file.path for file in documents if file in submission.documents]
+    if added and not reading.may_hold_work:
+        return {}, [f"Added to the code of your attempt {number}: {', '.join(added)}.", *missing]
+    return {}, [*notes, f"Your attempt {number} is still the one that counts."]
 
 
 def _joined(*blocks: str) -> str:

@@ -36,7 +36,7 @@ def similarity(
                 label = f"{student.team} ({', '.join(sorted((student.id, *student.teammates)))})"
             if mark.submission.files:
                 texts[label] = _as_one_text(record.texts(mark.submission.files))
-                origins[label] = mark.submission.counted.numbered.attempt.origin
+                origins[label] = mark.submission.counted.attempt.origin
     handed_out = [*wanted.template.values(), *wanted.provided.values()]
     file = wanted.file if suffix_of(wanted.file) else "__init__.py"  # else it is a package
     pairs = similar_pairs(texts, handed_out, origins, main_language(file).lexer)

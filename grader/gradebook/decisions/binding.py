@@ -77,6 +77,6 @@ def _accepted_reasons(code: str, mark: Mark) -> Target | None:
     for reason in (*mark.reasons, *mark.accepted):
         if reason.key and code in ("", reason.code.value):
             keys.append(reason.key)
-    if not keys and mark.submission.counted.numbered.attempt.carried:
+    if not keys and mark.submission.counted.attempt.carried:
         return None  # its reasons will be known when the download is given
     return Target(reasons=tuple(dict.fromkeys(keys)))

@@ -30,15 +30,19 @@ class ListedMember:
 
 
 def read_teams(path: Path) -> list[ListedMember]:
-    """A student whose group is left blank works alone."""
+    """Every member that the file lists. A student whose group is left blank works alone."""
     sheet = read_sheet(path, _HEADINGS, "Group, Username, Email, Members")
     group_column = sheet.column(*GROUP_HEADINGS)
     if group_column is None:
         raise InputError(f"{path} has no column headed Group. {how_to_name(path, 'group')}")
-    columns = [n for n, cell in enumerate(sheet.header) if heading(cell) in _NUMBERED]
-    if (members := sheet.column(*_MEMBERS)) is not None and not columns:
-        columns = [members]
-    listed = _by_group(sheet, group_column, columns) if columns else _by_member(sheet)
+    numbered_columns = [n for n, cell in enumerate(sheet.header) if heading(cell) in _NUMBERED]
+    members_column = sheet.column(*_MEMBERS)
+    if numbered_columns:
+        listed = _by_group(sheet, group_column, numbered_columns)
+    elif members_column is not None:
+        listed = _by_group(sheet, group_column, [members_column])
+    else:
+        listed = _by_member(sheet)
     # Blackboard makes a group's code from its title, by which its download names the work.
     listed = [replace(each, team=each.team.replace("_gc_", " ")) for each in listed]
     if not listed:
@@ -64,7 +68,9 @@ def _by_group(sheet: Sheet, group_column: int, columns: list[int]) -> list[Liste
     listed = []
     for line, row in sheet.rows.items():
         group = " ".join(row[group_column].split())
-        labels = [label for column in columns for label in _labels(row[column], len(columns) == 1)]
+        labels = []
+        for column in columns:
+            labels += _labels(row[column], may_be_several=len(columns) == 1)
         if labels and not group:
             raise InputError(f"{sheet.path}, line {line}: the team of {labels[0]} has no name.")
         listed += [ListedMember(group, line, label, Person("", {})) for label in labels]
@@ -72,7 +78,10 @@ def _by_group(sheet: Sheet, group_column: int, columns: list[int]) -> list[Liste
 
 
 def _labels(cell: str, may_be_several: bool) -> list[str]:
-    """A comma parts members only where no semicolon does, since it may be within a name."""
+    """The ids or names in a cell.
+
+    A name may hold a comma, so commas separate members only in a cell with no semicolon or newline.
+    """
     pieces = [cell]
     if may_be_several:
         pieces = re.split(r"[;\n]" if re.search(r"[;\n]", cell) else ",", cell)

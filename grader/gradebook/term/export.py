@@ -64,6 +64,7 @@ def blank_gradebook(
         )
 
     def widened(cells: Sequence[str], id: str = "") -> list[str]:
+        """A row of the blank file, with its one grade cell repeated for each of our columns."""
         grades = [
             cells[first].format(title=c.item.name, maximum=points(c.maximum)) for c in columns
         ]
@@ -83,7 +84,11 @@ def find_columns(
     tables: Sequence[AssignmentTable],
     total: str | None,
 ) -> list[Column]:
-    """Each assignment must have a column of its own. The total needs one only if it is named."""
+    """Find the gradebook's column for each assignment, and for the total.
+
+    Raises InputError unless each assignment has a column of its own. The total needs one only if
+    `total` names it.
+    """
     sheet = roster.sheet
     items = list(lms.find_items(sheet))
     if not items:
@@ -114,7 +119,7 @@ def find_columns(
 def fill_term(
     lms: ExportFormat, roster: Roster, columns: list[Column], term: TermResults
 ) -> FilledTerm:
-    """A cell that is given no mark stays as it was."""
+    """Write the term's marks into the gradebook. A cell that is given no mark stays as it was."""
     people = {each.student: Person(each.name, each.ids) for each in term.students}
     joined = join(people, roster.people)
     cells = {line: list(row) for line, row in roster.sheet.rows.items()}
@@ -127,11 +132,14 @@ def fill_term(
         for column in columns:
             old = rows[0][column.item.column].strip()
             new = _cell(lms, term, student, column)
-            if new and not (reasons and (column.place is None or column.place in reasons)):
-                if any(map(str.isdigit, old)) and not is_same_number(old, new):
-                    remarks.append(f"{student.student}, {column.item.name}: {new} replaces {old}")
-                for row in rows:
-                    row[column.item.column] = new
+            # The total is held back whenever any mark is.
+            is_held = bool(reasons) if column.place is None else column.place in reasons
+            if is_held or not new:
+                continue
+            if any(map(str.isdigit, old)) and not is_same_number(old, new):
+                remarks.append(f"{student.student}, {column.item.name}: {new} replaces {old}")
+            for row in rows:
+                row[column.item.column] = new
         for place, reason in reasons.items():
             held.append(f"{student.student}, {term.assignments[place].id} and the total: {reason}")
         if not reasons:
@@ -159,6 +167,7 @@ def _reasons_to_hold(
 
 
 def _disagreement(mark: TermMark, old: Sequence[str]) -> str:
+    """How the gradebook's present cells contradict the term's mark, or nothing if they do not."""
     if mark.state != "excused" and any(cell in EXCUSED for cell in old):
         return "The gradebook excuses them, but the term file does not."
     if mark.state == "missing":

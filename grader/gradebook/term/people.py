@@ -15,13 +15,13 @@ from grader.gradebook.join import GIVEN, join
 from grader.gradebook.roster import Person, Roster, id_key, name_key
 from grader.gradebook.sheet import heading
 from grader.gradebook.term.graded import GradedAssignment
-from grader.gradebook.term.merging import Record, as_one, merge
+from grader.gradebook.term.merging import Entry, as_one, merge
 from grader.gradebook.term.settings import StudentTable, TermFile
 from grader.intake.download import file_name
 from grader.results import StudentRow
 
 # The kinds of id that may name a student in term.csv, the most familiar first.
-_NAMING_KINDS = ("username", "id", "email", "github", "canvas", "brightspace")
+NAMING_KINDS = ("username", "id", "email", "github", "canvas", "brightspace")
 _GIVE_A_ROSTER = "Give the term file a `roster` that has the ids or names of every download."
 _NOTHING_SPECIAL = StudentTable(id="anyone")
 
@@ -39,7 +39,7 @@ class Member:
     table: StudentTable = _NOTHING_SPECIAL
 
     def known_as(self) -> set[str]:
-        """All by which a term file may call them."""
+        """The `id_key` or `name_key` of everything by which a term file may call them."""
         ids = {*self.person.ids.values(), *(row.student for row in self.rows.values())}
         return {name_key(self.person.name), *map(id_key, ids)} - {""}
 
@@ -57,7 +57,10 @@ def enrol(
     assignments: Sequence[GradedAssignment],
     rosters: Sequence[Roster],
 ) -> Enrolment:
-    """`path` is the term file's, for messages."""
+    """Work out the members of the class, each with their rows. `path` is the term file's.
+
+    Raises InputError if the lists cannot be matched safely.
+    """
     left_out = {id_key(id) for id in settings.not_in_class}
     real_ids = {id_key(other): table.id for table in settings.students for other in table.also}
     submitters = {each.id: _submitters(each, left_out, real_ids) for each in assignments}
@@ -68,11 +71,14 @@ def enrol(
     else:
         members, unjoined = _from_submissions(assignments, submitters), []
         remarks = ["There is no roster, so a student who never handed anything in is not listed."]
-    gone = left_out.union(*(m.known_as() for m in members if left_out & m.known_as()))
+    gone = set(left_out)  # every id and name of those who are left out
+    for member in members:
+        if left_out & member.known_as():
+            gone |= member.known_as()
     members = [member for member in members if left_out.isdisjoint(member.known_as())]
     if not members:
         raise InputError(f"{path}: nobody is left in the class.")
-    _name(members)
+    _give_ids(members)
     _apply_tables(path, settings.students, members, gone, [each.id for each in assignments])
     return Enrolment(sorted(members, key=lambda member: member.id), unjoined, remarks)
 
@@ -80,9 +86,13 @@ def enrol(
 def _submitters(
     assignment: GradedAssignment, left_out: set[str], real_ids: Mapping[str, str]
 ) -> dict[str, Person]:
+    """The people who handed the assignment in, by their ids in its folder.
+
+    `real_ids` gives the id of a student's table for each id that the table lists under `also`.
+    """
     people = {}
     for id, row in assignment.rows.items():
-        ids = _lasting(row.ids)
+        ids = _lasting_ids(row.ids)
         keys = [id_key(each) for each in (id, *ids.values())]
         if left_out.intersection(keys):
             continue
@@ -93,36 +103,36 @@ def _submitters(
     return people
 
 
-def _lasting(ids: Mapping[str, str]) -> dict[str, str]:
-    """Moodle numbers students anew in each assignment."""
+def _lasting_ids(ids: Mapping[str, str]) -> dict[str, str]:
+    """The ids that hold for the whole term. Moodle numbers students anew in each assignment."""
     return {kind: id for kind, id in ids.items() if kind != "moodle"}
 
 
 def _people_on(rosters: Sequence[Roster], real_ids: Mapping[str, str]) -> dict[int, Person]:
+    """Everyone who is on any of the rosters, once, each under a number."""
     people = rosters[0].people
     for roster in rosters:
         _refuse_a_student_listed_twice(roster)
     if len(rosters) == 1:
-        return {line: Person(each.name, _lasting(each.ids)) for line, each in people.items()}
-    records = []
+        return {line: Person(each.name, _lasting_ids(each.ids)) for line, each in people.items()}
+    entries = []
     for roster in rosters:
         for line, person in roster.people.items():
-            ids = _lasting(person.ids)
+            ids = _lasting_ids(person.ids)
             real = [real_ids[key] for key in map(id_key, ids.values()) if key in real_ids]
             label = f"{person} (line {line})"
-            records.append(
-                Record(str(roster.sheet.path), label, Person(person.name, ids), (*real,))
-            )
-    # The records that `also` has corrected go first, so that the others' ids prevail.
-    records.sort(key=lambda record: not record.loose_ids)
-    return dict(enumerate(map(as_one, merge(records))))
+            source = str(roster.sheet.path)
+            entries.append(Entry(source, label, Person(person.name, ids), tuple(real)))
+    # The entries that `also` has corrected go first, so that the others' ids prevail.
+    entries.sort(key=lambda entry: not entry.loose_ids)
+    return dict(enumerate(map(as_one, merge(entries))))
 
 
 def _refuse_a_student_listed_twice(roster: Roster) -> None:
     """Rows that share an id and agree are already one. These would split a student's marks."""
     first_with: dict[tuple[str, str], int] = {}
     for line, person in roster.people.items():
-        for kind, id in _lasting(person.ids).items():
+        for kind, id in _lasting_ids(person.ids).items():
             first = first_with.setdefault((kind, id_key(id)), line)
             if first != line and heading(id) not in ("", "na", "none"):
                 raise InputError(
@@ -134,6 +144,7 @@ def _refuse_a_student_listed_twice(roster: Roster) -> None:
 def _join_to(
     people: Mapping[int, Person], assignments: Sequence[GradedAssignment], submitters: Submitters
 ) -> tuple[list[Member], list[str]]:
+    """A member for each person, with their rows, and a line for each row that matches nobody."""
     members = {line: Member(person) for line, person in people.items()}
     unjoined = []
     for assignment in assignments:
@@ -153,6 +164,7 @@ def _join_to(
             unjoined.append(f"{assignment.id}: {id} {why}")
         if joined.unjoined and not joined.lines:
             raise InputError(f"Nobody in {assignment.folder} is on the roster. {_GIVE_A_ROSTER}")
+        # Unjoined work that has no candidate at all could be anyone's.
         candidates = [joined.candidates[id] for id in joined.unjoined]
         possible = set().union(*candidates) if all(candidates) else set(members)
         for line in possible:
@@ -163,21 +175,22 @@ def _join_to(
 def _from_submissions(
     assignments: Sequence[GradedAssignment], submitters: Submitters
 ) -> list[Member]:
+    """Without a roster, the members are those who handed anything in."""
     by_folder = {str(assignment.folder): assignment for assignment in assignments}
-    records = []
+    entries = []
     for folder, assignment in by_folder.items():
         for id, person in submitters[assignment.id].items():
             ids = dict(person.ids)
             given = [ids.pop(GIVEN)] if GIVEN in ids else []
             if not assignment.rows[id].ids:  # a folder that no LMS named
                 ids["username"] = given[0] if given else id
-            records.append(Record(folder, id, Person(person.name, ids), (id, *given)))
+            entries.append(Entry(folder, id, Person(person.name, ids), (id, *given)))
     members = []
-    for student in merge(records):
+    for student in merge(entries):
         member = Member(as_one(student))
-        for record in student:
-            assignment = by_folder[record.source]
-            member.rows[assignment.id] = assignment.rows[record.label]
+        for entry in student:
+            assignment = by_folder[entry.source]
+            member.rows[assignment.id] = assignment.rows[entry.label]
         members.append(member)
     _refuse_a_folder_of_strangers(assignments, members)
     return members
@@ -199,13 +212,13 @@ def _refuse_a_folder_of_strangers(
             )
 
 
-def _name(members: Sequence[Member]) -> None:
-    """Call students by the kind of id that the folders call them by, if the roster has it."""
+def _give_ids(members: Sequence[Member]) -> None:
+    """Set each member's `id`, preferring the kind of id by which the folders call students."""
     uses: Counter[str] = Counter()
     for member in members:
         used = {id_key(row.student) for row in member.rows.values()}
         uses.update(kind for kind, id in member.person.ids.items() if id_key(id) in used)
-    kinds = sorted(_NAMING_KINDS, key=lambda kind: -uses[kind])
+    kinds = sorted(NAMING_KINDS, key=lambda kind: -uses[kind])
     taken: Counter[str] = Counter()
     for member in members:
         ids = [member.person.ids[kind] for kind in kinds if kind in member.person.ids]
@@ -223,9 +236,11 @@ def _apply_tables(
     gone: set[str],
     assignments: list[str],
 ) -> None:
-    """The table of a student who has `gone` from the class is passed over."""
+    """Give members their `[[students]]` tables. The table of someone who has `gone` is ignored."""
+    if not tables:
+        return
     owners = defaultdict(list)
-    for member in members if tables else ():
+    for member in members:
         for key in member.known_as():
             owners[key].append(member)
     for number, table in enumerate(tables, 1):

@@ -38,6 +38,7 @@ from grader.record.upgrade.old_student import ANY_DOCUMENT, OldStudent
 
 
 def carry_into(record: Record) -> None:
+    """Fill a new record from the old folder around it. Raises InputError if that is damaged."""
     folder = record.folder
     old = read_old(folder.class_results, OldClass)
     if old is None:
@@ -76,7 +77,7 @@ def carry_into(record: Record) -> None:
 
 
 def _students(record: Record, rows: list[OldRow]) -> Iterator[OldStudent]:
-    """One at a time, since each holds a report."""
+    """Read the students one at a time, since each holds a whole report in memory."""
     return (OldStudent.read(record.folder, row) for row in rows)
 
 
@@ -93,7 +94,10 @@ def _rows(record: Record, old: OldClass) -> tuple[list[OldRow], set[str]]:
 
 
 def _policy(record: Record, paths: InputPaths, rows: list[OldRow]) -> Policy | None:
-    """The policy's file, unless the marks were made on other terms. Those have no cut-off."""
+    """The policy in its file, unless the old marks were made on other terms.
+
+    Those terms are then rebuilt from the rows, which do not hold a cut-off.
+    """
     policy = read_policy(record, paths)
     own = {"due", "handed_in", "cut_off"}
     terms = [row.timing.model_dump(exclude=own) for row in rows if row.timing]
@@ -104,6 +108,7 @@ def _policy(record: Record, paths: InputPaths, rows: list[OldRow]) -> Policy | N
 
 
 def _outline(record: Record, old: OldClass, rows: list[OldRow]) -> Outline:
+    """The assignment's outline, pieced together from outline.json, class.json and the work."""
     listed = tuple(PartOutline(id, id, points) for id, points in old.parts.items())
     stored = read_old(record.folder.root / "outline.json", OldOutline) or OldOutline(parts=listed)
     if old.parts and {part.id: part.points for part in stored.parts} != old.parts:
@@ -137,7 +142,10 @@ def _outline(record: Record, old: OldClass, rows: list[OldRow]) -> Outline:
 def _carry_work(
     record: Record, rows: list[OldRow], outline: Outline, policy: Policy | None
 ) -> None:
-    """The decisions come in first, since an attempt says which choice of file is in it already."""
+    """Store a sender, an attempt and a run for each student.
+
+    The decisions are taken in first, since an attempt records which choice of file it follows.
+    """
     sync_marker_files(record, restore=False)
     given_ids = {each.decision.value for each in record.decisions.with_action("id")}
     choices = record.decisions.with_action("file")
@@ -155,7 +163,10 @@ def _carry_work(
 
 
 def _keep_the_mark(record: Record, old: OldStudent, is_stale: bool) -> bool:
-    """Say what the carried mark stands for. False if it had to be fixed as it was."""
+    """Make the student's carried attempt give their old mark, and say whether the facts gave it.
+
+    If they do not, the old mark's steps are stored as they stand, and the result is False.
+    """
     student = record.students.get(old.row.student)
     (attempt,) = record.attempts.of([old.row.student])
     mark = record.mark(old.row.student)

@@ -36,14 +36,13 @@ class OldStudent:
         work = read_old(folder.root / "work" / name, OldWork)
         written = read_old(folder.result(row.student), OldResult)
         is_overtaken = written is not None and written.submission_code != row.submission_code
+        result = None  # unless one is of the same run as the row
         if work:
-            is_same_run = work.result.assignment_version == row.assignment_version
-            return cls(folder, row, work, work.result if is_same_run else None, is_overtaken)
-        is_same_run = written is not None and (written.score, written.steps) == (
-            row.score,
-            row.steps,
-        )
-        return cls(folder, row, None, written if is_same_run else None, is_overtaken)
+            if work.result.assignment_version == row.assignment_version:
+                result = work.result
+        elif written and written.score == row.score and written.steps == row.steps:
+            result = written
+        return cls(folder, row, work, result, is_overtaken)
 
     @property
     def files(self) -> dict[str, str]:
@@ -65,7 +64,11 @@ class OldStudent:
         return CARRIED + self.row.student
 
     def sender(self, decided_ids: set[str]) -> Sender:
-        """An id that a marker gave is left to their decision, so that they can take it back."""
+        """The sender under which the carried attempt is filed.
+
+        It lacks any id that is in `decided_ids`, so that a marker can still take that decision
+        back.
+        """
         row, ids = self.row, dict(self.row.ids)
         if ids.get(GIVEN) in decided_ids:
             del ids[GIVEN]
@@ -77,14 +80,17 @@ class OldStudent:
         return Sender(row.student, "", row.name, ids, lms, row.feedback_path, row.group)
 
     def run(self, manual: set[str], points: dict[str, float]) -> Run:
-        """`manual` are the ids of the manual parts, and `points` what each part is out of."""
+        """The run that the old scores stand for, with its feedback if the folder has that.
+
+        `manual` are the ids of the manual parts, and `points` is what each part is out of.
+        """
         row, result = self.row, self.result
-        if result is None:
-            parts = tuple(
-                PartResult(id, id, s, points.get(id, s), ()) for id, s in row.parts.items()
-            )
+        parts: list[PartResult] = []
+        if result:
+            parts += result.parts
         else:
-            parts = result.parts
+            for id, score in row.parts.items():
+                parts.append(PartResult(id, id, score, points.get(id, score), cases=()))
         marks = Marks(
             parts=tuple(part for part in parts if part.id not in manual),
             violations=result.violations if result else (),
@@ -113,7 +119,7 @@ class OldStudent:
         return Run(self.run_key, scores, feedback)
 
     def attempt(self, version: str, policy: Policy | None, chosen_file: str) -> Attempt:
-        """`chosen_file` is the path in a marker's choice of file, if there is one."""
+        """The carried attempt. `chosen_file` is the path that a marker chose, or empty."""
         reasons = self._reasons
         codes = {reason.code for reason in reasons}
         time = self._time(policy)
@@ -165,7 +171,7 @@ class OldStudent:
 
     @property
     def _can_be_run(self) -> bool:
-        """Of a notebook, the old folder has only the code, as that release rewrote it."""
+        """Whether the old folder holds the graded files. Of a notebook it has only the code."""
         has_notebook = any(path.endswith(SUFFIX) for path in self.files)
         return self.work is not None and not has_notebook and not self.is_overtaken
 

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from grader.course.pools import Pools
 from grader.feedback.counterexamples import counterexamples
@@ -18,10 +19,10 @@ MAX_GAPS = 5  # in one part
 
 @dataclass(frozen=True)
 class Gap:
-    """An input that the part's tests would be better for."""
+    """An input on which some work with full marks is wrong, so the part's tests should have it."""
 
     part: Part
-    example: Counterexample  # with what one of `wrong` made of it
+    example: Counterexample  # the input, and what the first of `wrong` gave for it
     wrong: Sequence[Work]
 
     @property
@@ -34,59 +35,81 @@ class Gap:
         return sorted(student for work in self.wrong for student in work.students)
 
 
+class _ExampleId(NamedTuple):
+    series: str  # the id of the part that holds the series' examples
+    name: str
+
+
 @dataclass(frozen=True)
 class PartAudit:
     part: Part
-    full_marks: int  # students
-    examples: int  # in the pool. It is not made if nobody has full marks.
+    full_marks: int  # how many students have them
+    examples: int  # how many are in the pool, which is not made if nobody has full marks
     gaps: Sequence[Gap]
     unlisted: int  # students who are wrong only on inputs past MAX_GAPS, or only now and then
 
 
 def audit_part(graded: GradedClass, part: Part) -> PartAudit:
-    """The gaps are chosen so that a few inputs cover everyone. Each is then tried on them all."""
-    full = [work for work in graded.works if part.id not in work.scores.failed]
-    pool = Pools(graded.built).of([part]) if full else []
-    failures = _failures(graded, pool, full)
-    suspects = [work for work in full if failures[work.key]]
-    uncovered, gaps = list(suspects), []
-    tried: set[tuple[str, str]] = set()
+    """Search the part's pool of small examples on all the work that has full marks for it.
+
+    The aim is a few inputs that catch everyone. So each round takes the input that most of the
+    uncaught work fails, and then tries that input on all the work that has failed any.
+    """
+    with_full_marks = [work for work in graded.works if part.id not in work.scores.failed]
+    pool = Pools(graded.built).of([part]) if with_full_marks else []
+    failures = _failures(graded, pool, with_full_marks)
+    suspects = [work for work in with_full_marks if failures[work.key]]
+    uncaught = suspects
+    gaps = []
+    tried: set[_ExampleId] = set()
     while len(tried) < MAX_GAPS:
-        found = [_name(pool, each) for work in uncovered for each in failures[work.key]]
-        counts = Counter(name for name in found if name not in tried)
+        counts: Counter[_ExampleId] = Counter()
+        for work in uncaught:
+            for example in failures[work.key]:
+                id = _id_of(pool, example)
+                if id not in tried:
+                    counts[id] += 1
         if not counts:
             break
-        name = counts.most_common(1)[0][0]
-        tried.add(name)
-        again = _failures(graded, _only(pool, *name), suspects)
-        if wrong := [work for work in suspects if again[work.key]]:
-            gaps.append(Gap(part, again[wrong[0].key][0], wrong))
-            uncovered = [work for work in uncovered if not again[work.key]]
+        commonest = counts.most_common(1)[0][0]
+        tried.add(commonest)
+        failures_on_it = _failures(graded, _pool_of_one(pool, commonest), suspects)
+        wrong = [work for work in suspects if failures_on_it[work.key]]
+        if wrong:
+            gaps.append(Gap(part, failures_on_it[wrong[0].key][0], wrong))
+            uncaught = [work for work in uncaught if not failures_on_it[work.key]]
     gaps.sort(key=lambda gap: -len(gap.students))
-    examples = sum(len(series.examples.public) for series in pool)
-    return PartAudit(part, _students_in(full), examples, gaps, _students_in(uncovered))
+    return PartAudit(
+        part=part,
+        full_marks=_students_in(with_full_marks),
+        examples=sum(len(series.examples.public) for series in pool),
+        gaps=gaps,
+        unlisted=_students_in(uncaught),
+    )
 
 
 def _students_in(works: Sequence[Work]) -> int:
     return sum(len(work.marks) for work in works)
 
 
-def _name(pool: Sequence[Series], example: Counterexample) -> tuple[str, str]:
-    """The id of its series' examples, and its own name there."""
+def _id_of(pool: Sequence[Series], example: Counterexample) -> _ExampleId:
     series = next(each for each in pool if example.case in each.examples.public)
-    return series.examples.id, example.case.name
+    return _ExampleId(series.examples.id, example.case.name)
 
 
-def _only(pool: Sequence[Series], id: str, name: str) -> list[Series]:
-    series = next(each for each in pool if each.examples.id == id)
-    cases = tuple(case for case in series.examples.public if case.name == name)
+def _pool_of_one(pool: Sequence[Series], id: _ExampleId) -> list[Series]:
+    series = next(each for each in pool if each.examples.id == id.series)
+    cases = tuple(case for case in series.examples.public if case.name == id.name)
     return [replace(series, examples=replace(series.examples, public=cases))]
 
 
 def _failures(
     graded: GradedClass, pool: Sequence[Series], works: Sequence[Work]
 ) -> dict[str, list[Counterexample]]:
-    """By the key of each work. Every search has a sandbox of its own, and is kept in the cache."""
+    """The examples of the pool that each work fails, by the work's key.
+
+    Every search has a sandbox of its own, and its outcomes are kept in the cache.
+    """
     built, suite = graded.built, graded.built.suite
     searched = digest("audit", built.runs.key, suite.judge, pool_to_json(pool))
 
@@ -103,7 +126,9 @@ def _failures(
         outcomes = {}
         for id, rows in stored[key].items():
             outcomes[id] = {name: Outcome.from_json(row) for name, row in rows.items()}
-        found = [counterexamples(suite, [series], Run({}, outcomes)) for series in pool]
-        return work.key, [example for examples in found for example in examples]
+        found = []
+        for series in pool:  # one at a time, since a call keeps only a few examples of a part
+            found += counterexamples(suite, [series], Run({}, outcomes))
+        return work.key, found
 
     return dict(in_parallel(search, works, built.jobs))

@@ -6,7 +6,7 @@ that failure changes, and never reaches a submission that the marker was not sho
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from grader.errors import InputError
 from grader.gradebook.decisions.log import Decision, Recorded
 from grader.gradebook.mark import Mark
 from grader.model.suite import digest
-from grader.workflows.review.desk import Desk, Opened
+from grader.workflows.review.desk import Desk, Opened, cluster_keys_of
 from grader.workflows.review.marking import (
     Replaces,
     decide,
@@ -50,20 +50,13 @@ def cluster_of(desk: Desk, key: str) -> Cluster:
             taken_out.append(student)
             continue
         members.append(student)
-        untold += not theirs
+        if not theirs:
+            untold += 1
         steps |= {each.step: each for each in theirs}
     version = digest([(student, desk.rows[student].submission_code) for student in members])[:12]
     said = sorted(steps.values(), key=lambda each: each.time)
-    return Cluster(
-        key,
-        part,
-        title_of(desk, sample_of(desk, key), part),
-        members,
-        taken_out,
-        said,
-        untold,
-        version,
-    )
+    title = title_of(desk, sample_of(desk, key), part)
+    return Cluster(key, part, title, members, taken_out, said, untold, version)
 
 
 def largest_first(desk: Desk) -> list[str]:
@@ -83,13 +76,8 @@ def sample_of(desk: Desk, key: str) -> Opened:
     return desk.open(max(students, key=lambda student: counts[losses[student]]))
 
 
-def keys_of(mark: Mark) -> Mapping[str, str]:
-    """The clusters that a student is in, by part."""
-    return mark.run.cluster_keys if mark.run else {}
-
-
 def part_of(desk: Desk, key: str) -> str:
-    keys = keys_of(desk.marks[min(desk.clusters[key])])
+    keys = cluster_keys_of(desk.marks[min(desk.clusters[key])])
     return next(part for part in keys if keys[part] == key)
 
 
@@ -98,18 +86,24 @@ def title_of(desk: Desk, opened: Opened, part: str) -> str:
     if opened.result.import_failure:
         return "Could not be run"
     failing = [each for each in opened.result.parts if each.failures and part in (each.id, "")]
-    causes = [each.cause for each in opened.pointers_in(part) if each.cause][:1]
-    known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
     if not failing:
         return "Fails in the same way"
-    why = "; ".join(causes or known) or failing[0].failures[0].verdict.label
-    return f"{failing[0].title}: {why}" if part or not (causes or known) else why
+    causes = [each.cause for each in opened.pointers_in(part) if each.cause]
+    known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
+    explanation = causes[0] if causes else "; ".join(known)
+    if explanation and not part:
+        return explanation
+    return f"{failing[0].title}: {explanation or failing[0].failures[0].verdict.label}"
 
 
 def tell_cluster(
     desk: Desk, cluster: Cluster, version: str, text: str, typed: str, seen: Collection[str]
 ) -> None:
-    """With no text and no points, take back what was said."""
+    """Record a comment and points for every member, or with neither, take back what was said.
+
+    `version` is the cluster's as the marker saw it, `typed` is the points as they typed them, and
+    `seen` is as for `was_seen`.
+    """
     if version != cluster.version:
         raise InputError("The cluster has changed since you opened it. Look again.")
     text = read_comment(text)
@@ -143,7 +137,7 @@ def take_out(desk: Desk, opened: Opened, part: str) -> None:
 
 def put_back(desk: Desk, opened: Opened, part: str) -> None:
     """The student gets what the rest of the cluster was last told."""
-    said = cluster_of(desk, keys_of(opened.mark).get(part, "")).said
+    said = cluster_of(desk, cluster_keys_of(opened.mark).get(part, "")).said
     decision = Decision(action="withdraw")
     if said:
         decision = _about_the_failure(said[-1].decision, opened.mark)
@@ -160,8 +154,9 @@ def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path
         )
     feedback = sample_of(desk, cluster.key).feedback
     inputs = {part.id: part.cases for part in desk.outline.parts}
+    behaviour = feedback.behaviour if feedback else {}
     cases = []
-    for part, signs in feedback.behaviour.items() if feedback else ():
+    for part, signs in behaviour.items():
         for case, sign in signs.items():
             if case in inputs.get(part, {}) and cluster.part in (part, ""):
                 cases.append(SavedCase(part=part, name=case, input=inputs[part][case], sign=sign))
@@ -176,7 +171,10 @@ def _about_the_failure(decision: Decision, mark: Mark) -> Decision:
 
 
 def _about_a_cluster_of(part: str) -> Replaces:
-    """A decision on a whole submission's failure bears on each part's, and the reverse."""
+    """A test of whether a decision is about a cluster of this part.
+
+    A decision with no part is about every part, and an empty `part` matches every decision.
+    """
 
     def is_about_it(each: Recorded) -> bool:
         is_for_the_part = not part or each.decision.part in (part, "")
@@ -188,5 +186,6 @@ def _about_a_cluster_of(part: str) -> Replaces:
 def _in_force(mark: Mark, part: str) -> list[Recorded]:
     """The decisions on the student's present failure, with any on which markers disagree."""
     ids = {each.id for each in mark.assessment.applied}
-    ids.update(side.id for each in mark.assessment.disagreements for side in each.sides)
+    for disagreement in mark.assessment.disagreements:
+        ids.update(side.id for side in disagreement.sides)
     return [each for each in filter(_about_a_cluster_of(part), mark.decisions) if each.id in ids]

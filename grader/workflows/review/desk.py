@@ -46,7 +46,7 @@ Phrase = tuple[str, float | None]  # a comment's text, and its points
 
 @dataclass(frozen=True)
 class Opened:
-    """A submission, with every decision that stands."""
+    """One student's submission, as the marking page shows it."""
 
     mark: Mark
     result: Result
@@ -62,11 +62,11 @@ class Opened:
 
     @property
     def failing_parts(self) -> list[str]:
-        """Without those that only inherit the failure of a part that they need."""
+        """The ids of the parts that fail, except those that only inherit another's failure."""
         return list(self.feedback.behaviour) if self.feedback else []
 
     def pointers_in(self, part: str) -> list[Pointer]:
-        """Those of one part, or of all if `part` is empty."""
+        """The pointers of one part, or of every part if `part` is empty."""
         pointers = self.feedback.pointers if self.feedback else ()
         return [pointer for pointer in pointers if part in (pointer.part, "")]
 
@@ -80,11 +80,18 @@ class Opened:
 
 @lru_cache(maxsize=100_000)
 def handle_of(student: str) -> str:
-    """Stands for the student in addresses, and wherever names are hidden."""
+    """A short hash that stands for the student in addresses, and wherever names are hidden."""
     return digest(student)[:12]
 
 
+def cluster_keys_of(mark: Mark) -> Mapping[str, str]:
+    """The keys of the clusters that a student is in, by part."""
+    return mark.run.cluster_keys if mark.run else {}
+
+
 class Desk:
+    """An open record, with everyone's mark in memory and indexes for the marking page."""
+
     def __init__(self, out: Path, marker: str, course: Path | None = None) -> None:
         if not MARKER_NAME.fullmatch(marker):
             raise InputError("A marker's name is up to 60 letters, digits and spaces: --marker ta1")
@@ -136,12 +143,12 @@ class Desk:
         if changed is None:
             self.outline = self.record.outline
             changed = {*self.marks, *self.record.students.with_marks()}
-        has_new_faces = False
+        class_has_changed = False
         for student in changed:
             mark = self.record.mark(student)
-            has_new_faces |= _faces(mark) != _faces(self.marks.get(student))
+            class_has_changed |= _team_in(mark) != _team_in(self.marks.get(student))
             self._update(student, mark)
-        if has_new_faces:
+        if class_has_changed:
             self.order = sorted(self.marks)
             self.firsts = [student for student in self.order if self.team(student)[0] == student]
             self._places = {student: n for n, student in enumerate(self.order)}
@@ -156,7 +163,10 @@ class Desk:
     def save(
         self, decisions: Sequence[Decision], undoes: str = "", files: Mapping[str, bytes] = {}
     ) -> None:
-        """One step, which is on disk when this returns. `files` are new attachments, by hash."""
+        """Record the decisions as one step, which is on disk when this returns.
+
+        `undoes` is the id of a step to undo. `files` are new attachments, by their hashes.
+        """
         if not decisions and not undoes:
             return
         attachments = {}
@@ -180,7 +190,7 @@ class Desk:
         return self.record.decisions.last_step(self.marker)
 
     def decisions(self, student: str) -> Sequence[Recorded]:
-        """All that stand, applied or not."""
+        """Every decision about the student that stands, whether or not it is applied."""
         return self.marks[student].decisions
 
     def team(self, student: str) -> list[str]:
@@ -207,6 +217,7 @@ class Desk:
         return None
 
     def is_mine(self, student: str) -> bool:
+        """Whether this thread's marker has something left to do for the student."""
         return not self.waits_for(student).isdisjoint((self.marker, ANYONE))
 
     def waits_for(self, student: str) -> set[str]:
@@ -260,12 +271,13 @@ class Desk:
                     raise InputError(f"Not saved: {fault}.")
 
     def _update(self, student: str, mark: Mark | None) -> None:
+        """Put a student's new mark into every index, in place of the old. None removes them."""
         old = self.marks.pop(student, None)
         if old is None or mark is None or (old.run_key, old.run) != (mark.run_key, mark.run):
             self._feedback.cache_clear()
         if old:
-            self.phrases.subtract(_phrases_in(old))
-            for key in old.run.cluster_keys.values() if old.run else ():
+            self.phrases.subtract(_comments_in(old))
+            for key in cluster_keys_of(old).values():
                 self.clusters[key].discard(student)
                 if not self.clusters[key]:
                     del self.clusters[key]
@@ -276,8 +288,8 @@ class Desk:
             return
         self.marks[student] = mark
         self.rows[student] = row_of(mark, self.outline.version)
-        self.phrases.update(_phrases_in(mark))
-        for key in mark.run.cluster_keys.values() if mark.run else ():
+        self.phrases.update(_comments_in(mark))
+        for key in cluster_keys_of(mark).values():
             self.clusters.setdefault(key, set()).add(student)
         if mark.status != "graded" or mark.student.unjoined:
             self.to_do.add(student)
@@ -289,12 +301,12 @@ class Desk:
                 self.marked_by.setdefault(student, set()).add(each.marker)
 
 
-def _faces(mark: Mark | None) -> tuple[str, ...]:
+def _team_in(mark: Mark | None) -> tuple[str, ...]:
     """Who shares the mark. The order of the class changes only when this does."""
     return (mark.student.id, *mark.student.teammates) if mark else ()
 
 
-def _phrases_in(mark: Mark) -> list[Phrase]:
+def _comments_in(mark: Mark) -> list[Phrase]:
     phrases = []
     for each in mark.decisions:
         if each.decision.action in ("comment", "add") and each.decision.text and not each.row:

@@ -29,6 +29,7 @@ class Filter:
 
 
 def state_of(desk: Desk, student: str) -> str:
+    """ "done", "unmarked" if only manual parts are left to mark, or else "doubt"."""
     if student not in desk.to_do:
         return "done"
     is_plain = only_unmarked(desk.rows[student]) and not desk.marks[student].student.unjoined
@@ -36,6 +37,7 @@ def state_of(desk: Desk, student: str) -> str:
 
 
 def row_for(desk: Desk, first: str) -> QueueRow:
+    """The row of the team whose first member is `first`."""
     members = desk.team(first)
     student = min(members, key=lambda id: ("doubt", "unmarked", "done").index(state_of(desk, id)))
     mark = desk.marks[student]
@@ -62,13 +64,13 @@ def matching(desk: Desk, wanted: Filter, names_in: Callable[[QueueRow], str]) ->
     found = []
     for first in desk.firsts:
         row = row_for(desk, first)
+        if wanted.show not in _filters_of(desk, row):
+            continue
+        if wanted.item and wanted.item not in items_of(desk, first):
+            continue
         texts = [names_in(row), *row.marked_by, *row.shared_to, *row.reasons, *row.notes]
         text = " ".join(texts).casefold()
-        if (
-            wanted.show in _filters_of(desk, row)
-            and all(word in text for word in wanted.search.casefold().split())
-            and (not wanted.item or wanted.item in items_of(desk, first))
-        ):
+        if all(word in text for word in wanted.search.casefold().split()):
             found.append(first)
     return found
 
@@ -95,6 +97,7 @@ def progress(desk: Desk) -> list[tuple[str, int, int, int]]:
 
 
 def _filters_of(desk: Desk, row: QueueRow) -> Iterator[str]:
+    """The values of `Filter.show` under which the row is shown."""
     yield from ("", row.state)
     if row.state != "done" and desk.is_mine(row.student):
         yield "mine"

@@ -46,13 +46,16 @@ def files_to_read(desk: Desk, opened: Opened) -> list[Listing]:
 
 @lru_cache(maxsize=256)
 def pdf_heights(blobs: Blobs, hash: str) -> list[int]:
-    """It starts a process, so ask once before taking the desk's lock. Empty if it is no PDF."""
+    """The height of each page of a stored PDF, or nothing if the file is no PDF.
+
+    This starts a process, so call it once before taking the desk's lock. The answer is cached.
+    """
     content = blobs.get(hash)
     return page_heights(content) if media_type(content) == PDF else []
 
 
 def _with_pages(desk: Desk, listing: Listing) -> Listing:
-    """Each page is a line, so that keys and comments work on it as they do on code."""
+    """A PDF's listing with a line for each page, so that keys and comments work as on code."""
     heights, pages = pdf_heights(desk.record.blobs, listing.hash), []
     for number, height in enumerate(heights[:MAX_PAGES], 1):
         name = f"page {number}"
@@ -71,22 +74,24 @@ def mended(desk: Desk, opened: Opened) -> dict[str, list[str]]:
 
 
 def other_files(desk: Desk, opened: Opened) -> list[OtherFile]:
-    """Those of the attempt that counts come first."""
+    """The files that were handed in but not used. Those of the attempt that counts come first."""
+    submission = opened.mark.submission
+    graded_texts = set(submission.files.values())
+    listed_hashes = {file.hash for file in submission.documents}
     others: list[OtherFile] = []
-    seen = {file.hash for file in opened.mark.submission.documents}
-    graded, shown = set(opened.mark.submission.files.values()), 0
+    shown_whole = 0
     for attempt, file in _all_files(desk, opened):
         text_hash = attempt.reading.sources.get(file.path)
-        is_used = (
-            attempt is opened.mark.submission.counted and (file.path, "") in attempt.reading.fates
-        )
-        if file.clutter or is_used or text_hash in graded or (file.hash and file.hash in seen):
+        is_used = attempt is submission.counted and (file.path, "") in attempt.reading.fates
+        is_repeat = text_hash in graded_texts or (file.hash and file.hash in listed_hashes)
+        if file.clutter or is_used or is_repeat:
             continue
-        seen.add(file.hash)
+        listed_hashes.add(file.hash)
         listing = None
-        if text_hash is not None and file.hash and shown < MAX_ALTERNATIVES:
+        if text_hash is not None and file.hash and shown_whole < MAX_ALTERNATIVES:
             source = with_text(SubmittedFile(file.path, content=desk.record.blobs.get(file.hash)))
-            listing, shown = code_listing(file.path, source.text or ""), shown + 1
+            listing = code_listing(file.path, source.text or "")
+            shown_whole += 1
         others.append(OtherFile(attempt.number, file, listing))
     return others[:MAX_OTHERS]
 
@@ -123,13 +128,14 @@ def first_line_to_read(opened: Opened, listing: Listing, part_id: str) -> int:
     failures = [case for part in parts for case in part.failures]
     if opened.result.import_failure:
         failures.insert(0, opened.result.import_failure)
-    for case in failures[:1]:
-        for frame in reversed(case.frames):
+    if failures:
+        for frame in reversed(failures[0].frames):
             if frame.file == listing.path:
                 return frame.line
-    for part in [part_id] if part_id else opened.failing_parts:
+    function_names = [part_id] if part_id else opened.failing_parts
+    for name in function_names:
         for line in listing.lines:
-            if re.match(rf"\s*def {re.escape(part)}\(", line.text):
+            if re.match(rf"\s*def {re.escape(name)}\(", line.text):
                 return line.number
     return next((line.number for line in listing.lines if line.style == "own"), 1)
 
@@ -138,7 +144,7 @@ def _all_files(desk: Desk, opened: Opened) -> Iterator[tuple[ExaminedAttempt, St
     submission = opened.mark.submission
     others = [each for each in reversed(submission.attempts) if each is not submission.counted]
     for attempt in (submission.counted, *others):
-        for file in desk.record.attempts.files(attempt.numbered.attempt):
+        for file in desk.record.attempts.files(attempt.attempt):
             yield attempt, file
 
 
@@ -149,10 +155,11 @@ def _listings(
 
     @cache
     def find_picture(name: str) -> str:
-        """The address is from any of the marking pages that show files."""
-        last = name.replace("\\", "/").rpartition("/")[2].lower()
+        """The relative address of the student's picture that a document names, or nothing."""
+        base_name = name.replace("\\", "/").rpartition("/")[2].lower()
         own = [*documents, *(file for _, file in _all_files(desk, opened))]
-        named = [f for f in own if f.hash and f.path.rpartition("/")[2].lower() == last]
+        named = [f for f in own if f.hash and f.path.rpartition("/")[2].lower() == base_name]
+        # Of several with that base name, one in the folder that the document gives comes first.
         named.sort(key=lambda file: not file.path.endswith(name.removeprefix("./")))
         if "://" in name or not named or not bitmap_type(desk.record.blobs.get(named[0].hash)):
             return ""

@@ -32,6 +32,7 @@ from grader.record.site.overview import (
     Standing,
     State,
 )
+from grader.reports.histogram import band_counts
 from grader.results import StudentRow
 from grader.workflows.site.followed import FollowedAssignment
 from grader.workflows.term import Term, refuse_clashing_ids, rosters_of

@@ -102,7 +102,7 @@ class Coursework:
         by_attempt = {receipt.attempt: receipt for receipt in receipts}
         found, listed = [], set()
         for each in mark.submission.attempts if mark else ():
-            attempt = each.numbered.attempt
+            attempt = each.attempt
             receipt = by_attempt.get(attempt.id)
             files = [file.path for file in record.attempts.files(attempt) if not file.clutter]
             counts = mark is not None and _is_used(each, mark.submission)
