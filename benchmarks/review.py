@@ -27,7 +27,7 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
 from grader.workflows.review import marking
-from grader.workflows.review.desk import Desk
+from grader.workflows.review.desk import MarkingDesk
 
 COURSE = Path(__file__).parents[1] / "tests" / "sample_course"
 MANUAL_PART = """
@@ -61,7 +61,7 @@ def half_marked_class(root: Path, students: int) -> Path:
         write_atomically(root / f"class/student-{number:04}/sums.py", source)
     assignment, out = find_course(course).assignment("sums"), root / "marks"
     grade(assignment, [root / "class"], out, InputPaths(), RunOptions(SandboxType.LOCAL))
-    desk = Desk(out, "earlier")
+    desk = MarkingDesk(out, "earlier")
     for number, student in enumerate(desk.order[: students // 2]):
         marking.toggle_item(desk, desk.open(student), "style", "names")
         marking.comment(desk, desk.open(student), f"Comment {number % 30}", "", ("", 0, ""))

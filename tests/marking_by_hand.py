@@ -4,7 +4,7 @@ import csv
 import re
 
 from grader.web.one_marker import make_app
-from grader.workflows.review.desk import Desk, handle_of
+from grader.workflows.review.desk import MarkingDesk, handle_of
 
 STYLE = """
 [[parts]]
@@ -35,7 +35,7 @@ class Marker:
     """One marker's browser, without the browser: the real application on a folder."""
 
     def __init__(self, out, name):
-        self.desk = Desk(out, name)
+        self.desk = MarkingDesk(out, name)
         self.client = make_app(self.desk, "secret").test_client()
         self.client.get("/?token=secret")
 

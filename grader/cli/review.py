@@ -38,10 +38,10 @@ def review(
 
     from grader.course.folder import find_course
     from grader.web.one_marker import serve
-    from grader.workflows.review.desk import Desk
+    from grader.workflows.review.desk import MarkingDesk
 
     root = find_course(course).root if course else None
-    desk = Desk(folder, getpass.getuser() if marker is None else marker, root)
+    desk = MarkingDesk(folder, getpass.getuser() if marker is None else marker, root)
 
     for notice in desk.notices:
         print(f"warning: {notice}", file=sys.stderr)

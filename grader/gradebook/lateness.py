@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from grader.gradebook.decisions.log import Recorded, typed_value
+from grader.gradebook.decisions.log import RecordedDecision, typed_value
 from grader.gradebook.policy import Allowance, Deadline, Penalty, Policy, shown
 from grader.gradebook.students import Student
 from grader.gradebook.submission import ExaminedAttempt, Submission
@@ -20,7 +20,7 @@ class Lateness:
 
 
 def deadline_of(
-    student: Student, decisions: Sequence[Recorded], policy: Policy, allowance: Allowance
+    student: Student, decisions: Sequence[RecordedDecision], policy: Policy, allowance: Allowance
 ) -> Deadline:
     """The student's own deadline.
 
@@ -42,7 +42,7 @@ def deadline_of(
 def lateness_of(
     student: Student,
     submission: Submission,
-    choices: Sequence[Recorded],
+    choices: Sequence[RecordedDecision],
     deadline: Deadline,
     spend_late_days: bool,
 ) -> Lateness:

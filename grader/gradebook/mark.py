@@ -11,7 +11,7 @@ from grader.gradebook.attempts import Attempt, CarriedMark, in_order, submission
 from grader.gradebook.carried_marks import attempts_of, reasons_out_of_date
 from grader.gradebook.decisions.agreement import agree, repaired_path
 from grader.gradebook.decisions.assessment import Assessment, Cause, Lapse, assess, not_made_again
-from grader.gradebook.decisions.log import CHOICES, UNTIED, Recorded
+from grader.gradebook.decisions.log import CHOICES, UNTIED, RecordedDecision
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import note_on
 from grader.gradebook.lateness import Lateness, deadline_of, lateness_of
@@ -42,7 +42,7 @@ class ClassFacts:
     outline: Outline
     policy: Policy | None
     rubrics: Rubrics
-    voids: tuple[Recorded, ...]  # the decisions that a case counts against nobody
+    voids: tuple[RecordedDecision, ...]  # the decisions that a case counts against nobody
 
     @property
     def void_cases(self) -> tuple[str, ...]:
@@ -55,8 +55,10 @@ class StudentFacts:
 
     student: Student
     attempts: Sequence[Attempt]
-    decisions: Sequence[Recorded]  # those that stand, the oldest first
-    teammates_decisions: Sequence[Recorded] = ()  # for the team, from before this student joined
+    decisions: Sequence[RecordedDecision]  # those that stand, the oldest first
+    teammates_decisions: Sequence[
+        RecordedDecision
+    ] = ()  # for the team, from before this student joined
     allowance: Allowance = field(default_factory=Allowance)
 
 
@@ -79,8 +81,10 @@ class Mark:
     run_key: str  # of the run that it rests on or waits for; empty if there is nothing to run
     can_be_run: bool  # whether the record holds the files to make that run
     run: RunScores | None
-    decisions: tuple[Recorded, ...]  # all that stand, applied or not
-    choices: tuple[Recorded, ...]  # the applied ones that choose the attempt, files or dates
+    decisions: tuple[RecordedDecision, ...]  # all that stand, applied or not
+    choices: tuple[
+        RecordedDecision, ...
+    ]  # the applied ones that choose the attempt, files or dates
     assessment: Assessment  # what the other decisions add: marks, points and comments
     parts: Mapping[str, float]  # the points of each part, except those that are not marked yet
     unmarked: tuple[str, ...]
@@ -190,8 +194,8 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
 
 
 def _split_by_submission(
-    decisions: Sequence[Recorded], code: str
-) -> tuple[list[Recorded], list[Lapse]]:
+    decisions: Sequence[RecordedDecision], code: str
+) -> tuple[list[RecordedDecision], list[Lapse]]:
     """The decisions that hold for the submission with this code, and those for an earlier one."""
     current, stale = [], []
     for each in decisions:
@@ -291,7 +295,7 @@ def _waiting_for_markers(
     return reasons
 
 
-def _accepted_keys(decisions: Sequence[Recorded]) -> set[str]:
+def _accepted_keys(decisions: Sequence[RecordedDecision]) -> set[str]:
     """The keys of the reasons that these decisions accept."""
     keys: set[str] = set()
     for each in decisions:
@@ -318,7 +322,7 @@ def _settle(
 def _notes(
     student: Student,
     submission: Submission,
-    applied: Sequence[Recorded],
+    applied: Sequence[RecordedDecision],
     course: ClassFacts,
     deadline: Deadline | None,
     accepted: Sequence[Reason],

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from grader.gradebook.attempts import Attempt, NumberedAttempt, Reading, StoredFile
 from grader.gradebook.decisions.agreement import repaired_path
-from grader.gradebook.decisions.log import Decision, Recorded, typed_value
+from grader.gradebook.decisions.log import Decision, RecordedDecision, typed_value
 from grader.gradebook.policy import Deadline, shown
 from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.reason import Reason, ReasonCode
@@ -77,7 +77,7 @@ class Submission:
 def choose_submission(
     code: str,
     attempts: Sequence[NumberedAttempt],
-    choices: Sequence[Recorded],
+    choices: Sequence[RecordedDecision],
     deadline: Deadline | None,
     wanted: WantedFiles,
     reader: Reader,
@@ -131,7 +131,7 @@ def choose_submission(
     )
 
 
-def is_chosen_by(attempt: NumberedAttempt, choice: Recorded) -> bool:
+def is_chosen_by(attempt: NumberedAttempt, choice: RecordedDecision) -> bool:
     """Whether a marker's choice of attempt names this one."""
     if choice.about:
         return attempt.is_named_by(choice.about.attempt)
@@ -140,7 +140,7 @@ def is_chosen_by(attempt: NumberedAttempt, choice: Recorded) -> bool:
 
 def _examine(
     numbered: NumberedAttempt,
-    choices: Sequence[Recorded],
+    choices: Sequence[RecordedDecision],
     chosen_file: str,
     deadline: Deadline | None,
     reader: Reader,
@@ -164,7 +164,7 @@ def _examine(
 
 
 def _allowed(
-    attempts: list[ExaminedAttempt], choice: Recorded | None, chosen_file: str
+    attempts: list[ExaminedAttempt], choice: RecordedDecision | None, chosen_file: str
 ) -> tuple[list[ExaminedAttempt], list[Reason]]:
     """The attempts that fit the markers' choices. If none does: all, and a reason for review."""
     allowed, fault = attempts, ""

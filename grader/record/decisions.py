@@ -4,7 +4,14 @@ import base64
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from grader.gradebook.decisions.log import CLASS, Action, Decision, LogLine, Recorded, Target
+from grader.gradebook.decisions.log import (
+    CLASS,
+    Action,
+    Decision,
+    LogLine,
+    RecordedDecision,
+    Target,
+)
 from grader.record.attempts import Blobs
 from grader.record.database import Database, Row, encode
 
@@ -17,7 +24,7 @@ class DecisionLog:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database, self._blobs = database, blobs
 
-    def about(self, student: str) -> list[Recorded]:
+    def about(self, student: str) -> list[RecordedDecision]:
         """The decisions that stand for one student, under any label."""
         return self._recorded(
             f"SELECT DISTINCT {_COLUMNS}, alias.is_team FROM alias "
@@ -27,7 +34,7 @@ class DecisionLog:
             student,
         )
 
-    def about_the_class(self) -> list[Recorded]:
+    def about_the_class(self) -> list[RecordedDecision]:
         return self._recorded(
             f"SELECT {_COLUMNS}, 0 FROM named "
             "CROSS JOIN standing_decision AS d ON d.id = named.decision "
@@ -35,7 +42,7 @@ class DecisionLog:
             CLASS,
         )
 
-    def with_action(self, action: Action, unbound: bool = False) -> list[Recorded]:
+    def with_action(self, action: Action, unbound: bool = False) -> list[RecordedDecision]:
         """All that stand. With `unbound`, only those whose target is not known yet."""
         condition = "AND d.about IS NULL" if unbound else ""
         return self._recorded(
@@ -44,7 +51,7 @@ class DecisionLog:
             action,
         )
 
-    def rows(self) -> list[Recorded]:
+    def rows(self) -> list[RecordedDecision]:
         """The rows that the spreadsheets had when they were last read, replaced or not."""
         return self._recorded(
             "SELECT decision.id, body, marker, time, row, about, 0 FROM step "
@@ -135,7 +142,7 @@ class DecisionLog:
         self._database.query("UPDATE step SET is_deleted = 1 WHERE id = ?", id)
         self._note_change(id)
 
-    def bind(self, recorded: Recorded, target: Target) -> None:
+    def bind(self, recorded: RecordedDecision, target: Target) -> None:
         with self._database.transaction():
             update = "UPDATE decision SET about = ? WHERE id = ? AND about IS NULL"
             self._database.query(update, encode(target), recorded.id)
@@ -163,15 +170,15 @@ class DecisionLog:
         students = {student for id in ids for (student,) in self._database.query(query, id)}
         self._database.note_change(students - {None})
 
-    def _recorded(self, query: str, *values: object) -> list[Recorded]:
+    def _recorded(self, query: str, *values: object) -> list[RecordedDecision]:
         return [self._as_recorded(row) for row in self._database.query(query, *values)]
 
-    def _as_recorded(self, row: Row) -> Recorded:
+    def _as_recorded(self, row: Row) -> RecordedDecision:
         id, body, marker, time, line, about, is_team = row
         decision = self._database.decode(Decision, body)
         target = self._database.decode(Target, about) if about else None
         names_team = bool(is_team) and not decision.team
-        return Recorded(
+        return RecordedDecision(
             id, decision, marker, datetime.fromisoformat(time), line, target, names_team
         )
 

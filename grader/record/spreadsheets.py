@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.gradebook.decisions.checks import fault_in
-from grader.gradebook.decisions.log import Recorded
+from grader.gradebook.decisions.log import RecordedDecision
 from grader.gradebook.decisions.spreadsheet import COLUMNS, Adjustment, as_row, read_adjustments
 from grader.gradebook.sheet import sheet_text
 from grader.gradebook.students import Directory, Student
@@ -26,8 +26,8 @@ class Spreadsheets:
 
     rows: list[Adjustment]
     added: list[Adjustment]
-    deleted: list[Recorded]
-    lost: list[Recorded]  # the rows of files that were in the folder, and are gone
+    deleted: list[RecordedDecision]
+    lost: list[RecordedDecision]  # the rows of files that were in the folder, and are gone
 
 
 def read_spreadsheets(record: Record, paths: InputPaths) -> Spreadsheets:
@@ -98,7 +98,7 @@ def check_rows(record: Record, rows: Sequence[Adjustment], students: Sequence[St
                 raise _refusal(row, f"{repeated}. To add both, vary the comment")
 
 
-def restore_spreadsheets(record: Record, lost: Sequence[Recorded]) -> None:
+def restore_spreadsheets(record: Record, lost: Sequence[RecordedDecision]) -> None:
     """Write lost files again, and start an empty one for the markers if the folder has none."""
     by_file: dict[Path, list[list[str]]] = {}
     for each in lost:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.gradebook.decisions.log import Recorded
+from grader.gradebook.decisions.log import RecordedDecision
 from grader.model.text import printable
 
 
 @dataclass(frozen=True)
 class PlacedRemarks:
-    on_lines: dict[str, dict[int, list[Recorded]]]  # by file and line
-    elsewhere: list[Recorded]
+    on_lines: dict[str, dict[int, list[RecordedDecision]]]  # by file and line
+    elsewhere: list[RecordedDecision]
 
 
 def source_lines(text: str) -> list[str]:
@@ -21,7 +21,9 @@ def quote_of(line: str) -> str:
     return printable(line.strip(), 200)
 
 
-def place(remarks: Sequence[Recorded], texts: Mapping[str, Mapping[int, str]]) -> PlacedRemarks:
+def place(
+    remarks: Sequence[RecordedDecision], texts: Mapping[str, Mapping[int, str]]
+) -> PlacedRemarks:
     """Put each comment on the nearest line that reads as the one it was written on did."""
     placed = PlacedRemarks({}, [])
     for remark in remarks:

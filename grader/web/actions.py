@@ -12,7 +12,7 @@ from grader.reports.remarks import quote_of
 from grader.web.access import STAFF, Role, allow
 from grader.web.rendering import address_of, at_desk, local, student_of, the_desk
 from grader.workflows.review import clusters, marking, reading, rubric, settling, shares
-from grader.workflows.review.desk import Desk, Opened, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission, cluster_keys_of
 
 actions = Blueprint("actions", __name__)
 
@@ -37,16 +37,16 @@ def decide(handle: str, action: str) -> Response:
     return _back(address)
 
 
-def _runs_of(desk: Desk, students: list[str]) -> list[str]:
+def _runs_of(desk: MarkingDesk, students: list[str]) -> list[str]:
     return [desk.marks[student].run_key for student in students if student in desk.marks]
 
 
-def _team_of(desk: Desk, student: str) -> list[str]:
+def _team_of(desk: MarkingDesk, student: str) -> list[str]:
     with desk.lock:
         return desk.team(student) if student in desk.marks else []
 
 
-def _decide(desk: Desk, opened: Opened, action: str) -> None:
+def _decide(desk: MarkingDesk, opened: OpenSubmission, action: str) -> None:
     form = request.form
     match action:
         case "item":
@@ -94,7 +94,7 @@ def _decide(desk: Desk, opened: Opened, action: str) -> None:
             abort(404)
 
 
-def _place(desk: Desk, opened: Opened) -> tuple[str, int, str]:
+def _place(desk: MarkingDesk, opened: OpenSubmission) -> tuple[str, int, str]:
     file, line = request.form["file"], request.form.get("line", 0, int)
     if not line:
         return "", 0, ""

@@ -13,7 +13,7 @@ from grader.web.access import visitor
 from grader.web.actions import actions
 from grader.web.assets import assets
 from grader.web.pages import pages
-from grader.workflows.review.desk import Desk
+from grader.workflows.review.desk import MarkingDesk
 
 MAX_REQUEST = MAX_KEPT + (1 << 20)  # bytes: the files that someone adds, and their form
 MARKING_BLUEPRINTS = (pages, actions)
@@ -26,7 +26,7 @@ def new_app() -> Flask:
     return app
 
 
-def mount_marking(app: Flask, prefix: str, desk_of: Callable[[str], Desk]) -> None:
+def mount_marking(app: Flask, prefix: str, desk_of: Callable[[str], MarkingDesk]) -> None:
     """Serve the marking page under `prefix`, which may hold `<assignment>`.
 
     `desk_of` gets that id, or "" if there is none. Its desk acts for whoever is signed in.

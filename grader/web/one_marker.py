@@ -12,10 +12,10 @@ from werkzeug.wrappers import Response as AnyResponse
 from grader.web.access import STRANGER, Role, Visitor, enforce_roles
 from grader.web.app import listen, mount_marking, new_app
 from grader.web.guard import guard
-from grader.workflows.review.desk import Desk
+from grader.workflows.review.desk import MarkingDesk
 
 
-def make_app(desk: Desk, token: str) -> Flask:
+def make_app(desk: MarkingDesk, token: str) -> Flask:
     # Cookies do not tell ports apart, so each server's has a name of its own.
     cookie, session = f"grader-{secrets.token_hex(4)}", secrets.token_urlsafe(32)
     marker = Visitor(desk.marker, Role.INSTRUCTOR)
@@ -43,7 +43,7 @@ def make_app(desk: Desk, token: str) -> Flask:
     return app
 
 
-def serve(desk: Desk, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(desk: MarkingDesk, port: int, on_ready: Callable[[str], None]) -> None:
     """Serve until Ctrl-C. `on_ready` gets the address, with its token."""
     token = secrets.token_urlsafe(24)
     server = listen(make_app(desk, token), port)

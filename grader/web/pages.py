@@ -89,7 +89,7 @@ def shares() -> str:
         for section, firsts in found.items() if any(found) else ():
             label = f"{section or 'No section'} ({len(firsts)})"
             by_section.append((section, label, markers_of(firsts, "")))
-        by_part = [(part.id, part.title, markers_of(desk.firsts, part.id)) for part in parts]
+        by_part = [(part.id, part.title, markers_of(desk.first_members, part.id)) for part in parts]
         return render("shares.html.j2", by_part=by_part, by_section=by_section)
 
 
@@ -202,7 +202,7 @@ def pdf_page(handle: str, hash: str, page: str) -> Response:
 @allow(*STAFF)
 def rubric() -> str:
     with at_desk() as desk:
-        uses = Counter(item for first in desk.firsts for item in items_of(desk, first))
+        uses = Counter(item for first in desk.first_members for item in items_of(desk, first))
         return render(
             "rubric.html.j2",
             rubrics=desk.rubrics,

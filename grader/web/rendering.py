@@ -7,7 +7,7 @@ from flask import abort, current_app, g, request
 from jinja2 import ChoiceLoader, PackageLoader
 
 from grader.reports.pages import ENVIRONMENT
-from grader.workflows.review.desk import Desk, handle_of
+from grader.workflows.review.desk import MarkingDesk, handle_of
 
 TEMPLATES = ENVIRONMENT.overlay(
     loader=ChoiceLoader([PackageLoader("grader.web"), PackageLoader("grader.reports")]),
@@ -15,13 +15,13 @@ TEMPLATES = ENVIRONMENT.overlay(
 )
 
 
-def the_desk() -> Desk:
-    desk: Desk = g.desk
+def the_desk() -> MarkingDesk:
+    desk: MarkingDesk = g.desk
     return desk
 
 
 @contextmanager
-def at_desk() -> Iterator[Desk]:
+def at_desk() -> Iterator[MarkingDesk]:
     """The desk, up to date with every marker's file, and held for one request."""
     desk = the_desk()
     with desk.lock:
@@ -29,7 +29,7 @@ def at_desk() -> Iterator[Desk]:
         yield desk
 
 
-def student_of(desk: Desk, handle: str) -> str:
+def student_of(desk: MarkingDesk, handle: str) -> str:
     if handle not in desk.students:
         abort(404)
     return desk.students[handle]

@@ -24,7 +24,7 @@ from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
 from grader.workflows.progress import StudentsGraded
 from grader.workflows.review import clusters, marking, settling
-from grader.workflows.review.desk import Desk, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk, cluster_keys_of
 from tests.conftest import ROOT
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, brightspace, write
 from tests.marking_by_hand import HEADER
@@ -59,7 +59,7 @@ class GradingDay(RuleBasedStateMachine):
         for number in (1, 2, 3):
             write(here / "all", {f"{brightspace(number, 'Mar 3, 2025 900 AM')}/sums.py": FORTY})
         self.grade([here / "all"], self.out)
-        self.desk = Desk(self.out, "ana")
+        self.desk = MarkingDesk(self.out, "ana")
         self.is_interrupted = False
         self.steps = []  # for each that can be undone: whose comment it is and its text, or None
 

@@ -7,7 +7,7 @@ student waits until someone keeps one. The result depends on no order and on nob
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from grader.gradebook.decisions.log import Decision, Recorded, typed_value
+from grader.gradebook.decisions.log import Decision, RecordedDecision, typed_value
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import describe, mark_points
 from grader.languages import goes_with
@@ -35,13 +35,13 @@ class Disagreement:
 
 
 def agree(
-    decisions: Iterable[Recorded], rubrics: Rubrics, wanted: WantedFiles
-) -> tuple[list[Recorded], list[Disagreement]]:
+    decisions: Iterable[RecordedDecision], rubrics: Rubrics, wanted: WantedFiles
+) -> tuple[list[RecordedDecision], list[Disagreement]]:
     """The decisions that count, and the subjects on which none does."""
-    by_subject: dict[Subject, list[Recorded]] = {}
+    by_subject: dict[Subject, list[RecordedDecision]] = {}
     for each in decisions:
         by_subject.setdefault(subject_of(each, wanted), []).append(each)
-    agreed: list[Recorded] = []
+    agreed: list[RecordedDecision] = []
     disagreements = []
     for rivals in by_subject.values():
         rivals = _not_overruled(rivals)
@@ -58,7 +58,7 @@ def agree(
     return agreed, disagreements
 
 
-def subject_of(recorded: Recorded, wanted: WantedFiles) -> Subject:
+def subject_of(recorded: RecordedDecision, wanted: WantedFiles) -> Subject:
     """What a decision settles. Remarks and acceptances are each a subject of their own."""
     decision = recorded.decision
     if decision.action in ("comment", "add"):
@@ -87,7 +87,7 @@ def repaired_path(repair: Decision, wanted: WantedFiles) -> str:
     return next(file for file in (wanted.file, *wanted.alternatives) if goes_with(name, file))
 
 
-def _not_overruled(rivals: Sequence[Recorded]) -> list[Recorded]:
+def _not_overruled(rivals: Sequence[RecordedDecision]) -> list[RecordedDecision]:
     """A member's own decision takes the place of a row for the team."""
     has_own = any(each.is_personal for each in rivals)
     overruled = {each.decision.overrules for each in rivals} - {None}
@@ -100,7 +100,7 @@ def _not_overruled(rivals: Sequence[Recorded]) -> list[Recorded]:
     return standing
 
 
-def _outcome(recorded: Recorded, rubrics: Rubrics) -> object:
+def _outcome(recorded: RecordedDecision, rubrics: Rubrics) -> object:
     decision = recorded.decision
     if decision.action == "mark":
         part = rubrics.parts.get(decision.part)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from grader.gradebook.attempts import NumberedAttempt
 from grader.gradebook.decisions.agreement import Disagreement, agree
-from grader.gradebook.decisions.log import Decision, Recorded
+from grader.gradebook.decisions.log import Decision, RecordedDecision
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import describe, mark_points
 from grader.gradebook.runs import RunScores
@@ -38,7 +38,7 @@ _BECAUSE = {
 
 @dataclass(frozen=True)
 class Lapse:
-    recorded: Recorded
+    recorded: RecordedDecision
     cause: Cause
 
     @property
@@ -61,10 +61,10 @@ class PartMark:
 
 @dataclass
 class Assessment:
-    applied: list[Recorded] = field(default_factory=list)
+    applied: list[RecordedDecision] = field(default_factory=list)
     marks: dict[str, PartMark] = field(default_factory=dict)
-    remarks: list[Recorded] = field(default_factory=list)  # comments, alone or with points
-    notes: list[Recorded] = field(default_factory=list)  # for staff alone
+    remarks: list[RecordedDecision] = field(default_factory=list)  # comments, alone or with points
+    notes: list[RecordedDecision] = field(default_factory=list)  # for staff alone
     added: list[Step] = field(default_factory=list)
     final_mark: Step | None = None
     disagreements: list[Disagreement] = field(default_factory=list)
@@ -81,7 +81,7 @@ class Assessment:
 
 
 def assess(
-    current: Iterable[Recorded],
+    current: Iterable[RecordedDecision],
     counted: NumberedAttempt,
     run: RunScores | None,
     rubrics: Rubrics,
@@ -117,7 +117,7 @@ def assess(
     return found
 
 
-def not_made_again(lapses: Sequence[Lapse], current: Sequence[Recorded]) -> list[Lapse]:
+def not_made_again(lapses: Sequence[Lapse], current: Sequence[RecordedDecision]) -> list[Lapse]:
     """A decision that has been made again for the present work is dealt with."""
     made = {_topic(each.decision) for each in current}
     return [lapse for lapse in lapses if _topic(lapse.recorded.decision) not in made]
@@ -128,7 +128,9 @@ def _topic(decision: Decision) -> tuple[str, str, str]:
     return decision.action, decision.part, decision.text if is_remark else ""
 
 
-def _why_lapsed(each: Recorded, counted: NumberedAttempt, run: RunScores | None) -> Cause | None:
+def _why_lapsed(
+    each: RecordedDecision, counted: NumberedAttempt, run: RunScores | None
+) -> Cause | None:
     about = each.about
     if about and about.attempt and not counted.is_named_by(about.attempt):
         return Cause.OTHER_ATTEMPT
@@ -145,7 +147,7 @@ def _why_lapsed(each: Recorded, counted: NumberedAttempt, run: RunScores | None)
     return Cause.FAILURE_CHANGED
 
 
-def _add_mark(found: Assessment, recorded: Recorded, rubrics: Rubrics) -> None:
+def _add_mark(found: Assessment, recorded: RecordedDecision, rubrics: Rubrics) -> None:
     decision = recorded.decision
     part = rubrics.parts[decision.part]
     mark = PartMark(part, mark_points(part, decision), decision.items, recorded.who)

@@ -7,7 +7,7 @@ the reasons or the failure that its marker saw, and from then on it is like any 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.gradebook.decisions.log import Action, Recorded, Target
+from grader.gradebook.decisions.log import Action, RecordedDecision, Target
 from grader.gradebook.mark import ClassFacts, Evidence, Mark, StudentFacts, mark_of
 from grader.gradebook.submission import is_chosen_by
 
@@ -15,7 +15,7 @@ NEED_A_TARGET: tuple[Action, ...] = ("attempt", "submitted", "accept", "group")
 
 
 def find_target(
-    unbound: Recorded, named: Sequence[StudentFacts], course: ClassFacts, evidence: Evidence
+    unbound: RecordedDecision, named: Sequence[StudentFacts], course: ClassFacts, evidence: Evidence
 ) -> Target | None:
     """`named` are the students whom it is for. None if its target cannot be told yet."""
     targets = list(filter(None, (_target(unbound, each, course, evidence) for each in named)))
@@ -27,7 +27,7 @@ def find_target(
 
 
 def _target(
-    unbound: Recorded, facts: StudentFacts, course: ClassFacts, evidence: Evidence
+    unbound: RecordedDecision, facts: StudentFacts, course: ClassFacts, evidence: Evidence
 ) -> Target | None:
     mark = mark_of(facts, course, evidence)
     decision = unbound.decision
@@ -50,7 +50,7 @@ def _target(
 
 
 def _attempt_with_the_time(
-    unbound: Recorded, facts: StudentFacts, course: ClassFacts, evidence: Evidence
+    unbound: RecordedDecision, facts: StudentFacts, course: ClassFacts, evidence: Evidence
 ) -> Target:
     """The attempt that counted when the time was given, whatever was chosen afterwards."""
     earlier = [each for each in facts.decisions if not _is_later_choice(each, unbound)]
@@ -63,7 +63,7 @@ def _attempt_with_the_time(
     return Target(attempt=attempt.name)
 
 
-def _is_later_choice(each: Recorded, than: Recorded) -> bool:
+def _is_later_choice(each: RecordedDecision, than: RecordedDecision) -> bool:
     if each.decision.action not in ("attempt", "file"):
         return False
     if each.row and each.marker == than.marker:

@@ -124,7 +124,7 @@ class LogLine(Table):
 
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedDecision:
     """A decision that has been neither undone nor replaced, with who made it and when."""
 
     id: str

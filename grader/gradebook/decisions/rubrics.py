@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from grader.gradebook.decisions.log import Recorded
+from grader.gradebook.decisions.log import RecordedDecision
 from grader.model.rubric import ManualPart, RubricItem
 from grader.model.text import points
 
@@ -13,14 +13,16 @@ AUTHOR = "assignment.toml"
 @dataclass(frozen=True)
 class Rubrics:
     parts: dict[str, ManualPart]
-    changes: dict[tuple[str, str], list[Recorded]]  # by part and item
+    changes: dict[tuple[str, str], list[RecordedDecision]]  # by part and item
     disputes: dict[tuple[str, str], str]  # who says what, for each item whose points are in doubt
 
 
-def current_rubrics(written: Sequence[ManualPart], decisions: Iterable[Recorded]) -> Rubrics:
+def current_rubrics(
+    written: Sequence[ManualPart], decisions: Iterable[RecordedDecision]
+) -> Rubrics:
     """`decisions` are those about the whole class."""
     parts = {part.id: part for part in written}
-    changes: dict[tuple[str, str], list[Recorded]] = {}
+    changes: dict[tuple[str, str], list[RecordedDecision]] = {}
     for each in decisions:
         if each.decision.action == "rubric" and each.decision.part in parts:
             changes.setdefault((each.decision.part, each.decision.value), []).append(each)

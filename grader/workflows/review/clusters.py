@@ -12,10 +12,10 @@ from pathlib import Path
 
 from grader.course.saved_mistakes import SavedCase, SavedMistakeFile, save_mistake
 from grader.errors import InputError
-from grader.gradebook.decisions.log import Decision, Recorded
+from grader.gradebook.decisions.log import Decision, RecordedDecision
 from grader.gradebook.mark import Mark
 from grader.model.suite import digest
-from grader.workflows.review.desk import Desk, Opened, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission, cluster_keys_of
 from grader.workflows.review.marking import (
     Replaces,
     decide,
@@ -34,16 +34,16 @@ class Cluster:
     title: str
     members: list[str]
     taken_out: list[str]
-    said: list[Recorded]  # one of each step that stands for any member, the oldest first
+    said: list[RecordedDecision]  # one of each step that stands for any member, the oldest first
     untold: int  # members for whom nothing was said
     version: str  # changes with the members or their submissions
 
 
-def cluster_of(desk: Desk, key: str) -> Cluster:
+def cluster_of(desk: MarkingDesk, key: str) -> Cluster:
     if key not in desk.clusters:
         raise InputError("That cluster is gone, since the class was graded again.")
     members, taken_out, untold, part = [], [], 0, part_of(desk, key)
-    steps: dict[str, Recorded] = {}
+    steps: dict[str, RecordedDecision] = {}
     for student in sorted(desk.clusters[key]):
         theirs = _in_force(desk.marks[student], part)
         if any(each.decision.action == "leave" for each in theirs):
@@ -59,7 +59,7 @@ def cluster_of(desk: Desk, key: str) -> Cluster:
     return Cluster(key, part, title, members, taken_out, said, untold, version)
 
 
-def largest_first(desk: Desk) -> list[str]:
+def largest_first(desk: MarkingDesk) -> list[str]:
     """The keys of the clusters that have more than one submission."""
     keys = []
     for key, students in desk.clusters.items():
@@ -68,7 +68,7 @@ def largest_first(desk: Desk) -> list[str]:
     return sorted(keys, key=lambda key: (-len(desk.clusters[key]), min(desk.clusters[key]), key))
 
 
-def sample_of(desk: Desk, key: str) -> Opened:
+def sample_of(desk: MarkingDesk, key: str) -> OpenSubmission:
     """A member who fails in the cluster's commonest way."""
     part, students = part_of(desk, key), sorted(desk.clusters[key])
     losses = {id: str(failure_in(desk.marks[id], part).losses) for id in students}
@@ -76,12 +76,12 @@ def sample_of(desk: Desk, key: str) -> Opened:
     return desk.open(max(students, key=lambda student: counts[losses[student]]))
 
 
-def part_of(desk: Desk, key: str) -> str:
+def part_of(desk: MarkingDesk, key: str) -> str:
     keys = cluster_keys_of(desk.marks[min(desk.clusters[key])])
     return next(part for part in keys if keys[part] == key)
 
 
-def title_of(desk: Desk, opened: Opened, part: str) -> str:
+def title_of(desk: MarkingDesk, opened: OpenSubmission, part: str) -> str:
     """Why a submission fails a part, in a few words. With no part, why it fails at all."""
     if opened.result.import_failure:
         return "Could not be run"
@@ -97,7 +97,7 @@ def title_of(desk: Desk, opened: Opened, part: str) -> str:
 
 
 def tell_cluster(
-    desk: Desk, cluster: Cluster, version: str, text: str, typed: str, seen: Collection[str]
+    desk: MarkingDesk, cluster: Cluster, version: str, text: str, typed: str, seen: Collection[str]
 ) -> None:
     """Record a comment and points for every member, or with neither, take back what was said.
 
@@ -130,12 +130,12 @@ def tell_cluster(
     desk.save(decisions)
 
 
-def take_out(desk: Desk, opened: Opened, part: str) -> None:
+def take_out(desk: MarkingDesk, opened: OpenSubmission, part: str) -> None:
     decision = _about_the_failure(Decision(action="leave", part=part), opened.mark)
     decide(desk, opened, decision, _about_a_cluster_of(part), for_team=False)
 
 
-def put_back(desk: Desk, opened: Opened, part: str) -> None:
+def put_back(desk: MarkingDesk, opened: OpenSubmission, part: str) -> None:
     """The student gets what the rest of the cluster was last told."""
     said = cluster_of(desk, cluster_keys_of(opened.mark).get(part, "")).said
     decision = Decision(action="withdraw")
@@ -144,7 +144,7 @@ def put_back(desk: Desk, opened: Opened, part: str) -> None:
     decide(desk, opened, decision, _about_a_cluster_of(part), for_team=False)
 
 
-def save_as_mistake(desk: Desk, cluster: Cluster, title: str, hint: str) -> Path:
+def save_as_mistake(desk: MarkingDesk, cluster: Cluster, title: str, hint: str) -> Path:
     """Write the cluster's behaviour and its hint into the course, with no student's code."""
     title, hint = " ".join(title.split())[:200], read_comment(hint)
     name = "_".join(re.findall(r"[a-z0-9]+", title.lower()))[:60] or cluster.key
@@ -176,14 +176,14 @@ def _about_a_cluster_of(part: str) -> Replaces:
     A decision with no part is about every part, and an empty `part` matches every decision.
     """
 
-    def is_about_it(each: Recorded) -> bool:
+    def is_about_it(each: RecordedDecision) -> bool:
         is_for_the_part = not part or each.decision.part in (part, "")
         return each.decision.action in ("group", "leave") and is_for_the_part
 
     return is_about_it
 
 
-def _in_force(mark: Mark, part: str) -> list[Recorded]:
+def _in_force(mark: Mark, part: str) -> list[RecordedDecision]:
     """The decisions on the student's present failure, with any on which markers disagree."""
     ids = {each.id for each in mark.assessment.applied}
     for disagreement in mark.assessment.disagreements:

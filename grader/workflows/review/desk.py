@@ -20,7 +20,7 @@ from pathlib import Path
 from grader.errors import GraderFault, InputError
 from grader.gradebook.decisions.assessment import Assessment
 from grader.gradebook.decisions.checks import fault_in
-from grader.gradebook.decisions.log import CHOICES, Decision, LogLine, Recorded
+from grader.gradebook.decisions.log import CHOICES, Decision, LogLine, RecordedDecision
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
@@ -45,7 +45,7 @@ Phrase = tuple[str, float | None]  # a comment's text, and its points
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenSubmission:
     """One student's submission, as the marking page shows it."""
 
     mark: Mark
@@ -89,7 +89,7 @@ def cluster_keys_of(mark: Mark) -> Mapping[str, str]:
     return mark.run.cluster_keys if mark.run else {}
 
 
-class Desk:
+class MarkingDesk:
     """An open record, with everyone's mark in memory and indexes for the marking page."""
 
     def __init__(self, out: Path, marker: str, course: Path | None = None) -> None:
@@ -109,7 +109,7 @@ class Desk:
         self.order: list[str] = []
         self.students: dict[str, str] = {}  # by handle
         self.to_do: set[str] = set()
-        self.firsts: list[str] = []  # one of each team, and everyone who is in none
+        self.first_members: list[str] = []  # one of each team, and everyone who is in none
         self.shares: dict[str, dict[str, str]] = {}  # markers by student and part; "" is the whole
         self.marked_by: dict[str, set[str]] = {}
         self.clusters: dict[str, set[str]] = {}  # of those who fail a part from one cause
@@ -150,15 +150,17 @@ class Desk:
             self._update(student, mark)
         if class_has_changed:
             self.order = sorted(self.marks)
-            self.firsts = [student for student in self.order if self.team(student)[0] == student]
+            self.first_members = [
+                student for student in self.order if self.team(student)[0] == student
+            ]
             self._places = {student: n for n, student in enumerate(self.order)}
             self.students = {handle_of(student): student for student in self.order}
         self._position = position
 
-    def open(self, student: str) -> Opened:
+    def open(self, student: str) -> OpenSubmission:
         mark = self.marks[student]
         feedback = self._feedback(mark.run_key)
-        return Opened(mark, result_of(mark, self.outline, feedback), feedback)
+        return OpenSubmission(mark, result_of(mark, self.outline, feedback), feedback)
 
     def save(
         self, decisions: Sequence[Decision], undoes: str = "", files: Mapping[str, bytes] = {}
@@ -189,7 +191,7 @@ class Desk:
     def last_step(self) -> str | None:
         return self.record.decisions.last_step(self.marker)
 
-    def decisions(self, student: str) -> Sequence[Recorded]:
+    def decisions(self, student: str) -> Sequence[RecordedDecision]:
         """Every decision about the student that stands, whether or not it is applied."""
         return self.marks[student].decisions
 

@@ -7,17 +7,17 @@ replaces only their own, so another's stays to be seen as a disagreement.
 from collections.abc import Callable, Collection, Sequence
 
 from grader.errors import InputError
-from grader.gradebook.decisions.log import MAX_COMMENT, UNTIED, Decision, Recorded, Target
+from grader.gradebook.decisions.log import MAX_COMMENT, UNTIED, Decision, RecordedDecision, Target
 from grader.gradebook.mark import Mark
 from grader.gradebook.sheet import number
 from grader.model.rubric import ManualPart
 from grader.model.text import points as shown
-from grader.workflows.review.desk import Desk, Opened
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 
-Replaces = Callable[[Recorded], bool]
+Replaces = Callable[[RecordedDecision], bool]
 
 
-def toggle_item(desk: Desk, opened: Opened, part_id: str, item: str) -> None:
+def toggle_item(desk: MarkingDesk, opened: OpenSubmission, part_id: str, item: str) -> None:
     """Taking off the last item leaves the part unmarked, and not at full marks."""
     part = manual_part(desk, part_id)
     known = [each.id for each in part.rubric]
@@ -32,7 +32,7 @@ def toggle_item(desk: Desk, opened: Opened, part_id: str, item: str) -> None:
         _mark(desk, opened, part_id, Decision(action="withdraw"))
 
 
-def set_points(desk: Desk, opened: Opened, part_id: str, typed: str) -> None:
+def set_points(desk: MarkingDesk, opened: OpenSubmission, part_id: str, typed: str) -> None:
     """The ticked items stay, as an explanation. Nothing typed takes the marker's mark away."""
     part = manual_part(desk, part_id)
     if not typed.strip():
@@ -48,12 +48,12 @@ def set_points(desk: Desk, opened: Opened, part_id: str, typed: str) -> None:
     _mark(desk, opened, part_id, Decision(action="mark", part=part_id, items=items, points=given))
 
 
-def give_full_marks(desk: Desk, opened: Opened, part_id: str) -> None:
+def give_full_marks(desk: MarkingDesk, opened: OpenSubmission, part_id: str) -> None:
     decision = Decision(action="mark", part=part_id, points=manual_part(desk, part_id).points)
     _mark(desk, opened, part_id, decision)
 
 
-def shown_items(desk: Desk, opened: Opened, part_id: str) -> tuple[str, ...]:
+def shown_items(desk: MarkingDesk, opened: OpenSubmission, part_id: str) -> tuple[str, ...]:
     """The items that the marker sees ticked: their own, or else those of the mark that stands."""
     known = {item.id for item in desk.rubrics.parts[part_id].rubric}
     lapsed = [lapse.recorded for lapse in opened.assessment.lapses]
@@ -68,8 +68,8 @@ def shown_items(desk: Desk, opened: Opened, part_id: str) -> tuple[str, ...]:
 
 
 def comment(
-    desk: Desk,
-    opened: Opened,
+    desk: MarkingDesk,
+    opened: OpenSubmission,
     text: str,
     typed: str,
     place: tuple[str, int, str],
@@ -97,11 +97,11 @@ def comment(
     desk.save([*addressed(desk, opened, decision, for_team=for_team), *withdrawn])
 
 
-def remove(desk: Desk, opened: Opened, id: str) -> None:
+def remove(desk: MarkingDesk, opened: OpenSubmission, id: str) -> None:
     decide(desk, opened, Decision(action="withdraw"), one_of([find(opened, id)]))
 
 
-def leave_note(desk: Desk, opened: Opened, text: str) -> None:
+def leave_note(desk: MarkingDesk, opened: OpenSubmission, text: str) -> None:
     """A note for staff, about the whole team. No report or export holds it."""
     if not (text := read_comment(text)):
         raise InputError("Write a note. Only staff read it.")
@@ -109,8 +109,8 @@ def leave_note(desk: Desk, opened: Opened, text: str) -> None:
 
 
 def decide(
-    desk: Desk,
-    opened: Opened,
+    desk: MarkingDesk,
+    opened: OpenSubmission,
     decision: Decision,
     replaces: Replaces | None = None,
     for_team: bool = True,
@@ -119,8 +119,8 @@ def decide(
 
 
 def addressed(
-    desk: Desk,
-    opened: Opened,
+    desk: MarkingDesk,
+    opened: OpenSubmission,
     decision: Decision,
     replaces: Replaces | None = None,
     for_team: bool = True,
@@ -130,7 +130,7 @@ def addressed(
     One of those that was also for people outside that team is made again for them.
     """
     students = desk.team(opened.student) if for_team else [opened.student]
-    replaced: dict[str, Recorded] = {}
+    replaced: dict[str, RecordedDecision] = {}
     for student in students:
         replaced |= {
             each.id: each for each in desk.decisions(student) if replaces and replaces(each)
@@ -151,7 +151,7 @@ def addressed(
     return decisions
 
 
-def counted_attempt(opened: Opened) -> Target:
+def counted_attempt(opened: OpenSubmission) -> Target:
     return Target(attempt=opened.mark.submission.counted.numbered.name)
 
 
@@ -161,19 +161,19 @@ def failure_in(mark: Mark, part: str) -> Target:
     return Target(losses={id: loss for id, loss in losses.items() if part in (id, "")})
 
 
-def find(opened: Opened, id: str) -> Recorded:
+def find(opened: OpenSubmission, id: str) -> RecordedDecision:
     for each in opened.mark.decisions:
         if each.id == id:
             return each
     raise InputError("Another marker has just changed that. Look again.")
 
 
-def one_of(originals: Sequence[Recorded]) -> Replaces:
+def one_of(originals: Sequence[RecordedDecision]) -> Replaces:
     ids = {each.id for each in originals}
     return lambda each: each.id in ids
 
 
-def was_seen(desk: Desk, each: Recorded, seen: Collection[str]) -> bool:
+def was_seen(desk: MarkingDesk, each: RecordedDecision, seen: Collection[str]) -> bool:
     return each.marker == desk.marker or each.step in seen
 
 
@@ -195,26 +195,28 @@ def read_comment(typed: str) -> str:
     return typed.replace("\r\n", "\n").strip()
 
 
-def manual_part(desk: Desk, id: str) -> ManualPart:
+def manual_part(desk: MarkingDesk, id: str) -> ManualPart:
     parts = desk.rubrics.parts
     if id not in parts:
         raise InputError("That part is no longer marked by hand.")
     return parts[id]
 
 
-def _is_mark_for(each: Recorded, part_id: str) -> bool:
+def _is_mark_for(each: RecordedDecision, part_id: str) -> bool:
     return each.decision.action == "mark" and each.decision.part == part_id
 
 
-def _mark(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> None:
+def _mark(desk: MarkingDesk, opened: OpenSubmission, part_id: str, decision: Decision) -> None:
     desk.save(marked(desk, opened, part_id, decision))
 
 
-def marked(desk: Desk, opened: Opened, part_id: str, decision: Decision) -> list[Decision]:
+def marked(
+    desk: MarkingDesk, opened: OpenSubmission, part_id: str, decision: Decision
+) -> list[Decision]:
     """The decisions that put this mark, or withdrawal, in place of the marker's own."""
     code, lapsed = opened.result.submission_code, [e.recorded for e in opened.assessment.lapses]
 
-    def replaces(each: Recorded) -> bool:
+    def replaces(each: RecordedDecision) -> bool:
         is_stale = each.decision.submission != code or each in lapsed
         return _is_mark_for(each, part_id) and (each.marker == desk.marker or is_stale)
 

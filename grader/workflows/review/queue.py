@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.gradebook.rows import only_unmarked
 from grader.model.reason import ReasonCode
-from grader.workflows.review.desk import Desk
+from grader.workflows.review.desk import MarkingDesk
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Filter:
     item: str = ""  # PART/ITEM, for those who have that rubric item
 
 
-def state_of(desk: Desk, student: str) -> str:
+def state_of(desk: MarkingDesk, student: str) -> str:
     """ "done", "unmarked" if only manual parts are left to mark, or else "doubt"."""
     if student not in desk.to_do:
         return "done"
@@ -36,7 +36,7 @@ def state_of(desk: Desk, student: str) -> str:
     return "unmarked" if is_plain else "doubt"
 
 
-def row_for(desk: Desk, first: str) -> QueueRow:
+def row_for(desk: MarkingDesk, first: str) -> QueueRow:
     """The row of the team whose first member is `first`."""
     members = desk.team(first)
     student = min(members, key=lambda id: ("doubt", "unmarked", "done").index(state_of(desk, id)))
@@ -57,12 +57,12 @@ def row_for(desk: Desk, first: str) -> QueueRow:
     )
 
 
-def matching(desk: Desk, wanted: Filter, names_in: Callable[[QueueRow], str]) -> list[str]:
+def matching(desk: MarkingDesk, wanted: Filter, names_in: Callable[[QueueRow], str]) -> list[str]:
     """The first member of each row to show. `names_in` gives the names that may be searched."""
     if wanted == Filter():
-        return desk.firsts
+        return desk.first_members
     found = []
-    for first in desk.firsts:
+    for first in desk.first_members:
         row = row_for(desk, first)
         if wanted.show not in _filters_of(desk, row):
             continue
@@ -75,16 +75,16 @@ def matching(desk: Desk, wanted: Filter, names_in: Callable[[QueueRow], str]) ->
     return found
 
 
-def items_of(desk: Desk, student: str) -> set[str]:
+def items_of(desk: MarkingDesk, student: str) -> set[str]:
     """The rubric items in any mark of theirs, each as PART/ITEM."""
     decisions = [each.decision for each in desk.decisions(student)]
     return {f"{decision.part}/{item}" for decision in decisions for item in decision.items}
 
 
-def progress(desk: Desk) -> list[tuple[str, int, int, int]]:
+def progress(desk: MarkingDesk) -> list[tuple[str, int, int, int]]:
     """Each marker, with how many rows they have marked, have in their share, and have left."""
     marked, share, left = Counter[str](), Counter[str](), Counter[str]()
-    for first in desk.firsts:
+    for first in desk.first_members:
         for marker in desk.marked_by.get(first, ()):
             marked[marker] += 1
         if first in desk.shares:
@@ -96,7 +96,7 @@ def progress(desk: Desk) -> list[tuple[str, int, int, int]]:
     return [(name, marked[name], share[name], left[name]) for name in markers]
 
 
-def _filters_of(desk: Desk, row: QueueRow) -> Iterator[str]:
+def _filters_of(desk: MarkingDesk, row: QueueRow) -> Iterator[str]:
     """The values of `Filter.show` under which the row is shown."""
     yield from ("", row.state)
     if row.state != "done" and desk.is_mine(row.student):

@@ -23,7 +23,7 @@ from grader.reports.reading import (
     media_type,
 )
 from grader.reports.rich_text import bitmap_type
-from grader.workflows.review.desk import Desk, Opened, handle_of
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission, handle_of
 
 MAX_OTHERS = 60  # files that are listed besides those that count
 MAX_ALTERNATIVES = 12  # of those, the source files that are shown whole
@@ -38,7 +38,7 @@ class OtherFile:
     listing: Listing | None  # if a marker can have it graded
 
 
-def files_to_read(desk: Desk, opened: Opened) -> list[Listing]:
+def files_to_read(desk: MarkingDesk, opened: OpenSubmission) -> list[Listing]:
     submission = opened.mark.submission
     files = _listings(desk, opened, submission.files, submission.documents)
     return [_with_pages(desk, each) if each.media == PDF else each for each in files]
@@ -54,7 +54,7 @@ def pdf_heights(blobs: Blobs, hash: str) -> list[int]:
     return page_heights(content) if media_type(content) == PDF else []
 
 
-def _with_pages(desk: Desk, listing: Listing) -> Listing:
+def _with_pages(desk: MarkingDesk, listing: Listing) -> Listing:
     """A PDF's listing with a line for each page, so that keys and comments work as on code."""
     heights, pages = pdf_heights(desk.record.blobs, listing.hash), []
     for number, height in enumerate(heights[:MAX_PAGES], 1):
@@ -63,7 +63,7 @@ def _with_pages(desk: Desk, listing: Listing) -> Listing:
     return replace(listing, lines=pages, is_cut=len(heights) > MAX_PAGES)
 
 
-def mended(desk: Desk, opened: Opened) -> dict[str, list[str]]:
+def mended(desk: MarkingDesk, opened: OpenSubmission) -> dict[str, list[str]]:
     """How the graded files differ from the student's own, if a marker has changed any."""
     if not any(each.decision.action == "repair" for each in opened.mark.choices):
         return {}
@@ -73,7 +73,7 @@ def mended(desk: Desk, opened: Opened) -> dict[str, list[str]]:
     return differences(own, {path: graded[path] for path in own if path in graded})
 
 
-def other_files(desk: Desk, opened: Opened) -> list[OtherFile]:
+def other_files(desk: MarkingDesk, opened: OpenSubmission) -> list[OtherFile]:
     """The files that were handed in but not used. Those of the attempt that counts come first."""
     submission = opened.mark.submission
     graded_texts = set(submission.files.values())
@@ -96,13 +96,13 @@ def other_files(desk: Desk, opened: Opened) -> list[OtherFile]:
     return others[:MAX_OTHERS]
 
 
-def find_file(desk: Desk, opened: Opened, hash: str) -> StoredFile | None:
+def find_file(desk: MarkingDesk, opened: OpenSubmission, hash: str) -> StoredFile | None:
     """The student's own file with this hash."""
     files = [*opened.mark.submission.documents, *(file for _, file in _all_files(desk, opened))]
     return next((file for file in files if file.hash == hash), None)
 
 
-def changes_since_marked(desk: Desk, opened: Opened) -> dict[str, list[str]] | None:
+def changes_since_marked(desk: MarkingDesk, opened: OpenSubmission) -> dict[str, list[str]] | None:
     """How the files differ from those last marked. None if the record does not have those."""
     submission = opened.mark.submission
     others = [each for each in submission.attempts if each is not submission.counted]
@@ -119,7 +119,7 @@ def changes_since_marked(desk: Desk, opened: Opened) -> dict[str, list[str]] | N
     return differences(_texts(before), _texts(after))
 
 
-def first_line_to_read(opened: Opened, listing: Listing, part_id: str) -> int:
+def first_line_to_read(opened: OpenSubmission, listing: Listing, part_id: str) -> int:
     """Where a part's failure most likely lies: at a pointer, in a traceback, or in its function."""
     for pointer in opened.pointers_in(part_id):
         if pointer.file == listing.path:
@@ -140,7 +140,9 @@ def first_line_to_read(opened: Opened, listing: Listing, part_id: str) -> int:
     return next((line.number for line in listing.lines if line.style == "own"), 1)
 
 
-def _all_files(desk: Desk, opened: Opened) -> Iterator[tuple[ExaminedAttempt, StoredFile]]:
+def _all_files(
+    desk: MarkingDesk, opened: OpenSubmission
+) -> Iterator[tuple[ExaminedAttempt, StoredFile]]:
     submission = opened.mark.submission
     others = [each for each in reversed(submission.attempts) if each is not submission.counted]
     for attempt in (submission.counted, *others):
@@ -149,7 +151,10 @@ def _all_files(desk: Desk, opened: Opened) -> Iterator[tuple[ExaminedAttempt, St
 
 
 def _listings(
-    desk: Desk, opened: Opened, files: Mapping[str, str], documents: Sequence[StoredFile]
+    desk: MarkingDesk,
+    opened: OpenSubmission,
+    files: Mapping[str, str],
+    documents: Sequence[StoredFile],
 ) -> list[Listing]:
     contents = {(file.path, file.hash): desk.record.blobs.get(file.hash) for file in documents}
 

@@ -11,7 +11,7 @@ from grader.files import read_text, write_atomically
 from grader.gradebook.decisions.log import Decision
 from grader.model.rubric import ManualPart
 from grader.model.text import points
-from grader.workflows.review.desk import Desk, Opened
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 from grader.workflows.review.marking import (
     manual_part,
     marked,
@@ -25,13 +25,15 @@ MAX_ITEMS = 50  # in one part's rubric
 
 
 def edit_item(
-    desk: Desk, part_id: str, item: str, text: str, typed: str, seen: Collection[str]
+    desk: MarkingDesk, part_id: str, item: str, text: str, typed: str, seen: Collection[str]
 ) -> None:
     """Change an item, or add one if `item` is empty. `seen` are the changes that were shown."""
     desk.save([_item(desk, part_id, item, text, typed, seen)])
 
 
-def add_and_apply(desk: Desk, opened: Opened, part_id: str, text: str, typed: str) -> None:
+def add_and_apply(
+    desk: MarkingDesk, opened: OpenSubmission, part_id: str, text: str, typed: str
+) -> None:
     """Add an item for the whole class, and give it to this submission, in one step."""
     added = _item(desk, part_id, "", text, typed, ())
     items = (*shown_items(desk, opened, part_id), added.value)
@@ -39,7 +41,7 @@ def add_and_apply(desk: Desk, opened: Opened, part_id: str, text: str, typed: st
     desk.save([*marked(desk, opened, part_id, mark), added])
 
 
-def keep_in_the_course(desk: Desk) -> Path:
+def keep_in_the_course(desk: MarkingDesk) -> Path:
     """Write the rubric as it stands into assignment.toml. No mark changes."""
     if desk.rubrics.disputes:
         raise InputError("An item's points are in dispute. Save the points that are to count.")
@@ -64,7 +66,7 @@ def keep_in_the_course(desk: Desk) -> Path:
     return path
 
 
-def _refuse_to_overwrite(desk: Desk, written: tuple[ManualPart, ...]) -> None:
+def _refuse_to_overwrite(desk: MarkingDesk, written: tuple[ManualPart, ...]) -> None:
     """The file may differ from what was graded only in items that markers have set."""
     graded = {part.id: part for part in desk.outline.manual}
     for part in written:
@@ -79,7 +81,7 @@ def _refuse_to_overwrite(desk: Desk, written: tuple[ManualPart, ...]) -> None:
 
 
 def _item(
-    desk: Desk, part_id: str, item: str, text: str, typed: str, seen: Collection[str]
+    desk: MarkingDesk, part_id: str, item: str, text: str, typed: str, seen: Collection[str]
 ) -> Decision:
     part = manual_part(desk, part_id)
     text, given = " ".join(text.split()), read_points(typed, part.points)

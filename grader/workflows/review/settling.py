@@ -12,7 +12,7 @@ from grader.course.folder import Assignment, find_course
 from grader.errors import GraderFault, InputError
 from grader.gradebook.attempts import hash_of
 from grader.gradebook.decisions.agreement import repaired_path, subject_of
-from grader.gradebook.decisions.log import Action, Decision, Recorded, Target, typed_value
+from grader.gradebook.decisions.log import Action, Decision, RecordedDecision, Target, typed_value
 from grader.gradebook.roster import Person, name_key
 from grader.marking.handed_in.contents import MAX_KEPT
 from grader.marking.handed_in.notebooks import notebook_file
@@ -24,7 +24,7 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.grade.class_run import PendingRun, add_pending, make_runs, needs_run
 from grader.workflows.grade.outline import assignment_version
 from grader.workflows.grade.runner import SubmissionRunner
-from grader.workflows.review.desk import Desk, Opened
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 from grader.workflows.review.marking import (
     addressed,
     counted_attempt,
@@ -38,14 +38,14 @@ from grader.workflows.review.marking import (
 _WITHDRAW = Decision(action="withdraw")
 
 
-def accept(desk: Desk, opened: Opened, key: str) -> None:
+def accept(desk: MarkingDesk, opened: OpenSubmission, key: str) -> None:
     """Let the mark stand despite the one reason with this key."""
     if not key or key not in [reason.key for reason in opened.mark.reasons]:
         raise InputError("That reason is no longer there. Look again.")
     decide(desk, opened, Decision(action="accept", about=Target(reasons=(key,))))
 
 
-def keep_side(desk: Desk, opened: Opened, kept: str, seen: Sequence[str]) -> None:
+def keep_side(desk: MarkingDesk, opened: OpenSubmission, kept: str, seen: Sequence[str]) -> None:
     """Settle a disagreement among the decisions `seen`."""
     sides, side = [find(opened, id) for id in seen], find(opened, kept)
     for_team = not side.is_personal or any(each.names_team for each in sides)
@@ -53,7 +53,7 @@ def keep_side(desk: Desk, opened: Opened, kept: str, seen: Sequence[str]) -> Non
     decide(desk, opened, decision, one_of(sides), for_team)
 
 
-def confirm(desk: Desk, opened: Opened, ids: Sequence[str]) -> None:
+def confirm(desk: MarkingDesk, opened: OpenSubmission, ids: Sequence[str]) -> None:
     """Make decisions that have lapsed again, for the work that counts now."""
     decisions = []
     for id in ids:
@@ -63,11 +63,11 @@ def confirm(desk: Desk, opened: Opened, ids: Sequence[str]) -> None:
     desk.save(decisions)
 
 
-def drop(desk: Desk, opened: Opened, ids: Sequence[str]) -> None:
+def drop(desk: MarkingDesk, opened: OpenSubmission, ids: Sequence[str]) -> None:
     decide(desk, opened, _WITHDRAW, one_of([find(opened, id) for id in ids]))
 
 
-def choose(desk: Desk, opened: Opened, number: int, path: str = "") -> None:
+def choose(desk: MarkingDesk, opened: OpenSubmission, number: int, path: str = "") -> None:
     """Grade another attempt, or another file."""
     attempts = {each.number: each for each in opened.mark.submission.attempts}
     if number not in attempts:
@@ -75,7 +75,7 @@ def choose(desk: Desk, opened: Opened, number: int, path: str = "") -> None:
     if path and path not in attempts[number].reading.sources:
         raise InputError(f"Attempt {number} has no such file.")
 
-    def is_my_choice(each: Recorded) -> bool:
+    def is_my_choice(each: RecordedDecision) -> bool:
         return each.decision.action in ("attempt", "file") and each.marker == desk.marker
 
     decisions = []
@@ -88,7 +88,9 @@ def choose(desk: Desk, opened: Opened, number: int, path: str = "") -> None:
     desk.save(decisions)
 
 
-def tell(desk: Desk, opened: Opened, action: Action, value: str, for_team: bool = True) -> None:
+def tell(
+    desk: MarkingDesk, opened: OpenSubmission, action: Action, value: str, for_team: bool = True
+) -> None:
     """Give an extension, the time of the attempt that counts, or the student's id in the roster."""
     value = value.strip()
     if not 0 < len(value) <= 100:
@@ -101,14 +103,14 @@ def tell(desk: Desk, opened: Opened, action: Action, value: str, for_team: bool 
     if action == "submitted":
         about = Target(attempt=opened.mark.submission.last_used.numbered.name)
 
-    def is_mine(each: Recorded) -> bool:
+    def is_mine(each: RecordedDecision) -> bool:
         return (each.decision.action, each.marker, each.about) == (action, desk.marker, about)
 
     decision = Decision(action=action, value=value, about=about)
     decide(desk, opened, decision, is_mine, for_team and action != "id")
 
 
-def add_file(desk: Desk, opened: Opened, name: str, content: bytes) -> None:
+def add_file(desk: MarkingDesk, opened: OpenSubmission, name: str, content: bytes) -> None:
     """Source code is graded in place of the student's. Any other file is added to be read."""
     name = printable(name.replace("\\", "/").rpartition("/")[2], 255)
     if not name or not content:
@@ -119,13 +121,15 @@ def add_file(desk: Desk, opened: Opened, name: str, content: bytes) -> None:
     decision = Decision(action="repair", value=name, attachment=hash)
     subject = ("repair", repaired_path(decision, wanted) or name)
 
-    def is_mine(each: Recorded) -> bool:
+    def is_mine(each: RecordedDecision) -> bool:
         return subject_of(each, wanted) == subject and each.marker == desk.marker
 
     desk.save(addressed(desk, opened, decision, is_mine), files={hash: content})
 
 
-def mend(desk: Desk, opened: Opened, path: str, seen: str, source: str, why: str) -> None:
+def mend(
+    desk: MarkingDesk, opened: OpenSubmission, path: str, seen: str, source: str, why: str
+) -> None:
     """Grade `source` in place of a graded file, whose hash was `seen`. The student reads `why`."""
     if opened.mark.submission.files.get(path) != seen:
         raise InputError("That file has changed since you opened it. Look again.")
@@ -139,13 +143,13 @@ def mend(desk: Desk, opened: Opened, path: str, seen: str, source: str, why: str
     text = read_comment(why)
     decision = Decision(action="repair", value=name, mends=path, attachment=hash, text=text)
 
-    def is_of_that_file(each: Recorded) -> bool:
+    def is_of_that_file(each: RecordedDecision) -> bool:
         return subject_of(each, desk.outline.wanted) == ("repair", path)
 
     desk.save(addressed(desk, opened, decision, is_of_that_file), files={hash: content})
 
 
-def candidates(desk: Desk, name: str) -> list[tuple[str, Person]]:
+def candidates(desk: MarkingDesk, name: str) -> list[tuple[str, Person]]:
     """Those on the roster who have no submission, each after an id, the nearest name first."""
 
     def likeness(person: Person) -> float:
@@ -156,7 +160,7 @@ def candidates(desk: Desk, name: str) -> list[tuple[str, Person]]:
     return [(next(iter(person.ids.values())), person) for person in free]
 
 
-def undo(desk: Desk) -> Decision:
+def undo(desk: MarkingDesk) -> Decision:
     """Take back the marker's last step, and return its first decision."""
     step = desk.last_step()
     line = desk.record.decisions.line(step, desk.outline.assignment) if step else None
@@ -166,7 +170,7 @@ def undo(desk: Desk) -> Decision:
     return line.decisions[0]
 
 
-def grade_again(desk: Desk, students: Collection[str]) -> None:
+def grade_again(desk: MarkingDesk, students: Collection[str]) -> None:
     """Make the runs that these students' marks wait for. Do not hold the desk's lock for this."""
     record = desk.record
     pending: dict[str, PendingRun] = {}
@@ -188,12 +192,12 @@ def grade_again(desk: Desk, students: Collection[str]) -> None:
         raise InputError(f"Saved. The next `grader grade` will run it. {error}") from error
 
 
-def assignment_of(desk: Desk) -> Assignment:
+def assignment_of(desk: MarkingDesk) -> Assignment:
     course = find_course(desk.course or desk.folder.path_from(desk.outline.course))
     return course.assignment(desk.outline.assignment)
 
 
-def _made_again(earlier: Recorded, opened: Opened) -> Decision:
+def _made_again(earlier: RecordedDecision, opened: OpenSubmission) -> Decision:
     """The decision for the present work, or a removal if it can have no meaning there."""
     decision, mark = earlier.decision, opened.mark
     if decision.action == "accept":

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from grader.errors import InputError
 from grader.gradebook.decisions.log import Decision
-from grader.workflows.review.desk import MARKER_NAME, Desk
+from grader.workflows.review.desk import MARKER_NAME, MarkingDesk
 
 
-def sections(desk: Desk) -> dict[str, list[str]]:
+def sections(desk: MarkingDesk) -> dict[str, list[str]]:
     """The first member of each team, by their section in the roster. "" is for those with none."""
     class_list = desk.record.settings.class_list.get()
     roster = class_list.roster if class_list else {}
     found: dict[str, list[str]] = {}
-    for student in desk.firsts:
+    for student in desk.first_members:
         person = roster.get(desk.marks[student].student.roster_line or 0)
         found.setdefault(person.section if person else "", []).append(student)
     return dict(sorted(found.items()))
 
 
-def share_out(desk: Desk, basis: str, typed: Mapping[str, str]) -> None:
+def share_out(desk: MarkingDesk, basis: str, typed: Mapping[str, str]) -> None:
     """Share the unfinished work evenly among markers, replacing the earlier shares of it.
 
     `basis` is part, section or submission. `typed` has markers' names for each part or section,
@@ -43,10 +43,12 @@ def share_out(desk: Desk, basis: str, typed: Mapping[str, str]) -> None:
 
 
 def _markers_for_each_team(
-    desk: Desk, basis: str, typed: Mapping[str, str]
+    desk: MarkingDesk, basis: str, typed: Mapping[str, str]
 ) -> dict[str, dict[str, str]]:
     """By the first member of each unfinished team: the marker of each part, or under "" of all."""
-    unfinished = [first for first in desk.firsts if not desk.to_do.isdisjoint(desk.team(first))]
+    unfinished = [
+        first for first in desk.first_members if not desk.to_do.isdisjoint(desk.team(first))
+    ]
     markers: dict[str, dict[str, str]] = {first: {} for first in unfinished}
     if basis == "part":
         for part in desk.rubrics.parts:
@@ -62,7 +64,7 @@ def _markers_for_each_team(
     return markers
 
 
-def _deal(desk: Desk, students: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
+def _deal(desk: MarkingDesk, students: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
     """Pair each student with one of the typed names. Each marker gets an unbroken run of them."""
     names = list(dict.fromkeys(name.strip() for name in typed.split(",") if name.strip()))
     if not names:

@@ -16,7 +16,7 @@ from grader.record.site.accounts import Account, Accounts
 from grader.record.site.folder import SiteFolder
 from grader.record.site.inbox import Inbox
 from grader.record.site.overview import Overview, SiteAssignment, SiteTerm
-from grader.workflows.review.desk import Desk
+from grader.workflows.review.desk import MarkingDesk
 from grader.workflows.site.term_file import WatchedTermFile
 
 DEFAULT_INSTRUCTOR = "instructor"  # whoever runs the site, if the term file names no instructor
@@ -76,7 +76,7 @@ class Site:
         self.inbox, self.overview = Inbox(self.folder), Overview(self.folder)
         self.catch_up: Callable[[], None] = self._wait_for_the_clerk
         self._records: dict[str, Record] = {}  # these two are by folder
-        self._desks: dict[str, Desk] = {}
+        self._desks: dict[str, MarkingDesk] = {}
         self._opening, self._seating = threading.Lock(), threading.Lock()
 
     def close(self) -> None:
@@ -125,11 +125,11 @@ class Site:
                 self._records[assignment.table.folder] = open_record(self.folder_of(assignment))
             return self._records[assignment.table.folder]
 
-    def desk(self, assignment: Listed) -> Desk:
+    def desk(self, assignment: Listed) -> MarkingDesk:
         """The one desk that the assignment's markers share. Call its `act_for` before deciding."""
         with self._seating:
             if assignment.table.folder not in self._desks:
-                desk = Desk(self.folder_of(assignment).root, DEFAULT_INSTRUCTOR, self.course)
+                desk = MarkingDesk(self.folder_of(assignment).root, DEFAULT_INSTRUCTOR, self.course)
                 desk.runs_elsewhere, desk.is_marker = True, self.is_staff
                 self._desks[assignment.table.folder] = desk
             return self._desks[assignment.table.folder]

@@ -12,7 +12,7 @@ from typing import Any
 import tomlkit
 
 from grader.errors import InputError
-from grader.gradebook.decisions.log import Decision, Recorded, typed_value
+from grader.gradebook.decisions.log import Decision, RecordedDecision, typed_value
 from grader.gradebook.roster import id_key
 from grader.record.site.inbox import Regrade
 from grader.record.site.overview import SiteStudent
@@ -140,11 +140,11 @@ def reply(site: Site, regrade: Regrade, typed: str, marker: str) -> None:
         site.inbox.save_regrade(replace(regrade, reply=text, replied_by=marker, replied_at=now))
 
 
-def _is_extension(each: Recorded) -> bool:
+def _is_extension(each: RecordedDecision) -> bool:
     return each.decision.action == "extend"
 
 
-def _is_id(each: Recorded) -> bool:
+def _is_id(each: RecordedDecision) -> bool:
     return each.decision.action == "id"
 
 

@@ -9,7 +9,7 @@ from statistics import median
 from zoneinfo import ZoneInfo
 
 from grader.errors import InputError
-from grader.gradebook.decisions.log import Recorded
+from grader.gradebook.decisions.log import RecordedDecision
 from grader.gradebook.lateness import deadline_of
 from grader.gradebook.policy import Allowance, Deadline, Policy
 from grader.gradebook.roster import id_key, name_key
@@ -135,7 +135,7 @@ class _StandingReader:
     def __init__(self, followed: FollowedAssignment) -> None:
         self._followed, record = followed, followed.record
         self.policy = record.course().policy
-        self._extensions: dict[str, list[Recorded]] = defaultdict(list)
+        self._extensions: dict[str, list[RecordedDecision]] = defaultdict(list)
         for each in record.decisions.with_action("extend"):
             for label in each.decision.labels:
                 for key in {id_key(label), name_key(label)}:
