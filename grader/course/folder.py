@@ -266,7 +266,7 @@ class Assignment:
             name = edit.file or self.solution_file
             if (count := files.get(name, "").count(edit.old)) != 1:
                 raise InputError(
-                    f"{origin}: edit[{number}].old must stand once in {name}, not {count} times."
+                    f"{origin}: edit[{number}].old must appear once in {name}, not {count} times."
                 )
             files[name] = files[name].replace(edit.old, edit.new)
         return files

@@ -248,10 +248,10 @@ def what_was_assumed(draft: CommandDraft, suite: Suite) -> Iterator[str]:
     files, settings = draft.files, f"assignments/{draft.id}/assignment.toml"
     yield f"This is a command part, which gives up some safety. {WHAT_IT_GIVES_UP}"
     if files.provided or files.data:
-        yield f"Students get these whole: {listed([*files.provided, *files.data])}."
+        yield f"Students are given these files: {listed([*files.provided, *files.data])}."
     if files.made:
         yield (
-            f"The template for {listed(files.made)} was made up. Read it in "
+            f"The template for {listed(files.made)} was generated. Read it in "
             f"student_template/{draft.id} before you hand it out, or give --template."
         )
     if files.left_out:

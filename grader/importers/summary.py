@@ -38,7 +38,7 @@ def what_was_assumed(draft: Draft, fit: Fit) -> Iterator[str]:
     yield from solution.renamed
     if solution.provided:
         yield (
-            f"Students get these whole: {listed(solution.provided)}. "
+            f"Students are given these files: {listed(solution.provided)}. "
             "If they should write one of them, name it with another --solution."
         )
     if made := [name for name in solution.written if name not in draft.template]:

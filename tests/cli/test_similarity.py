@@ -59,4 +59,4 @@ def test_four_identical_files_in_a_class_of_thirty_are_one_cluster(grader, cours
     source = write(tmp_path / "class", files)
     done = grader("similarity", "sums", source, "--out", tmp_path / "marks", "--course", course)
     assert "4 similar submissions: student-03, student-09, student-14, student-27\n" in done.stdout
-    assert done.stdout.count("A cluster") == 1
+    assert done.stdout.count("similar submissions:") == 1

@@ -54,7 +54,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"sum(numbers)"', '"number"', r"edit\[1\].old must stand once in sums.py, not 4 times"),
+        ('"sum(numbers)"', '"number"', r"edit\[1\].old must appear once in sums.py, not 4"),
         ('["total"]', '["totl"]', "loses names totl, which is not a part"),
     ],
 )
