@@ -17,6 +17,8 @@ _COPIED = ("grader", "docker", "assignments", "reference", "student_template")
 class Cost(NamedTuple):
     seconds: float
     megabytes: float = 0.0
+    cpu_seconds: float = 0.0  # of the command's own process and its children
+    seconds_to_file: float = 0.0  # until `first_file` was first there
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Contestant:
 
     root: Path
 
-    def __call__(self, *arguments: object) -> Cost:
+    def __call__(self, *arguments: object, first_file: Path | None = None) -> Cost:
         """Run its command, which must succeed."""
         command = [sys.executable, "-m", "grader", *map(str, arguments)]
         environment = os.environ | {"PYTHONPATH": str(self.root)}
@@ -33,13 +35,21 @@ class Contestant:
         process = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, cwd=self.root, env=environment
         )
+        while first_file and not first_file.exists() and _is_running(process.pid):
+            time.sleep(0.02)
+        seconds_to_file = time.perf_counter() - started
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{command} failed in {self.root}")
-        return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+        seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+        return Cost(seconds, usage.ru_maxrss / 1024, cpu_seconds, seconds_to_file)
 
     def forget_builds(self) -> None:
         shutil.rmtree(self.root / ".grader", ignore_errors=True)
+
+
+def _is_running(pid: int) -> bool:
+    return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
 
 
 def copy_of_ours(folder: Path) -> Contestant:

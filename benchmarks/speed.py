@@ -28,7 +28,7 @@ grader = Contestant(ROOT)
 
 
 def write_class(assignment: Assignment, folder: Path, count: int, mix: list[str]) -> list[Path]:
-    """Submissions that all differ, so that none is served from another's cache entry."""
+    """Submissions whose code all differs, so that none is served from another's cache entry."""
     rng, right = random.Random(0), [assignment.reference(), *assignment.accepted().values()]
     pools = {
         "right": right,
@@ -42,7 +42,7 @@ def write_class(assignment: Assignment, folder: Path, count: int, mix: list[str]
     for student, kind in zip(students, kinds, strict=True):
         student.mkdir(parents=True)
         for name, text in rng.choice(pools[kind]).items():
-            (student / name).write_text(f"{text}# {student.name}\n")
+            (student / name).write_text(f"{text}\n\ndef number_{student.name[-4:]}():\n    pass\n")
     return students
 
 
@@ -52,6 +52,11 @@ def timed(way: baselines.Way, students: list[Path], passes: int) -> Cost:
     if (passed := sum(in_parallel(way, students))) != passes:
         sys.exit(f"{way.__qualname__} passed {passed} submissions, not {passes}")
     return Cost(time.perf_counter() - started)
+
+
+def scores(out: Path) -> dict[str, str]:
+    with (out / "grades.csv").open() as file:
+        return {row["student"]: row["score"] for row in csv.DictReader(file)}
 
 
 def full_marks(out: Path) -> int:
@@ -68,7 +73,8 @@ def measure(id: str, work: Path, count: int, scale: bool, otter: Path | None) ->
     assignment = find_course(ours.root).assignment(id)
 
     def grade(name: str, by: Contestant = ours) -> Cost:
-        return by("grade", id, work / name, "--out", f"{name}-out")
+        grades = by.root / f"{name}-out/grades.csv"
+        return by("grade", id, work / name, "--out", f"{name}-out", first_file=grades)
 
     right = write_class(assignment, work / "right", count, ["right"])
     mixed = write_class(assignment, work / "mixed", count, MIX)
@@ -103,6 +109,10 @@ def measure(id: str, work: Path, count: int, scale: bool, otter: Path | None) ->
     show("mixed: grader", first, count, f"{first.megabytes:.0f} MB")
     then = grade("mixed", release)
     show(f"mixed: {RELEASE}", then, count, f"{then.seconds / first.seconds:.2f} x grader")
+    marks = Cost(first.seconds_to_file)
+    show("mixed: all marks", marks, count, f"{then.seconds / marks.seconds:.2f} x as fast as that")
+    if scores(ours.root / "mixed-out") != scores(release.root / "mixed-out"):
+        print(f"| mixed: some marks differ from those of {RELEASE} | | | |")
     usual = timed(usual_way, mixed, full_marks(ours.root / "mixed-out"))
     show("mixed: the usual way", usual, count, f"{usual.seconds / first.seconds:.1f} x grader")
     again = grade("mixed")

@@ -108,8 +108,7 @@ class Database:
     def decode(self, kind: type[Value], body: str | bytes) -> Value:
         """The value that `encode` or `pack` gave."""
         try:
-            data = json.loads(zlib.decompress(body) if isinstance(body, bytes) else body)
-            return cast(Value, _adapter(kind).validate_python(data))  # type: ignore[arg-type]
+            return unpack(kind, body)
         except (ValueError, TypeError, zlib.error) as error:
             raise self.damaged(f"a stored {kind.__name__} cannot be read") from error
 
@@ -164,6 +163,12 @@ def encode(value: object) -> str:
 
 def pack(value: object) -> bytes:
     return zlib.compress(encode(value).encode(), 1)
+
+
+def unpack(kind: type[Value], body: str | bytes) -> Value:
+    """The value that `encode` or `pack` gave. `Database.decode` also reports a damaged one."""
+    data = json.loads(zlib.decompress(body) if isinstance(body, bytes) else body)
+    return cast(Value, _adapter(kind).validate_python(data))  # type: ignore[arg-type]
 
 
 @cache

@@ -20,7 +20,7 @@ class Run:
 
     key: str
     scores: RunScores
-    feedback: Feedback | None = None  # absent if the grader failed, or it is still to be made
+    packed_feedback: bytes | None = None  # absent if the grader failed, or it is still to be made
 
 
 class RunStore:
@@ -29,7 +29,7 @@ class RunStore:
 
     def save(self, run: Run, students: Collection[str]) -> None:
         """`students` are those whose marks wait for it."""
-        scores, feedback = encode(run.scores), run.feedback and pack(run.feedback)
+        scores, feedback = encode(run.scores), run.packed_feedback
         with self._database.transaction():
             self._database.query(
                 "REPLACE INTO run VALUES (?, ?, ?, NULL)", run.key, scores, feedback

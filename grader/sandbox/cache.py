@@ -14,6 +14,7 @@ from typing import Any
 
 from grader.errors import GraderFault
 
+PackedEntries = dict[str, bytes]  # values as they are stored, which is compressed
 Statement = Callable[[sqlite3.Connection], sqlite3.Cursor]
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -31,17 +32,23 @@ class Cache:
 
     def get(self, keys: Sequence[str]) -> dict[str, Any]:
         """The values that are stored. A damaged one is left out, so it is made again."""
-        query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(keys))})"
         found = {}
-        for key, value in self._transact(lambda db: db.execute(query, keys)):
+        for key, value in self.packed(keys).items():
             with suppress(zlib.error, ValueError, TypeError):
                 found[key] = json.loads(zlib.decompress(value))
         return found
 
     def put(self, entries: dict[str, Any]) -> None:
-        rows = [(k, zlib.compress(json.dumps(v).encode(), 1)) for k, v in entries.items()]
+        texts = {key: json.dumps(value).encode() for key, value in entries.items()}
+        self.put_packed({key: zlib.compress(text, 1) for key, text in texts.items()})
+
+    def packed(self, keys: Sequence[str]) -> PackedEntries:
+        query = f"SELECT key, value FROM entries WHERE key IN ({','.join('?' * len(keys))})"
+        return dict(self._transact(lambda db: db.execute(query, keys)))
+
+    def put_packed(self, entries: PackedEntries) -> None:
         query = "INSERT OR REPLACE INTO entries VALUES (?, ?)"
-        self._transact(lambda db: db.executemany(query, rows))
+        self._transact(lambda db: db.executemany(query, entries.items()))
 
     def close(self) -> None:
         with self._lock:

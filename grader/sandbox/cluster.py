@@ -7,18 +7,20 @@ import atexit
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from grader.errors import GraderFault, InputError
 from grader.kinds.table import host_of
 from grader.model.outcome import Run
 from grader.model.suite import Files, Limits, Suite, digest
-from grader.sandbox.executor import LocalExecutor, SandboxType, marking_code
+from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.sandbox.recipe import Recipe
+from grader.sandbox.shipped_files import whole_grader_hash
 
 CONNECT_SECONDS = 10
 PATIENCE_SECONDS = 60  # how long the cluster may be without any worker
@@ -38,6 +40,13 @@ class SandboxRequest:
     key: str
 
 
+@dataclass(frozen=True)
+class Sent:
+    """A large value that the cluster keeps. As an argument of `call`, it stands for the value."""
+
+    future: Any
+
+
 class Cluster:
     def __init__(self, address: str, kind: SandboxType, recipe: Recipe, limits: Limits) -> None:
         try:
@@ -45,7 +54,7 @@ class Cluster:
         except ImportError as error:
             raise InputError("--scheduler needs Dask: install the extra `cluster`.") from error
         data, recipe = recipe.data_files(), replace(recipe, data=None)
-        key = digest(repr((kind, recipe, limits, data)), marking_code())
+        key = digest(repr((kind, recipe, limits, data)))
         self._request = SandboxRequest(kind, recipe, limits, data, key)
         self._address = address
         with self._faults():
@@ -55,26 +64,38 @@ class Cluster:
             with self._faults():
                 self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
                 self.threads: int = sum(self._client.nthreads().values())
-                self._sent = self._client.submit(_keep, self._request)
-                identity, python = self._call(_identify, marking_code())
-                self.identity: str = identity
-                self.python: str = python
+            self._sandbox = self.send(self._request)
+            self.identity: str = ""
+            self.python: str
+            self.identity, self.python = self.call(_identify)
         except BaseException:
             self.close()
             raise
 
     def run(self, suite: Suite, files: Files, trusted: bool = False) -> Run:
-        """Every run has a container of its own, since a worker outlives this command."""
-        with self._faults():
-            run: Run = self._call(_run, marking_code(), self.identity, _inputs_of(suite), files)
+        run: Run = self.call(LocalExecutor.run, _inputs_of(suite), files)
         return run
+
+    def send(self, value: object) -> Sent:
+        """Have the value cross the network once. As a task's result it outlives any one worker."""
+        with self._faults():
+            return Sent(self._client.submit(lambda: value, key=_new_key()))
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call the function on a worker, with that worker's executor and then these arguments.
+
+        Any that are `Sent` must come first.
+        """
+        kept = [each.future for each in arguments if isinstance(each, Sent)]
+        task = _Task(function, arguments[len(kept) :], whole_grader_hash(), self.identity)
+        with self._faults():
+            future = self._client.submit(task, self._sandbox.future, *kept, key=_new_key())
+            return self._result_of(future)
 
     def close(self) -> None:
         self._client.close()
 
-    def _call(self, function: object, *arguments: object) -> Any:
-        # In a closure, Dask does not search the arguments for tasks and keys.
-        future = self._client.submit(function, self._sent, lambda: arguments, pure=False)
+    def _result_of(self, future: Any) -> Any:
         last_seen = time.monotonic()
         while time.monotonic() - last_seen < PATIENCE_SECONDS:
             try:
@@ -105,36 +126,50 @@ def _inputs_of(suite: Suite) -> Suite:
     return replace(suite, parts=tuple(replace(part, examples=()) for part in parts))
 
 
-def _keep(request: SandboxRequest) -> SandboxRequest:
-    """A task, so that the request crosses the network once and outlives any one worker."""
-    return request
+def _new_key() -> str:
+    return f"grader-{uuid4().hex}"
 
 
-def _open(request: SandboxRequest, code: str) -> LocalExecutor:
-    if code != marking_code():
-        raise GraderFault("A worker has another version of the grader. Install this one there.")
+@dataclass(frozen=True, repr=False)
+class _Task:
+    """A call for a worker. Dask does not search what it holds for keys and other tasks."""
+
+    function: Callable[..., Any]
+    arguments: tuple[object, ...]
+    grader: str  # the hash of the host's version
+    identity: str  # of the sandbox that every worker must have; empty until one has been asked
+
+    def __call__(self, request: SandboxRequest, *kept: object) -> Any:
+        if self.grader != whole_grader_hash():
+            raise GraderFault("A worker has another version of the grader. Install this one there.")
+        executor = _open(request)
+        if self.identity not in ("", executor.identity):
+            raise GraderFault(
+                "The workers' sandbox images differ, so marks might too. Give them all the same "
+                "Python and pytest, or name one base with `image` in course.toml."
+            )
+        return self.function(executor, *kept, *self.arguments)
+
+
+def unpack_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _open(request: SandboxRequest) -> LocalExecutor:
     with _opening:
         if request.key not in _executors:
             folder = tempfile.TemporaryDirectory(prefix="grader-data-")
             atexit.register(folder.cleanup)
-            for name, content in request.data.items():
-                Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder.name, name).write_bytes(content)
+            unpack_files(request.data, Path(folder.name))
             recipe = replace(request.recipe, data=Path(folder.name) if request.data else None)
-            _executors[request.key] = LocalExecutor(request.kind, recipe, request.limits)
+            # A worker outlives the command, so it must not keep idle containers.
+            _executors[request.key] = LocalExecutor(
+                request.kind, recipe, request.limits, reuses_containers=False
+            )
         return _executors[request.key]
 
 
-def _identify(request: SandboxRequest, arguments: Any) -> tuple[str, str]:
-    executor = _open(request, *arguments())
+def _identify(executor: LocalExecutor) -> tuple[str, str]:
     return executor.identity, executor.python
-
-
-def _run(request: SandboxRequest, arguments: Any) -> Run:
-    code, identity, suite, files = arguments()
-    if (executor := _open(request, code)).identity != identity:
-        raise GraderFault(
-            "The workers' sandbox images differ, so marks might too. Give them all the same "
-            "Python and pytest, or name one base with `image` in course.toml."
-        )
-    return executor.run(suite, files)

@@ -65,12 +65,14 @@ class Executor(Protocol):
 class LocalExecutor:
     """An executor on this machine."""
 
-    def __init__(self, kind: SandboxType, recipe: Recipe, limits: Limits) -> None:
+    def __init__(
+        self, kind: SandboxType, recipe: Recipe, limits: Limits, reuses_containers: bool = True
+    ) -> None:
         self.sandbox: Sandbox = (
             DockerSandbox(recipe, limits) if kind is SandboxType.DOCKER else _local_sandbox(recipe)
         )
         self._shared: Sandbox | None = None  # for the course's own solutions
-        if isinstance(self.sandbox, DockerSandbox):
+        if reuses_containers and isinstance(self.sandbox, DockerSandbox):
             self._shared = SharingSandbox(self.sandbox)
         self.identity = self.sandbox.identity
         if kind is SandboxType.LOCAL and (toolchain := find_toolchain(recipe)).names:

@@ -15,11 +15,12 @@ from grader.gradebook.rows import row_of
 from grader.record.record import Record
 from grader.reports.grades_table import grades_csv
 from grader.reports.overview import index_page
-from grader.reports.pages import staff_page, student_page
+from grader.reports.pages import student_page
 from grader.reports.student_result import result_of
 from grader.results import ClassResults, StudentRow
 from grader.sandbox.cache import Cache
 from grader.sandbox.shipped_files import whole_grader_hash
+from grader.workflows.student_pages import StudentPages, pages_of
 
 
 def report_of(record: Record, mark: Mark, opened: bool = False, for_team: bool = False) -> str:
@@ -83,19 +84,17 @@ class Publisher:
             rows=tuple(self._rows.values()),
         )
 
-    def write_student(self, mark: Mark) -> None:
+    def write_student(self, mark: Mark, rendered: StudentPages | None = None) -> None:
+        """`rendered` are the pages of this mark, if the caller has them already."""
         folder, student, outline = self._folder, mark.student.id, self._record.outline
         self._rows[student] = row_of(mark, outline.version)
         self._on_mark(mark)
 
         def render() -> list[str]:
-            feedback = self._record.runs.feedback(mark.run_key)
-            result = result_of(mark, outline, feedback)
-            report = student_page(outline, result, feedback, mark.assessment)
-            if hash_of(report.encode()) != _hash_of_file(folder.report(student)):
+            pages = rendered or pages_of(outline, mark, self._record.runs.feedback(mark.run_key))
+            if hash_of(pages.report.encode()) != _hash_of_file(folder.report(student)):
                 folder.opened_report(student).unlink(missing_ok=True)  # it shows the old mark
-            staff = staff_page(outline, result, feedback, mark.assessment)
-            return [result.model_dump_json(), report, staff]
+            return [pages.result, pages.report, pages.staff_page]
 
         paths = (folder.result(student), folder.report(student), folder.staff_page(student))
         self._write(f"pages {student}", repr(mark), paths, render)

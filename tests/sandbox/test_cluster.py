@@ -1,13 +1,14 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import json
+import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.samples import distinct, grades, start, wait_until, write_class
+from tests.samples import SKIPS_FIRST, distinct, grades, start, wait_until, write_class
 
 pytestmark = pytest.mark.lengthy
 
@@ -45,4 +46,22 @@ def test_marks_equal_a_local_runs_though_a_worker_is_killed(grader, course, clus
     assert run.returncode == 0, printed
     grader(*command, "--out", here)
     assert grades(here)["student-03"] == ("40", "graded")
-    assert (there / "grades.csv").read_bytes() == (here / "grades.csv").read_bytes()
+    for path in [here / "grades.csv", *here.glob("results/*.json"), *here.glob("reports/*.html")]:
+        assert (there / path.relative_to(here)).read_bytes() == path.read_bytes()
+
+
+def test_workers_explain_failures_and_new_weights_run_nothing(grader, course, cluster, tmp_path):
+    address, _ = cluster
+    folder, out = write_class(tmp_path / "class", {"a": SKIPS_FIRST}), tmp_path / "out"
+    command = ("grade", "sums", folder, "--course", course, "--out", out, "--sandbox", "local")
+    grader(*command, "--scheduler", address)
+    result = json.loads((out / "results/a.json").read_text())
+    assert (result["score"], bool(result["diagnoses"])) == (40, True)
+    with closing(sqlite3.connect(out / ".cache/runs.sqlite")) as cache:
+        query = "SELECT * FROM entries WHERE key NOT LIKE '%pages%' ORDER BY key"
+        stored = cache.execute(query).fetchall()
+        settings = course / "assignments/sums/assignment.toml"
+        settings.write_text(settings.read_text().replace("points = 40", "points = 30"))
+        grader(*command, "--scheduler", address)
+        assert grades(out)["a"] == ("30", "graded")
+        assert cache.execute(query).fetchall() == stored  # outcomes hold their CPU times

@@ -1,5 +1,6 @@
 """One submission is the unit: its job travels, its faults are its own, and its pages explain it."""
 
+import json
 import pickle
 import re
 from contextlib import closing
@@ -8,6 +9,7 @@ import pytest
 
 from grader.course.build import building
 from grader.course.folder import find_course
+from grader.course.pools import Pools
 from grader.errors import GraderFault
 from grader.record.inputs import InputPaths
 from grader.sandbox.cache import Cache
@@ -15,6 +17,7 @@ from grader.sandbox.executor import CachedRuns, SandboxType
 from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
 from grader.workflows.grade.runner import RunJob, SubmissionRunner
+from grader.workflows.progress import Caution, Counted, ignore_progress
 from tests.samples import RIGHT, SKIPS_FIRST, grades, write_class
 
 pytestmark = pytest.mark.lengthy
@@ -22,11 +25,11 @@ pytestmark = pytest.mark.lengthy
 
 @pytest.fixture
 def run(course, tmp_path):
-    def grade_class(sources, **options):
+    def grade_class(sources, on_progress=ignore_progress, **options):
         folders = [write_class(tmp_path / "class", sources)] if sources else []
         assignment = find_course(course).assignment("sums")
         options = RunOptions(SandboxType.LOCAL, jobs=1, **options)
-        grade(assignment, folders, tmp_path / "out", InputPaths(), options)
+        grade(assignment, folders, tmp_path / "out", InputPaths(), options, on_progress)
         return grades(tmp_path / "out")
 
     return grade_class
@@ -57,6 +60,37 @@ def test_work_that_failed_while_the_engine_was_away_is_run_when_it_is_back(run, 
     fail_on(monkeypatch, "# odd", [GraderFault("Docker has stopped answering.")])
     others = {name: f"{RIGHT}# {name}" for name in "bcd"}
     assert set(run({"a": f"{RIGHT}# odd"} | others).values()) == {("100", "graded")}
+
+
+def diagnoses(out, student):
+    return json.loads((out / f"results/{student}.json").read_text())["diagnoses"]
+
+
+def test_every_mark_is_written_before_any_failure_is_explained(run, tmp_path):
+    def stop_at_explaining(progress):
+        if isinstance(progress, Counted) and progress.activity == "Explaining":
+            raise KeyboardInterrupt
+
+    out, marks = tmp_path / "out", {"a": ("40", "graded"), "b": ("100", "graded")}
+    with pytest.raises(KeyboardInterrupt):
+        run({"a": SKIPS_FIRST, "b": RIGHT}, stop_at_explaining)
+    assert (grades(out), diagnoses(out, "a")) == (marks, [])
+    assert run({}) == marks
+    assert diagnoses(out, "a")
+
+
+def test_a_fault_while_explaining_costs_no_mark(run, monkeypatch, tmp_path):
+    def engine_is_down(*_):
+        raise GraderFault("Docker has stopped answering.")
+
+    told = []
+    with monkeypatch.context() as patch:
+        patch.setattr(Pools, "counterexamples", engine_is_down)
+        assert run({"a": SKIPS_FIRST}, told.append) == {"a": ("40", "graded")}
+    (caution,) = [each.text for each in told if isinstance(each, Caution)]
+    assert caution.startswith("1 of 1 reports") and "Docker has stopped" in caution
+    run({})
+    assert diagnoses(tmp_path / "out", "a")
 
 
 def test_a_job_and_its_run_can_be_pickled(course, tmp_path):

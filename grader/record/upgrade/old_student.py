@@ -13,6 +13,7 @@ from grader.marking.handed_in.contents import SubmittedFile
 from grader.model.cells import SUFFIX
 from grader.model.marks import Marks, PartResult
 from grader.model.reason import Reason, ReasonCode
+from grader.record.database import pack
 from grader.record.folder import OutputFolder
 from grader.record.runs import CARRIED, Run
 from grader.record.upgrade import sentences
@@ -116,7 +117,7 @@ class OldStudent:
             behaviour=self.work.behaviour if self.work else {},
             carried_findings=sentences.findings_in(self.report),
         )
-        return Run(self.run_key, scores, feedback)
+        return Run(self.run_key, scores, pack(feedback))
 
     def attempt(self, version: str, policy: Policy | None, chosen_file: str) -> Attempt:
         """The carried attempt. `chosen_file` is the path that a marker chose, or empty."""

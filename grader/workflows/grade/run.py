@@ -32,12 +32,13 @@ from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.sandbox.probes import unenforced
 from grader.workflows.changes import describe_changes
 from grader.workflows.deadlines import refuse_while_open
-from grader.workflows.grade.class_run import grade_everyone
+from grader.workflows.grade.class_run import ClassRun
 from grader.workflows.grade.commit_times import accept_commit_times
 from grader.workflows.grade.hidden_cases import open_hidden_cases
 from grader.workflows.grade.intake import Intake, account_of, check_void_cases, take_in
+from grader.workflows.grade.on_cluster import ClusterRunner
 from grader.workflows.grade.outline import outline_of
-from grader.workflows.grade.runner import SubmissionRunner
+from grader.workflows.grade.runner import Runner, SubmissionRunner
 from grader.workflows.progress import Caution, Notice, OnProgress
 from grader.workflows.publishing import Publisher
 
@@ -99,7 +100,10 @@ def grade_class(
             accepted = accept_commit_times(record)
             on_progress(Notice("\n".join(listed("Commits' dates accepted for:", accepted))))
         runner = SubmissionRunner(built, cache)
-        grade_everyone(record, runner, publisher, jobs, on_progress)
+        class_run = ClassRun(
+            record, _where_work_runs(runner, cache, jobs), publisher, jobs, on_progress
+        )
+        class_run.mark_everyone()
         publisher.catch_up()
         unfetched = len(files.class_list.unfetched)
         record.settings.is_unfinished.set(unfetched > 0)
@@ -107,11 +111,15 @@ def grade_class(
         log = [*intake.summary, "", *(accounts[row.student] for row in results.rows), ""]
         write_atomically(folder.intake_log, "\n".join(log))
         previous_marks = _keep_previous_marks(folder, before, results)
+        changes = describe_changes(before.rows if before else (), results.rows)
+        if class_run.has_failures_to_explain:
+            _explain_failures(class_run, changes, on_progress)
+            publisher.catch_up()
+            results = publisher.results()
         if options.open_hidden:
             refuse_while_open(record)  # a term's allowances may have changed
             open_hidden_cases(record, runner)
     rows = tuple(row for row in results.rows if row.student in intake.students)
-    changes = describe_changes(before.rows if before else (), results.rows)
     feedback = _feedback_as_text(record, rows[0].student) if len(rows) == 1 else ""
     return GradedClass(folder, results, rows, changes, previous_marks, feedback, unfetched)
 
@@ -128,6 +136,25 @@ def _built(
     try_limits = partial(_warn_of_unenforced_limits, on_progress)
     with building(assignment, cluster or options.sandbox, options.jobs, try_limits) as built:
         yield built, jobs
+
+
+def _where_work_runs(runner: SubmissionRunner, cache: Cache, jobs: int | None) -> Runner:
+    executor = runner.built.executor
+    if isinstance(executor, Cluster):
+        return ClusterRunner(runner, executor, cache, jobs or executor.threads)
+    return runner
+
+
+def _explain_failures(class_run: ClassRun, changes: Sequence[str], on_progress: OnProgress) -> None:
+    record = class_run.record
+    if len(record.students.with_marks()) > 1:
+        on_progress(Notice(f"All marks are in {record.folder.grades}. Explanations come next."))
+    try:
+        class_run.explain_failures()
+    except BaseException:
+        # The next run will compare with the marks just written, so it will not list these.
+        on_progress(Notice("\n".join(listed("Marks that changed:", changes))))
+        raise
 
 
 def _was_begun_on(record: Record, draft: Outline) -> bool:

@@ -6,8 +6,9 @@ Nothing here knows of students, decisions or the record. A job and its run are p
 import json
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from grader import __version__
 from grader.authoring import Case
@@ -26,16 +27,19 @@ from grader.gradebook.runs import RunScores, scores_of
 from grader.kinds.table import host_of
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome
+from grader.model.pointer import Pointer
 from grader.model.pool import Counterexample
 from grader.model.suite import Files, digest
 from grader.model.text import printable
 from grader.model.verdict import Verdict
+from grader.record.database import pack
 from grader.record.runs import Run
 from grader.reports.feedback import Feedback, pictures
 from grader.results import Provenance, ShownCounterexample
 from grader.sandbox.cache import Cache, CacheFault
 from grader.sandbox.executor import CachedRuns
 from grader.sandbox.shipped_files import whole_grader_hash
+from grader.workflows.student_pages import PagesJob, StudentPages, render_pages
 
 _LOG = logging.getLogger(__name__)
 
@@ -45,6 +49,18 @@ class RunJob:
     key: str  # that of the run to be made
     files: Files
     void_cases: tuple[str, ...] = ()  # left out of the mark; each is PART/CASE
+    explains: bool = True  # else the run lacks diagnoses, small examples and pointers
+
+
+class Runner(Protocol):
+    """Makes runs and their pages, on this machine or on a cluster."""
+
+    made_by: str  # what `RunScores.made_by` is for a run that lacks nothing
+
+    def run(self, job: RunJob) -> Run: ...
+
+    def render(self, jobs: Iterable[PagesJob]) -> Iterator[StudentPages]:
+        """The pages, in any order."""
 
 
 class SubmissionRunner:
@@ -69,28 +85,31 @@ class SubmissionRunner:
         except CacheFault:
             raise
         except (GraderFault, InputError) as error:
-            return Run(job.key, RunScores(fault=printable(str(error)) or "The grader failed."))
+            return failed_run(job, error)
         except Exception as error:
             _LOG.info("The grader failed on a submission.", exc_info=True)
             fault = f"The grader failed: {type(error).__name__}: {error}"
             return Run(job.key, RunScores(fault=printable(fault, 500)))
-        return Run(job.key, self._scores(feedback), feedback)
+        scores = self._scores(feedback)
+        if job.explains or not feedback.behaviour:
+            scores = replace(scores, made_by=self.made_by)
+        return Run(job.key, scores, pack(feedback))
+
+    def render(self, jobs: Iterable[PagesJob]) -> Iterator[StudentPages]:
+        return map(render_pages, jobs)
 
     def _feedback(self, job: RunJob) -> Feedback:
         suite, files = self._suite, job.files
         marks, outcomes = self.runs.mark(files, job.void_cases)
         failing = behaviour(suite, marks)
         diagnoses: list[Diagnosis] = []
-        for part, observed in failing.items() if _fails_on_written_code(marks) else ():
-            diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
-        searched = unexplained_parts(suite, marks)
-        if pointer_runs(self.built):
-            # Their pools are made for pointers anyway, and have a series for each function.
-            tested = [part for part in faulty_parts(suite, marks) if part.kind == "tests"]
-            searched += [part for part in tested if part not in searched]
-        examples = self._pools.counterexamples(files, marks, self._cache, searched)
-        pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
-        examples = without_repeats(examples, pointers)
+        examples: list[Counterexample] = []
+        pointers: tuple[Pointer, ...] = ()
+        if job.explains:
+            if _fails_on_written_code(marks):
+                for part, observed in failing.items():
+                    diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
+            examples, pointers = self._examples_and_pointers(files, marks)
         found = findings(suite, files, marks, diagnoses, examples, pointers)
         return Feedback(
             files=files,
@@ -105,12 +124,24 @@ class SubmissionRunner:
             ),
             diagnoses=tuple(diagnoses),
             found=tuple(map(without_data, found)),
-            pictures=pictures(suite, found, outcomes.parts),
+            pictures=pictures(suite, found, outcomes.parts) if job.explains else {},
             examples=tuple(map(_as_shown, examples)),
             pointers=pointers,
             inputs=self._inputs_of_failures(marks),
             behaviour={part: hashed(signs) for part, signs in failing.items()},
         )
+
+    def _examples_and_pointers(
+        self, files: Files, marks: Marks
+    ) -> tuple[list[Counterexample], tuple[Pointer, ...]]:
+        searched = unexplained_parts(self._suite, marks)
+        if pointer_runs(self.built):
+            # Their pools are made for pointers anyway, and have a series for each function.
+            tested = [part for part in faulty_parts(self._suite, marks) if part.kind == "tests"]
+            searched += [part for part in tested if part not in searched]
+        examples = self._pools.counterexamples(files, marks, self._cache, searched)
+        pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
+        return without_repeats(examples, pointers), pointers
 
     def _scores(self, feedback: Feedback) -> RunScores:
         marks, cluster = feedback.marks, ""
@@ -124,7 +155,6 @@ class SubmissionRunner:
             clusters=_clusters(feedback),
             is_unexplained=_fails_on_written_code(marks) and not feedback.diagnoses,
             left_out=self._left_out(feedback.files),
-            made_by=self.made_by,
         )
 
     def _left_out(self, files: Files) -> tuple[str, ...]:
@@ -149,6 +179,10 @@ class SubmissionRunner:
                 if case.name in failed:
                     inputs[f"{part.id}/{case.name}"] = _describe_input(case)
         return inputs
+
+
+def failed_run(job: RunJob, error: GraderFault | InputError) -> Run:
+    return Run(job.key, RunScores(fault=printable(str(error)) or "The grader failed."))
 
 
 def without_data(finding: Finding) -> Finding:

@@ -111,7 +111,7 @@ class _AssignmentWorker:
         files = self.record.texts(mark.submission.files)
         run = tools.runner.run(RunJob(key, files, self.record.course().void_cases))
         self.record.runs.save(run, self._waiting_for(key, student))
-        if run.feedback is None:
+        if run.packed_feedback is None:
             raise GraderFault(f"{student}: {run.scores.fault}")
 
     def _has_no_marks(self) -> bool:
