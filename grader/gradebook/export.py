@@ -1,6 +1,6 @@
-"""Fills one item of a gradebook in.
+"""Writes one assignment's marks into a column of a gradebook.
 
-The `export` workflow calls it, on the host, for any format in `export_formats/`.
+The `export` workflow calls this, for any format in `export_formats/`.
 """
 
 from collections import defaultdict
@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from grader.errors import InputError
 from grader.gradebook.export_formats.base import ExportFormat, GradeItem
-from grader.gradebook.join import GIVEN, join
+from grader.gradebook.join import GIVEN, Joined, join
 from grader.gradebook.roster import Person, Roster
 from grader.gradebook.sheet import Sheet, number, sheet_text
 from grader.model.reason import ReasonCode
@@ -41,7 +41,11 @@ def fill(
     zero_missing: bool,
     withheld: Mapping[str, str] | None = None,
 ) -> FilledGradebook:
-    """A cell that is given no mark stays as it was. `withheld` says whose to leave, and why."""
+    """Write the final marks into the item's column. A cell that is given no mark stays as it was.
+
+    `withheld` gives students whose marks must be left out, with the reason for each. With
+    `zero_missing`, those who did not submit get 0 where their cell is empty.
+    """
     sheet, maximum = roster.sheet, maximum_of(roster, item, rows[0].max_score)
     joined = join({row.student: Person(row.name, row.ids) for row in rows}, roster.people)
     if zero_missing and joined.unjoined:
@@ -52,10 +56,7 @@ def fill(
     cells = {line: list(row) for line, row in sheet.rows.items()}
     held: dict[str, str] = {}
     exported, remarks = [], []
-    # Two submissions that can only be one person's, such as emailed work and a later upload.
-    rivals = {
-        min(joined.candidates[id]): id for id in joined.unjoined if len(joined.candidates[id]) == 1
-    }
+    rivals = _second_submissions(joined)
     for row in rows:
         if withheld and row.student in withheld:
             held[row.student] = withheld[row.student]
@@ -63,7 +64,7 @@ def fill(
             held[row.student] = why_not_final(row)
         elif line := joined.lines.get(row.student):
             old, new = cells[line][item.column].strip(), scaled(row.score, row.max_score, maximum)
-            theirs = [cells[each] for each in roster.lines[line]]
+            theirs = [cells[each] for each in roster.lines[line]]  # one for each of their sections
             if line in rivals and GIVEN not in row.ids:
                 held[row.student] = f"{rivals[line]} may be their work too. {_SAY_WHICH}"
                 continue
@@ -80,16 +81,33 @@ def fill(
             for each in theirs:
                 each[item.column] = new
             exported.append(row)
-    for line in joined.absent if zero_missing else ():
-        theirs = [cells[each] for each in roster.lines[line]]
-        if not any(each[item.column].strip() for each in theirs):
-            for each in theirs:
-                each[item.column] = "0"
+    if zero_missing:
+        for line in joined.absent:
+            _zero_if_empty([cells[each] for each in roster.lines[line]], item.column)
     if lms.uneven_team_advice:
         remarks += [f"{team}: {lms.uneven_team_advice}" for team in _uneven_teams(rows)]
     text = gradebook_text(lms, sheet, cells.values())
     absent = [roster.people[line] for line in joined.absent]
     return FilledGradebook(text, maximum, exported, held, joined.unjoined, absent, remarks)
+
+
+def _second_submissions(joined: Joined) -> dict[int, str]:
+    """The unjoined submissions that can only belong to one line, by that line.
+
+    Another submission has that line too, as when work came by email and was uploaded later.
+    """
+    by_line = {}
+    for id in joined.unjoined:
+        if len(joined.candidates[id]) == 1:
+            (line,) = joined.candidates[id]
+            by_line[line] = id
+    return by_line
+
+
+def _zero_if_empty(rows: Sequence[list[str]], column: int) -> None:
+    if not any(row[column].strip() for row in rows):
+        for row in rows:
+            row[column] = "0"
 
 
 def why_not_final(row: StudentRow) -> str:
@@ -100,7 +118,7 @@ def why_not_final(row: StudentRow) -> str:
 
 
 def _uneven_teams(rows: Sequence[StudentRow]) -> list[str]:
-    """Those whose members do not all have one mark."""
+    """The teams whose members do not all have the same mark."""
     marks = defaultdict(set)
     for row in rows:
         if row.group:

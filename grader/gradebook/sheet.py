@@ -39,7 +39,10 @@ class Sheet:
     names: ColumnsFile = field(default_factory=ColumnsFile)  # what the user says headings mean
 
     def column(self, *headings: str) -> int | None:
-        """The column that the user has named as one of these, else that with the first of them."""
+        """The index of the column that has one of these headings, or None.
+
+        A heading that the user has named in columns.toml comes first, and then these in order.
+        """
         named = [theirs for each in headings for theirs in self._named.get(each, ())]
         for each in (*named, *headings):
             if each in self._headings:
@@ -68,9 +71,10 @@ class Sheet:
 def read_sheet(
     path: Path, headings: Collection[str], example: str, names: ColumnsFile | None = None
 ) -> Sheet:
-    """The header is the row, near the top, that has the most of these headings.
+    """Read a CSV file or a workbook. Raises InputError if it holds no table that we know.
 
-    `example` lists some for a message. `names` is by default the columns.toml beside the file.
+    The header is the row, near the top, that has the most of `headings`. `example` lists some of
+    them for a message. `names` is by default the columns.toml beside the file.
     """
     data = _bytes(path)
     names = names or columns_beside(path)
@@ -86,7 +90,7 @@ def read_sheet(
             f"{path} has no header row. It needs headings such as: {example}. "
             + how_to_name(path, *keys)
         )
-    return replace(_squared(path, rows, separator), names=names)
+    return replace(_as_rectangle(path, rows, separator), names=names)
 
 
 def _count_known(row: Sequence[str], known: Collection[str]) -> int:
@@ -100,8 +104,9 @@ def _workbook_rows(
     from grader.gradebook.workbook import read_workbook  # openpyxl is slow to import
 
     sheets = read_workbook(path, data)
-    sheets = {name: rows for name, rows in sheets.items() if heading(name) in wanted} or sheets
-    counts, starts = {}, {}
+    if named := {name: rows for name, rows in sheets.items() if heading(name) in wanted}:
+        sheets = named
+    counts, starts = {}, {}  # for each sheet: how many headings its header has, and its row
     for name, rows in sheets.items():
         top = {number: _count_known(rows[number], known) for number in islice(rows, MAX_TITLE + 1)}
         if any(top.values()):
@@ -124,13 +129,8 @@ def _workbook_rows(
 
 def _csv_rows(path: Path, text: str, known: Collection[str]) -> tuple[dict[int, list[str]], str]:
     """The rows from the header on, and the separator. No rows, if there is no header."""
-    most, start, separator, header = 0, 0, "", [""]
-    for each in ",;\t|":
-        for number, row in enumerate(_top(text, each)):
-            count = _count_known(row, known)
-            if (count, -number) > (most, -start):
-                most, start, separator, header = count, number, each, row
-    if not most:
+    start, separator, header = _find_header(text, known)
+    if not header:
         return {}, ""
     is_fenced = any(map(_is_fence, _top(text, separator)[:start]))
     padded = all(cell.startswith(" ") for cell in header[1:])
@@ -151,6 +151,21 @@ def _csv_rows(path: Path, text: str, known: Collection[str]) -> tuple[dict[int, 
     return rows, separator
 
 
+def _find_header(text: str, known: Collection[str]) -> tuple[int, str, list[str]]:
+    """The index, separator and cells of the earliest row that has the most known headings.
+
+    There are no cells if no row near the top has any.
+    """
+    most, start, separator = 0, 0, ""
+    header: list[str] = []
+    for candidate in ",;\t|":
+        for index, row in enumerate(_top(text, candidate)):
+            count = _count_known(row, known)
+            if count > most or (count == most and index < start):
+                most, start, separator, header = count, index, candidate, row
+    return start, separator, header
+
+
 def _is_fence(row: Sequence[str]) -> bool:
     return bool(_FENCE.fullmatch("".join(row).strip()))
 
@@ -160,8 +175,8 @@ def _refuse_too_many(path: Path, rows: int, columns: int) -> None:
         raise InputError(f"{path} has over {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns.")
 
 
-def _squared(path: Path, rows: dict[int, list[str]], separator: str) -> Sheet:
-    """Without blank columns at the edges or repeats of the header, and with short rows filled."""
+def _as_rectangle(path: Path, rows: dict[int, list[str]], separator: str) -> Sheet:
+    """The sheet without blank columns at its edges or repeated headers. Short rows are padded."""
     header = rows.pop(min(rows))
     headed = [number for number, cell in enumerate(header) if cell.strip()]
     left, right = headed[0], headed[-1] + 1
@@ -208,6 +223,7 @@ def _decoded(path: Path, data: bytes) -> str:
 
 
 def _top(text: str, separator: str) -> list[list[str]]:
+    """The first rows, as they read with this separator."""
     rows: list[list[str]] = []
     with suppress(csv.Error):  # said later, with its line, if this is the separator
         reader = csv.reader(io.StringIO(text[:500_000], newline=""), delimiter=separator)
@@ -221,18 +237,20 @@ def number(cell: str) -> float:
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", bare):
         raise ValueError(f"{cell!r} could be in thousands or have a decimal comma. Use no comma")
     if "." in bare and "," in bare:
-        bare = bare.replace(min(".,", key=bare.index), "")
+        thousands_separator = min(".,", key=bare.index)  # whichever comes first
+        bare = bare.replace(thousands_separator, "")
     if not re.fullmatch(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)", bare):
         raise ValueError(f"{cell!r} is not a number of points")
     return float(bare.replace(",", "."))
 
 
 def sheet_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+    """The rows as CSV, in which no cell can be taken for a formula."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(_as_text, row) for row in rows)
+    csv.writer(text, delimiter=separator).writerows(map(_safe_cell, row) for row in rows)
     return text.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def _safe_cell(cell: str) -> str:
     formula = cell.lstrip().startswith(tuple("=+-@")) and not _HARMLESS.fullmatch(cell.strip())
     return f"'{cell}" if formula else cell

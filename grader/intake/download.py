@@ -39,7 +39,11 @@ class Download:
 def open_downloads(
     sources: Sequence[Path], wanted: WantedFiles, skip: Path | None = None
 ) -> Iterator[list[Download]]:
-    """No student's file has been read yet. They can be until the context ends."""
+    """Sort each source into attempts. Their files can be read until the `with` block ends.
+
+    `skip` is a folder to leave out, such as the output folder. Raises InputError for a source that
+    holds no submissions.
+    """
     with ExitStack() as stack:
         downloads = []
         for source in dict.fromkeys(sources):
@@ -77,6 +81,7 @@ def new_sender_ids(downloads: Sequence[Download], known: Mapping[str, str]) -> d
 
 
 def _sort(source: Path, wanted: WantedFiles, skip: Path | None, stack: ExitStack) -> SortedDownload:
+    """Find the source's layout, looking inside folders that only wrap the download."""
     if not source.exists():
         raise InputError(f"{source} does not exist.")
     top = file = on_disk(source, skip)
@@ -94,18 +99,19 @@ def _sort(source: Path, wanted: WantedFiles, skip: Path | None, stack: ExitStack
             f"{source} holds downloads. Give {entries[0].name} itself, and any others."
         )
     folder = top
-    passed: list[tuple[str, str]] = []
+    outer_clutter: list[tuple[str, str]] = []
     for _ in range(MAX_WRAPPERS):
         nodes = folder.inside()
         found = by_gradescope(nodes) or by_lms(nodes)
         if not found and plain.is_class(nodes, wanted):
             found = plain.by_entry(folder, wanted)
         if found:
-            return replace(found, strays=passed + found.strays)
-        real = [node for node in nodes if not node.clutter]
-        if len(real) != 1 or not real[0].children:
+            return replace(found, strays=outer_clutter + found.strays)
+        kept_nodes = [node for node in nodes if not node.clutter]
+        if len(kept_nodes) != 1 or not kept_nodes[0].children:
             break
-        folder, passed = real[0], passed + [stray(node) for node in nodes if node.clutter]
+        folder = kept_nodes[0]
+        outer_clutter += [stray(node) for node in nodes if node.clutter]
     if found := by_lms([top]):  # one student's folder, taken out of a download
         return found
     if file.open and (folder is not top or plain.is_one_submission(top.inside(), wanted)):

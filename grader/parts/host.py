@@ -32,6 +32,8 @@ class Preparation(NamedTuple):
 
 
 class Host(ABC):
+    """Prepares, runs and judges the parts of one kind. Only `prepare` and `run` have no default."""
+
     guest = ""
     """The module whose `run(worker, input)` answers this kind's cases in the sandbox."""
 

@@ -100,7 +100,9 @@ def _fatal_failure(steps: list[Step], outcomes: list[Outcome]) -> tuple[int, _Fa
 def _failures(steps: list[Step], outcomes: list[Outcome]) -> Iterator[_Failure]:
     """Those of the student's cells. What fails in an author's cell shows in the tests."""
     for step, outcome in zip(steps, outcomes, strict=False):
-        for reply in outcome.value[:MAX_TOLD] if step.cell and type(outcome.value) is list else ():
+        if not step.cell or type(outcome.value) is not list:
+            continue
+        for reply in outcome.value[:MAX_TOLD]:
             with suppress(wire.WireError):
                 failure = read_reply(wire.encode(reply))
                 if failure.ending in _CELL_ENDINGS:

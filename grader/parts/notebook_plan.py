@@ -37,7 +37,10 @@ _READS_OPEN_FIGURES = re.compile(r"\b(?:gca|gcf|gci|get_fignums|get_figlabels|fi
 
 
 def plan_notebooks(suite: Suite, files: Files) -> Plan:
-    """The main notebook comes first. Another is run only if the tests name it."""
+    """The steps that run a submission's notebooks.
+
+    The main notebook comes first. Another is run only if the tests name it.
+    """
     tests = suite.material_files()
     test_code = "\n".join(text for name, text in tests.items() if name.endswith(".py"))
     places = set(_PLACE.findall(test_code))
@@ -73,6 +76,7 @@ class NotebookOrder:
 def _steps(
     file: str, students: list[Cell], authors: list[Cell], places: Collection[str]
 ) -> Iterator[Step]:
+    """The student's cells in order, with the author's locked cells put back as they were."""
     counterparts = _counterparts(students, authors)
     missing = _missing_cells(students, authors, counterparts)
     replacements = {counterparts[cell]: cell for cell in counterparts if _is_locked(cell)}
@@ -92,7 +96,10 @@ def _is_locked(cell: Cell) -> bool:
 
 
 def _authors_steps(file: str, cell: Cell, copy: Cell | None = None) -> Iterator[Step]:
-    """`copy` is the student's. If it is unchanged, an error can be shown on its lines."""
+    """The steps for one of the author's locked cells.
+
+    `copy` is the student's copy of it. If that is unchanged, an error is shown on its lines.
+    """
     if TEST in cell.tags:
         # The student's functions may rely on these, though the test itself runs on the host.
         imports = [each for each in _statements(cell.source) if isinstance(each, _IMPORTS)]
@@ -117,11 +124,12 @@ def _counterparts(students: list[Cell], authors: list[Cell]) -> dict[Cell, int]:
         return found
     taken, previous = set(found.values()), -1
     for cell in authors:
-        for index in range(previous + 1, len(students)) if cell not in found else ():
-            if index not in taken and _is_copy(students[index], cell):
-                found[cell] = index
-                taken.add(index)
-                break
+        if cell not in found:
+            for index in range(previous + 1, len(students)):
+                if index not in taken and _is_copy(students[index], cell):
+                    found[cell] = index
+                    taken.add(index)
+                    break
         previous = found.get(cell, previous)
     return found
 
@@ -170,7 +178,8 @@ def _students_steps(file: str, cell: Cell, places: Collection[str]) -> Iterator[
     checks = list(_checks_in(cell.source, places))
     checks += [(len(lines), question) for question in cell.values(CHECKS) if question in places]
     for end, question in [*checks, (len(lines), "")]:
-        if (source := "\n".join(lines[start:end])).strip():
+        source = "\n".join(lines[start:end])
+        if source.strip():
             yield Step(file, source, cell.number, cell.heading_line + start)
         if question:
             yield Step(file, "", place=question)
@@ -179,8 +188,12 @@ def _students_steps(file: str, cell: Cell, places: Collection[str]) -> Iterator[
 
 def _checks_in(source: str, places: Collection[str]) -> Iterator[tuple[int, str]]:
     """The last line of each statement such as `grader.check("q1")`, and the question."""
-    for statement in _statements(source) if places else ():
-        for node in ast.walk(statement) if isinstance(statement, (ast.Expr, ast.Assign)) else ():
+    if not places:
+        return
+    for statement in _statements(source):
+        if not isinstance(statement, (ast.Expr, ast.Assign)):
+            continue
+        for node in ast.walk(statement):
             match node:
                 case ast.Call(ast.Attribute(attr="check" | "grade"), [ast.Constant(str(name)), *_]):
                     if name in places:

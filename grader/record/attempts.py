@@ -13,11 +13,13 @@ from grader.record.database import Database, encode
 
 
 class Blobs:
+    """The bytes of files, compressed, and stored once under their hash."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def put(self, content: bytes) -> str:
-        """Return the hash by which to get it."""
+        """Store the bytes unless they are there already, and return their hash."""
         hash = hash_of(content)
         if not self._database.query("SELECT 1 FROM blob WHERE hash = ?", hash):
             packed = zlib.compress(content, 1)
@@ -51,6 +53,7 @@ class AttemptStore:
         )
 
     def of(self, senders: Iterable[str]) -> list[Attempt]:
+        """All the attempts of these senders. Each sender's are in the order of storing."""
         attempts = []
         for sender in senders:
             query = "SELECT id, body FROM attempt WHERE sender = ? ORDER BY id"
@@ -70,9 +73,10 @@ class AttemptStore:
                 content = content_hash(attempt.time, with_texts(tree), wanted)
                 attempt = replace(attempt, content=content)
             # An LMS may rewrite its receipt in an attempt that its time shows to be the same.
-            for other in self.of([attempt.sender]) if attempt.time else ():
-                if other.content == attempt.content:
-                    return other.id
+            if attempt.time:
+                for other in self.of([attempt.sender]):
+                    if other.content == attempt.content:
+                        return other.id
             for file in tree:
                 if file.content is not None:
                     self._blobs.put(file.content)
@@ -102,6 +106,7 @@ class AttemptStore:
         return tree
 
     def last_sighting(self, source: str, sender: str) -> list[int] | None:
+        """The ids of the sender's attempts that the source held when it was last read, if ever."""
         query = "SELECT attempts FROM sighting WHERE source = ? AND sender = ?"
         body = self._database.value(query, source, sender)
         return None if body is None else self._database.decode(list[int], body)

@@ -27,7 +27,7 @@ EVERYONE = ""  # in place of a student, in the list of changes
 
 Value = TypeVar("Value")
 Row = tuple[Any, ...]
-_OF_THE_MACHINE = (
+_MACHINE_FAULTS = (
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM),
     *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM),
 )
@@ -42,7 +42,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rollbacks = 0  # what was read during one may never have been so
+        self.rollbacks = 0  # a rollback may undo what was read, so caches compare this count
         self._lock = threading.RLock()
         with self._faults():
             self._connection = sqlite3.connect(
@@ -77,13 +77,13 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All that is written within is kept, or none of it. One within another is part of it."""
+        """Keep all that is written in the block, or none of it. A nested one joins the outer."""
         with self._within("BEGIN IMMEDIATE"):
             yield
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """All that is read within is of one moment. Keep it short: writers wait for it."""
+        """Read in the block from one state of the file. Keep it short: writers wait for it."""
         with self._within("BEGIN"):
             yield
 
@@ -101,12 +101,12 @@ class Database:
             self._connection.executemany(sql, rows)
 
     def note_change(self, students: Iterable[str]) -> None:
-        """Tell those who follow the record whose marks to work out again."""
+        """Note that these students' marks may have changed, for `Record.changes_since`."""
         rows = [(student,) for student in students]
         self.for_each("INSERT OR REPLACE INTO change (student) VALUES (?)", rows)
 
     def decode(self, kind: type[Value], body: str | bytes) -> Value:
-        """The value that `encode` or `pack` gave."""
+        """The inverse of `encode` and `pack`. Raises InputError if the stored value is damaged."""
         try:
             return unpack(kind, body)
         except (ValueError, TypeError, zlib.error) as error:
@@ -149,7 +149,7 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise  # a fault of ours, and not of the file
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OF_THE_MACHINE:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _MACHINE_FAULTS:
                 raise RecordFault(
                     f"{self.path}: {error}. Nothing in it is lost. Fix that, and try again."
                 ) from error
@@ -157,11 +157,12 @@ class Database:
 
 
 def encode(value: object) -> str:
-    """Dataclasses and models as JSON. Unlike pydantic's own, it holds any text of a student's."""
+    """A dataclass or a model as JSON. Unlike pydantic's, it can hold text that is not Unicode."""
     return json.dumps(value, default=_plain, separators=(",", ":"))
 
 
 def pack(value: object) -> bytes:
+    """Like `encode`, but compressed."""
     return zlib.compress(encode(value).encode(), 1)
 
 

@@ -43,7 +43,7 @@ class DecisionLog:
         )
 
     def with_action(self, action: Action, unbound: bool = False) -> list[RecordedDecision]:
-        """All that stand. With `unbound`, only those whose target is not known yet."""
+        """The standing decisions with this action. With `unbound`, only those with no target."""
         condition = "AND d.about IS NULL" if unbound else ""
         return self._recorded(
             f"SELECT {_COLUMNS}, 0 FROM standing_decision AS d "
@@ -60,11 +60,12 @@ class DecisionLog:
         )
 
     def labels(self) -> list[str]:
+        """Every id or name by which a decision has named a student or a team."""
         rows = self._database.query("SELECT DISTINCT label FROM named WHERE label != ?", CLASS)
         return [label for (label,) in rows]
 
     def labels_of_nobody(self) -> list[str]:
-        """Those of the standing decisions that no student here has."""
+        """The labels in standing decisions that match no student here."""
         rows = self._database.query(
             "SELECT DISTINCT label FROM named JOIN standing_decision AS d ON d.id = named.decision "
             "WHERE label != ? AND label NOT IN (SELECT label FROM alias)",
@@ -123,7 +124,10 @@ class DecisionLog:
             self._note_change(line.undoes or line.id)
 
     def put_row(self, id: str, decision: Decision, file: str, line: int, now: datetime) -> None:
-        """Add a row of a spreadsheet, or note where it stands now. One that is back is as new."""
+        """Add a row of a spreadsheet, or note the line on which it now stands.
+
+        A row that was deleted and has come back is treated as new, and so loses its old target.
+        """
         old = self._database.query("SELECT marker, row, is_deleted FROM step WHERE id = ?", id)
         if old == [(file, line, False)]:
             return
@@ -159,7 +163,7 @@ class DecisionLog:
             self._database.for_each("INSERT OR IGNORE INTO replaced VALUES (?, ?)", replaced)
 
     def _note_change(self, step: str) -> None:
-        """For those whom the step names, and those whom what it replaces named."""
+        """Note a change for everyone named by the step, or by a decision that it replaces."""
         ids = []
         for id, body in self._database.query("SELECT id, body FROM decision WHERE step = ?", step):
             ids += [id, *self._database.decode(Decision, body).replaces]

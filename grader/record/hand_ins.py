@@ -32,6 +32,7 @@ class HandInStore:
         return list(self._senders)
 
     def stored(self, hand_in: HandIn) -> Attempt | None:
+        """The attempt that was stored for this hand-in, or None if it has yet to be fetched."""
         attempts = self.attempts_of(hand_in.owner.key)
         if hand_in.is_head:  # a branch that is set back to an earlier commit is handed in anew
             attempts = attempts[-1:]
@@ -70,14 +71,19 @@ class HandInStore:
                         self._record.attempts.update(replace(attempt, doubt=hand_in.doubt))
 
     def note_removed(self, listed: Sequence[HandIn], unknown: set[str], system: str) -> None:
-        """Doubt each latest attempt that is no longer listed, unless its owner is `unknown`."""
+        """Ask for review of each owner's latest attempt if the source no longer lists it.
+
+        `unknown` are the keys of owners whose work could not be listed, who are left alone.
+        """
         still_there = {(each.owner.key, each.version) for each in listed}
         with self._record.transaction():
             for owner in self._senders.keys() - unknown:
-                for latest in sorted(self.attempts_of(owner), key=_by_time)[-1:]:
-                    doubt = _GONE.format(system)
-                    if (owner, latest.origin) not in still_there and latest.doubt != doubt:
-                        self._record.attempts.update(replace(latest, doubt=doubt))
+                attempts = sorted(self.attempts_of(owner), key=_by_time)
+                if not attempts:
+                    continue
+                latest, doubt = attempts[-1], _GONE.format(system)
+                if (owner, latest.origin) not in still_there and latest.doubt != doubt:
+                    self._record.attempts.update(replace(latest, doubt=doubt))
 
     def _save_sender(self, owner: Owner) -> Sender:
         if owner.key not in self._senders:  # but another process may know them by now

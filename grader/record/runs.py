@@ -1,4 +1,4 @@
-"""Runs, and what the selector found in each attempt."""
+"""Stores runs, and which files were chosen from each attempt."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class RunStore:
         self._database = database
 
     def save(self, run: Run, students: Collection[str]) -> None:
-        """`students` are those whose marks wait for it."""
+        """Store the run, and note a change for `students`, whose marks have been waiting for it."""
         scores, feedback = encode(run.scores), run.packed_feedback
         with self._database.transaction():
             self._database.query(
@@ -44,7 +44,7 @@ class RunStore:
         return None if body is None else self._database.decode(RunScores, body)
 
     def feedback(self, key: str, opened: bool = False) -> Feedback | None:
-        """`opened` asks for the feedback in which the hidden cases are explained."""
+        """The run's feedback, or None. `opened` asks for that which explains the hidden cases."""
         column = "opened" if opened else "feedback"
         body = self._database.value(f"SELECT {column} FROM run WHERE key = ?", key)
         return None if body is None else self._database.decode(Feedback, body)
@@ -65,7 +65,7 @@ class RunStore:
 
 @dataclass(frozen=True)
 class StoredEvidence:
-    """What the function that gives a mark looks up, for one outline of the assignment."""
+    """The `Evidence` that `mark_of` looks up, read from the record for one outline."""
 
     database: Database
     blobs: Blobs
@@ -77,7 +77,10 @@ class StoredEvidence:
         return self.runs.scores(run)
 
     def reading(self, attempt: Attempt, chosen_file: str = "") -> Reading:
-        """It is made once, so that a newer grader changes no mark until the class is regraded."""
+        """Which of the attempt's files are used.
+
+        The answer is stored, so that a newer grader changes no mark until the class is regraded.
+        """
         key = (attempt.id, self.outline.selector, chosen_file)
         query = "SELECT body FROM reading WHERE attempt = ? AND selector = ? AND chosen = ?"
         if body := self.database.value(query, *key):

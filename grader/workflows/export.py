@@ -22,7 +22,7 @@ from grader.gradebook.export_formats.moodle import filled_rows
 from grader.gradebook.export_formats.table import FORMATS
 from grader.gradebook.lms import open_gradebook
 from grader.gradebook.mark import Mark
-from grader.gradebook.students import ReturnAddress
+from grader.gradebook.students import ReturnAddress, Student
 from grader.record.class_files import read_class_files, students_awaiting
 from grader.record.deliveries import Delivery
 from grader.record.folder import OutputFolder
@@ -124,11 +124,14 @@ def export(
 
 
 def check_class_files(record: Record) -> Path | None:
-    """Refuse marks that are behind those files. Return the roster, if it is still there."""
+    """Raise InputError if the policy, the teams or the adjustments have changed since grading.
+
+    Returns the path of the roster that the class was graded with, if it is still there.
+    """
     record.course()  # which refuses a folder that nothing was graded into
     files = read_class_files(record)
     if stale := students_awaiting(record, files):
-        others = f" and {len(stale) - 1} more" if stale[1:] else ""
+        others = f" and {len(stale) - 1} more" if len(stale) > 1 else ""
         raise InputError(
             f"The policy, the teams or the adjustments have changed for {stale[0]}{others} "
             "since they were graded. Run `grader grade` again first."
@@ -140,6 +143,10 @@ def check_class_files(record: Record) -> Path | None:
 def _pack_reports(
     record: Record, lms: ExportFormat, rows: Sequence[StudentRow], opened: bool
 ) -> _PackedReports:
+    """Zip the reports under the paths by which the LMS hands each to the right students.
+
+    A report that has no such path is named for its student, and must be returned by hand.
+    """
     packed, by_hand = io.BytesIO(), []
     hashes: dict[str, str] = {}
     exported = {row.student for row in rows}
@@ -149,17 +156,13 @@ def _pack_reports(
             if student.id in hashes:
                 continue  # their team's report is packed
             report, readers = _own_report(record, mark, opened), [student.id]
-            address = student.return_address
-            if address and (address.lms != lms.name or (address.is_shared and student.teammates)):
-                address = None
+            address = _private_address(student, lms)
             is_whole_team = bool(student.teammates) and exported.issuperset(student.teammates)
-            if (
-                not address
-                and is_whole_team
-                and (shared := _team_report(record, mark, lms, opened))
-            ):
-                address, report = shared
-                readers += student.teammates
+            if address is None and is_whole_team:
+                shared = _team_report(record, mark, lms, opened)
+                if shared:
+                    address, report = shared
+                    readers += student.teammates
             hashes |= dict.fromkeys(readers, hash_of(report))
             if address:
                 name, report = address.path, lms.report_preface + report
@@ -168,6 +171,14 @@ def _pack_reports(
                 by_hand.append(student.id)
             archive.writestr(zipfile.ZipInfo(name), report, archive.compression)
     return _PackedReports(packed.getvalue(), hashes, by_hand)
+
+
+def _private_address(student: Student, lms: ExportFormat) -> ReturnAddress | None:
+    """The student's address in this LMS, unless a file that is put there reaches teammates too."""
+    address = student.return_address
+    if address is None or address.lms != lms.name:
+        return None
+    return None if address.is_shared and student.teammates else address
 
 
 def _own_report(record: Record, mark: Mark, opened: bool) -> bytes:

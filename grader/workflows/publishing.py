@@ -24,7 +24,10 @@ from grader.workflows.student_pages import StudentPages, pages_of
 
 
 def report_of(record: Record, mark: Mark, opened: bool = False, for_team: bool = False) -> str:
-    """The student's report. An `opened` one explains the hidden cases. A team's names no member."""
+    """The student's report, as HTML.
+
+    An `opened` report explains the hidden cases. One `for_team` names the team and no member.
+    """
     outline, feedback = record.outline, record.runs.feedback(mark.run_key, opened)
     result = result_of(mark, outline, feedback)
     if for_team:
@@ -60,6 +63,7 @@ class Publisher:
         return self._record.last_change() != self._position
 
     def catch_up(self) -> None:
+        """Write the files of every student whose mark may have changed, and those of the class."""
         changed, position = self._record.changes_since(self._position)
         students = self._record.students.with_marks()
         for student in students:
@@ -70,7 +74,7 @@ class Publisher:
         self._position = position
 
     def skip_to_now(self) -> None:
-        """For a caller who is about to give every student to `write_student` itself."""
+        """Treat every change so far as handled. The caller must then write every student itself."""
         self._position = self._record.last_change()
 
     def results(self) -> ClassResults:

@@ -37,7 +37,7 @@ class Disagreement:
 def agree(
     decisions: Iterable[RecordedDecision], rubrics: Rubrics, wanted: WantedFiles
 ) -> tuple[list[RecordedDecision], list[Disagreement]]:
-    """The decisions that count, and the subjects on which none does."""
+    """The decisions that count, and a Disagreement for each subject on which none does."""
     by_subject: dict[Subject, list[RecordedDecision]] = {}
     for each in decisions:
         by_subject.setdefault(subject_of(each, wanted), []).append(each)
@@ -88,19 +88,25 @@ def repaired_path(repair: Decision, wanted: WantedFiles) -> str:
 
 
 def _not_overruled(rivals: Sequence[RecordedDecision]) -> list[RecordedDecision]:
-    """A member's own decision takes the place of a row for the team."""
-    has_own = any(each.is_personal for each in rivals)
-    overruled = {each.decision.overrules for each in rivals} - {None}
+    """The decisions on one subject, without the rows of spreadsheets that give way to others.
+
+    A row for a whole team gives way to a decision for the member. Any row gives way to a decision
+    on the marking page that `overrules` its points.
+    """
+    has_personal = any(each.is_personal for each in rivals)
+    overruled_points = {each.decision.overrules for each in rivals} - {None}
     standing = []
     for each in rivals:
-        if not (each.names_team and has_own) and not (
-            each.row and each.decision.points in overruled
-        ):
-            standing.append(each)
+        if each.names_team and has_personal:
+            continue
+        if each.row and each.decision.points in overruled_points:
+            continue
+        standing.append(each)
     return standing
 
 
 def _outcome(recorded: RecordedDecision, rubrics: Rubrics) -> object:
+    """What a decision comes to. Two on one subject agree if their outcomes are equal."""
     decision = recorded.decision
     if decision.action == "mark":
         part = rubrics.parts.get(decision.part)

@@ -38,6 +38,8 @@ _BECAUSE = {
 
 @dataclass(frozen=True)
 class Lapse:
+    """A decision that no longer applies, with the cause."""
+
     recorded: RecordedDecision
     cause: Cause
 
@@ -61,6 +63,8 @@ class PartMark:
 
 @dataclass
 class Assessment:
+    """What the markers' decisions come to for one submission."""
+
     applied: list[RecordedDecision] = field(default_factory=list)
     marks: dict[str, PartMark] = field(default_factory=dict)
     remarks: list[RecordedDecision] = field(default_factory=list)  # comments, alone or with points
@@ -73,10 +77,12 @@ class Assessment:
 
     @property
     def to_confirm(self) -> list[Lapse]:
+        """The lapsed decisions that a marker must confirm or drop."""
         return [lapse for lapse in self.lapses if lapse.cause is not Cause.FAILURE_GONE]
 
     @property
     def spent(self) -> list[Lapse]:
+        """The lapsed decisions that need nobody, because their failure is gone."""
         return [lapse for lapse in self.lapses if lapse.cause is Cause.FAILURE_GONE]
 
 
@@ -87,7 +93,10 @@ def assess(
     rubrics: Rubrics,
     wanted: WantedFiles,
 ) -> Assessment:
-    """`current` are the decisions on this submission, without the choices of what counts."""
+    """Apply the decisions that still hold and on which markers agree, and note the others.
+
+    `current` are the decisions on this submission, without those that choose which work counts.
+    """
     found, holding = Assessment(), []
     for each in current:
         if (cause := _why_lapsed(each, counted, run)) is None:
@@ -118,7 +127,7 @@ def assess(
 
 
 def not_made_again(lapses: Sequence[Lapse], current: Sequence[RecordedDecision]) -> list[Lapse]:
-    """A decision that has been made again for the present work is dealt with."""
+    """The lapses that are still open: none of the `current` decisions is on the same topic."""
     made = {_topic(each.decision) for each in current}
     return [lapse for lapse in lapses if _topic(lapse.recorded.decision) not in made]
 
@@ -131,6 +140,7 @@ def _topic(decision: Decision) -> tuple[str, str, str]:
 def _why_lapsed(
     each: RecordedDecision, counted: NumberedAttempt, run: RunScores | None
 ) -> Cause | None:
+    """Why the decision no longer applies to this attempt and run, or None if it does."""
     about = each.about
     if about and about.attempt and not counted.is_named_by(about.attempt):
         return Cause.OTHER_ATTEMPT

@@ -17,7 +17,10 @@ NEED_A_TARGET: tuple[Action, ...] = ("attempt", "submitted", "accept", "group")
 def find_target(
     unbound: RecordedDecision, named: Sequence[StudentFacts], course: ClassFacts, evidence: Evidence
 ) -> Target | None:
-    """`named` are the students whom it is for. None if its target cannot be told yet."""
+    """What the decision is about, or None if that cannot be told yet.
+
+    `named` are the facts of the students whom it names.
+    """
     targets = list(filter(None, (_target(unbound, each, course, evidence) for each in named)))
     if not targets:
         return None

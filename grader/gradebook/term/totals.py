@@ -65,7 +65,7 @@ def add_up(
 def spend_late_days(
     settings: TermFile, assignments: Sequence[GradedAssignment], member: Member
 ) -> Iterator[tuple[GradedAssignment, Allowance, StudentRow | None]]:
-    """What the student has left for each assignment, in order, and the row that this gives them."""
+    """Yield each assignment in order, the student's allowance for it, and their row with that."""
     days_left, is_uncertain = _budget(settings, member), False
     extension = member.table.standing_extension
     for assignment in assignments:

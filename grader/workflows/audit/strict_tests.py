@@ -18,13 +18,19 @@ class StrictTests:
 
 
 def strict_tests(runs: Sequence[RunScores]) -> StrictTests:
-    """Strong work is the best of the class, with any ties, and has at least half the points."""
+    """Find the cases that nearly all the strong work fails, which may ask for too much.
+
+    Strong work is the best of the class, with any ties, and has at least half the points.
+    """
     ranked = sorted((run for run in runs if 2 * _earned(run) >= run.out_of), key=_earned)[::-1]
     best = ranked[: max(len(runs) // 4, USUAL)]
     strong = [run for run in ranked if _earned(run) >= _earned(best[-1])]
+    if len(strong) < FEWEST:
+        return StrictTests(len(strong), {})
     counts = Counter[str]()
-    for run in strong if len(strong) >= FEWEST else ():
-        counts.update(f"{part}/{case}" for part, cases in run.failed.items() for case in cases)
+    for run in strong:
+        for part, cases in run.failed.items():
+            counts.update(f"{part}/{case}" for case in cases)
     failed = {case: n for case, n in counts.most_common() if n >= NEARLY_ALL * len(strong)}
     return StrictTests(len(strong), failed)
 

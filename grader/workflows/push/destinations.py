@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from grader.errors import InputError
+from grader.gradebook.term.results import TermResults
 from grader.intake.live.destination import Destination
 from grader.intake.live.tokens import VARIABLE
 from grader.record.folder import OutputFolder
@@ -33,15 +34,19 @@ class Plans:
 
 
 def destination_of(record: Record) -> Destination | None:
+    """Where the record's marks are posted: the LMS that its work came from, or else by LTI."""
     live = record.settings.live_class.get()
-    return (
-        open_destination(live.address) if live and live.system != "git" else lti_destination(record)
-    )
+    if live and live.system != "git":
+        return open_destination(live.address)
+    return lti_destination(record)
 
 
 @contextmanager
 def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator[Plans]:
-    """`path` is an assignment's folder, a term's folder or a term file. The folders are held."""
+    """Plan what to post from an assignment's folder, a term's folder or a term file.
+
+    The folders stay locked until the `with` block ends.
+    """
     term, folders = None, {"": path}
     if TermFolder(path).exists() or path.suffix == ".toml":
         term, folders = current_term(path)
@@ -57,11 +62,7 @@ def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator
             if destination is None:
                 plans.remarks.append(f"{record.folder.root} {_NOWHERE}")
                 continue
-            withheld = {}
-            for student in term.students if term else ():
-                mark = next(each for each in student.marks if each.assignment == id)
-                if why := "the term file excuses them" if mark.state == "excused" else mark.doubt:
-                    withheld[destination.recipient(student.ids)] = why
+            withheld = _withheld_by_term(term, id, destination) if term else {}
             plan = plan_push(record, destination, zero_missing, withheld, on_progress)
             plans.by_record.append((record, plan))
             plans.remarks += record.take_notices()
@@ -70,6 +71,19 @@ def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator
         if term:
             plans.remarks.append("The term's total is not posted. `grader export` writes it.")
         yield plans
+
+
+def _withheld_by_term(
+    term: TermResults, assignment: str, destination: Destination
+) -> dict[str, str]:
+    """The recipients whose marks in this assignment must not be posted, and why."""
+    withheld = {}
+    for student in term.students:
+        mark = next(each for each in student.marks if each.assignment == assignment)
+        why = "the term file excuses them" if mark.state == "excused" else mark.doubt
+        if why:
+            withheld[destination.recipient(student.ids)] = why
+    return withheld
 
 
 def _refuse_one_token_for_several_hosts(records: list[Record]) -> None:

@@ -18,7 +18,10 @@ Replaces = Callable[[RecordedDecision], bool]
 
 
 def toggle_item(desk: MarkingDesk, opened: OpenSubmission, part_id: str, item: str) -> None:
-    """Taking off the last item leaves the part unmarked, and not at full marks."""
+    """Tick a rubric item, or take its tick away.
+
+    Taking away the last tick leaves the part unmarked, and not at full marks.
+    """
     part = manual_part(desk, part_id)
     known = [each.id for each in part.rubric]
     if item not in known:
@@ -33,7 +36,10 @@ def toggle_item(desk: MarkingDesk, opened: OpenSubmission, part_id: str, item: s
 
 
 def set_points(desk: MarkingDesk, opened: OpenSubmission, part_id: str, typed: str) -> None:
-    """The ticked items stay, as an explanation. Nothing typed takes the marker's mark away."""
+    """Give a manual part the typed points, or with none typed, take the marker's own mark away.
+
+    The ticked items stay, as an explanation.
+    """
     part = manual_part(desk, part_id)
     if not typed.strip():
         mark = opened.assessment.marks.get(part_id)
@@ -58,10 +64,9 @@ def shown_items(desk: MarkingDesk, opened: OpenSubmission, part_id: str) -> tupl
     known = {item.id for item in desk.rubrics.parts[part_id].rubric}
     lapsed = [lapse.recorded for lapse in opened.assessment.lapses]
     for each in opened.mark.decisions:
-        is_current = (
-            each.decision.submission == opened.result.submission_code and each not in lapsed
-        )
-        if _is_mark_for(each, part_id) and each.marker == desk.marker and is_current:
+        is_own_mark = _is_mark_for(each, part_id) and each.marker == desk.marker
+        is_for_this_work = each.decision.submission == opened.result.submission_code
+        if is_own_mark and is_for_this_work and each not in lapsed:
             return tuple(id for id in each.decision.items if id in known)
     mark = opened.assessment.marks.get(part_id)
     return mark.items if mark else ()
@@ -76,7 +81,10 @@ def comment(
     edits: str = "",
     for_team: bool = False,
 ) -> None:
-    """`place` is a file, a line and its text. `edits` is the id of a comment to replace."""
+    """Record a comment for the student, with the `typed` points if there are any.
+
+    `place` is a file, a line and that line's text. `edits` is the id of a comment to replace.
+    """
     text = read_comment(text)
     given = read_points(typed, desk.outline.max_score) if typed.strip() else 0.0
     if not text:
@@ -115,6 +123,7 @@ def decide(
     replaces: Replaces | None = None,
     for_team: bool = True,
 ) -> None:
+    """Record one decision as a step of its own. The arguments are as for `addressed`."""
     desk.save(addressed(desk, opened, decision, replaces, for_team))
 
 
@@ -125,16 +134,17 @@ def addressed(
     replaces: Replaces | None = None,
     for_team: bool = True,
 ) -> list[Decision]:
-    """The decision, for the student or their whole team, in place of those that it `replaces`.
+    """The decisions to save so that this one applies to the student, or to their whole team.
 
-    One of those that was also for people outside that team is made again for them.
+    It takes the place of the earlier decisions for which `replaces` is true. If one of those was
+    also for other people, it is made again for them, so that they do not lose it.
     """
     students = desk.team(opened.student) if for_team else [opened.student]
     replaced: dict[str, RecordedDecision] = {}
     for student in students:
-        replaced |= {
-            each.id: each for each in desk.decisions(student) if replaces and replaces(each)
-        }
+        for each in desk.decisions(student):
+            if replaces and replaces(each):
+                replaced[each.id] = each
     if decision.action == "withdraw" and not replaced:
         return []
     changes = {
@@ -169,11 +179,13 @@ def find(opened: OpenSubmission, id: str) -> RecordedDecision:
 
 
 def one_of(originals: Sequence[RecordedDecision]) -> Replaces:
+    """A test of whether a decision is one of these, to pass as `replaces`."""
     ids = {each.id for each in originals}
     return lambda each: each.id in ids
 
 
 def was_seen(desk: MarkingDesk, each: RecordedDecision, seen: Collection[str]) -> bool:
+    """Whether the marker knew of the decision: it is their own, or its step is among `seen`."""
     return each.marker == desk.marker or each.step in seen
 
 

@@ -46,7 +46,7 @@ def accept(desk: MarkingDesk, opened: OpenSubmission, key: str) -> None:
 
 
 def keep_side(desk: MarkingDesk, opened: OpenSubmission, kept: str, seen: Sequence[str]) -> None:
-    """Settle a disagreement among the decisions `seen`."""
+    """Settle a disagreement among the decisions with the ids `seen`, in favour of `kept`."""
     sides, side = [find(opened, id) for id in seen], find(opened, kept)
     for_team = not side.is_personal or any(each.names_team for each in sides)
     decision = side.decision.model_copy(update={"about": side.about})
@@ -150,7 +150,7 @@ def mend(
 
 
 def candidates(desk: MarkingDesk, name: str) -> list[tuple[str, Person]]:
-    """Those on the roster who have no submission, each after an id, the nearest name first."""
+    """Those on the roster who have no submission, each with an id. The nearest name is first."""
 
     def likeness(person: Person) -> float:
         return SequenceMatcher(None, name_key(name), name_key(person.name)).ratio()

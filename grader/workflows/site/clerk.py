@@ -89,7 +89,9 @@ class Clerk:
         with self._trying("The inbox"):
             for receipt in self._inbox.at_stage(RECEIVED):
                 waiting[receipt.assignment].append(receipt)
-        for followed in list(self._followed.values()) if waiting else ():
+        if not waiting:
+            return
+        for followed in list(self._followed.values()):
             record = followed.record
             with self._trying(f"Storing uploads in {record.folder.root}"):
                 receipts = waiting[record.outline.assignment]

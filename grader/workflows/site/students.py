@@ -48,7 +48,7 @@ class Coursework:
 
     @property
     def is_released(self) -> bool:
-        """While their extension or a teammate's is still running, the mark is held."""
+        """Whether they may see their mark. It is held while their team still has an extension."""
         held_until = self.standing.held_until
         minute = self._now.replace(second=0, microsecond=0)
         is_still_working = held_until is not None and minute <= held_until
@@ -80,34 +80,35 @@ class Coursework:
         return self._site.record(self.assignment).answers.get(receipt.attempt)
 
     def mark(self) -> Mark | None:
-        """Whether or not it is released. A student's page uses `released_mark`."""
+        """Their mark, whether or not it is released. A student's page must use `released_mark`."""
         record, id = self._site.record(self.assignment), self.standing.student
         return record.mark(id) if id else None
 
     def released_mark(self) -> Mark | None:
-        """As with an export, a mark that is in doubt is held back."""
+        """Their mark, if they may see it. As with an export, one that is in doubt is held back."""
         mark = self.mark() if self.is_released else None
         if mark is None or (mark.days_late and mark.allowance.is_uncertain):
             return None
         return mark if mark.status == "graded" else None
 
     def missing_documents(self) -> Sequence[str]:
-        """Those that their work lacks, while they can still send them."""
+        """The documents that their work lacks, for as long as they can still send them."""
         mark = None if self.why_closed else self.mark()
         return mark.submission.missing_documents if mark else ()
 
     def hand_ins(self) -> list[HandIn]:
-        """The latest first."""
+        """Their attempts, and any uploads that the clerk has yet to store. The latest is first."""
         record, mark, receipts = self._site.record(self.assignment), self.mark(), self.receipts()
         by_attempt = {receipt.attempt: receipt for receipt in receipts}
         found, listed = [], set()
-        for each in mark.submission.attempts if mark else ():
-            attempt = each.attempt
-            receipt = by_attempt.get(attempt.id)
-            files = [file.path for file in record.attempts.files(attempt) if not file.clutter]
-            counts = mark is not None and _is_used(each, mark.submission)
-            found.append(HandIn(each.time, files, receipt, record.answers.get(attempt.id), counts))
-            listed.add(attempt.origin)
+        if mark:
+            for each in mark.submission.attempts:
+                attempt = each.attempt
+                receipt, answer = by_attempt.get(attempt.id), record.answers.get(attempt.id)
+                files = [file.path for file in record.attempts.files(attempt) if not file.clutter]
+                counts = _is_used(each, mark.submission)
+                found.append(HandIn(each.time, files, receipt, answer, counts))
+                listed.add(attempt.origin)
         for receipt in receipts:
             if f"receipt {receipt.code}" not in listed:
                 files = [file.name for file in receipt.files]
@@ -115,7 +116,7 @@ class Coursework:
         return found[::-1]
 
     def hand_in(self, uploaded: Sequence[tuple[str, bytes]]) -> Receipt:
-        """`uploaded` are names and contents. They are on disk when this returns."""
+        """Store an upload, given as names and contents. It is on disk when this returns."""
         if self.why_closed:
             raise InputError(f"Nothing was handed in. {self.why_closed}")
         files = _checked(uploaded)

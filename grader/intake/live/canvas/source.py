@@ -130,7 +130,7 @@ class CanvasSource:
 
 
 def _commonest(dates: Sequence[datetime]) -> datetime | None:
-    """The class's date, where every section has its own."""
+    """The date that most students have, which stands for the class's if only sections have one."""
     counts = Counter(dates)
     return min(counts, key=lambda date: (-counts[date], date), default=None)
 
@@ -141,6 +141,7 @@ def _own_cutoff(
     group: int | None,
     sections: set[tuple[int, int | None]],
 ) -> datetime | None:
+    """The latest cut-off of the overrides for the user, their section or their group, if any."""
     cutoffs = []
     for each in overrides:
         is_for_section = each.course_section_id and (user, each.course_section_id) in sections

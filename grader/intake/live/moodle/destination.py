@@ -65,11 +65,8 @@ class MoodleDestination:
         for row in self._api.rows("mod_assign_get_submissions", self._assignment.id).submissions:
             user = str(row.userid)
             is_reopened = row.attemptnumber and row.status != "submitted"
-            if (
-                is_reopened
-                and user in self._participants
-                and found.get(user, Standing()).mark is None
-            ):
+            has_mark = user in found and found[user].mark is not None
+            if is_reopened and user in self._participants and not has_mark:
                 found[user] = self.standing(user)
         return found
 

@@ -113,8 +113,9 @@ class WithPlugins(BaseModel):
     def files(self) -> list[File]:
         files = []
         for plugin in self.plugins:
-            for area in plugin.fileareas if plugin.type == "file" else ():
-                files += area.files
+            if plugin.type == "file":
+                for area in plugin.fileareas:
+                    files += area.files
         return files
 
     @property

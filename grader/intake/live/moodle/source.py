@@ -67,7 +67,8 @@ class MoodleSource:
         rows = self._api.rows("mod_assign_get_submissions", self._assignment.id, since).submissions
         found: list[HandIn] = []
         for row in rows:
-            if self._assignment.teamsubmission == (row.userid == 0):
+            is_a_teams_row = row.userid == 0  # in a team assignment, members have rows too
+            if is_a_teams_row == self._assignment.teamsubmission:
                 found += self._hand_ins_up_to(row)
         self._newest = max([self._newest, *(row.timemodified for row in rows)])
         return found
@@ -92,6 +93,7 @@ class MoodleSource:
         return Owner(key, label_for(user.fullname, user.id), user.fullname, ids)
 
     def _own_dates(self, user: int, extension: int) -> tuple[datetime | None, datetime | None]:
+        """The user's due date and cut-off. Each is None where it is the same as the class's."""
         assignment = self._assignment
         parameters = {"assignid": assignment.id, "userid": user, "embeduser": 0}
         dates = self._api.read(replies.Dates, "mod_assign_get_participant", parameters)
@@ -105,7 +107,7 @@ class MoodleSource:
         return due, cutoff
 
     def _group_of(self, user: replies.User) -> replies.Group:
-        """A student may be in several groups, of which one is their team for this assignment."""
+        """The user's team for this assignment. They may be in other groups too."""
         number = user.groupid
         if number is None:
             number = self._api.status(self._assignment.id, user.id).lastattempt.submissiongroup
@@ -115,6 +117,7 @@ class MoodleSource:
         return replies.Group(id=number, name=user.groupname or names.get(number, f"Group {number}"))
 
     def _hand_ins_up_to(self, latest: replies.Submission) -> Iterator[HandIn]:
+        """The hand-in of this row, after those of its owner's earlier attempts."""
         number = latest.userid or latest.groupid
         kind = "user" if latest.userid else "group"
         owner = self._owners.get(number) or Owner(f"moodle {kind} {number}", "")

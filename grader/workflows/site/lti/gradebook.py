@@ -81,9 +81,9 @@ class LtiColumn:
         self._item: LineItem | None = None
         self._users: dict[str, set[str]] = defaultdict(set)
         for user in users:
-            ids = [("username", user.person), *user.ids.items()]
-            for kind, id in ids if user.role == "student" else ():
-                self._users[id_tag(kind, id)].add(user.id)
+            if user.role == "student":
+                for kind, id in [("username", user.person), *user.ids.items()]:
+                    self._users[id_tag(kind, id)].add(user.id)
 
     def column(self) -> MarkColumn:
         item = self._find() or self._wanted
