@@ -16,13 +16,19 @@ from grader.gradebook.term.settings import TermFile
 from grader.model.reason import ReasonCode
 from grader.results import StudentRow
 
+# Settling one of these may change which attempt counts, or its time, and so the late days spent.
 _DOUBTS_ABOUT_TIME = (
     ReasonCode.AFTER_CUTOFF,
+    ReasonCode.BLANK_ATTEMPT,
+    ReasonCode.DRAFT,
     ReasonCode.LATE_DOCUMENT,
     ReasonCode.LMS_EXTENSION,
     ReasonCode.LMS_LATE,
     ReasonCode.NEWER_WORK,
+    ReasonCode.NOT_FETCHED,
+    ReasonCode.ORDER_UNKNOWN,
     ReasonCode.OUT_OF_DATE,
+    ReasonCode.SEEN_LATER,
     ReasonCode.TIME_UNKNOWN,
 )
 _MAY_BE_THEIRS = "A submission that is matched to no student may be theirs."

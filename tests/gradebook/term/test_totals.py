@@ -16,8 +16,9 @@ from grader.gradebook.steps import steps_to_the_mark, total
 from grader.gradebook.term.graded import GradedAssignment
 from grader.gradebook.term.people import enrol
 from grader.gradebook.term.settings import TermFile
-from grader.gradebook.term.totals import add_up, best_to_keep, in_order
+from grader.gradebook.term.totals import add_up, best_to_keep, in_order, spend_late_days
 from grader.gradebook.term.trends import fall, missed_lately
+from grader.model.reason import ReasonCode
 from grader.results import Step, StudentRow
 
 NOTHING = Allowance()
@@ -36,6 +37,7 @@ class Work:
     of: str = "maximum"
     cap: int = 100
     grace: int = 0
+    reasons: tuple = ()
 
     @property
     def policy(self):
@@ -59,7 +61,8 @@ class Work:
             student="s",
             score=total(parts, steps),
             max_score=100,
-            status="graded",
+            status="needs_review" if self.reasons else "graded",
+            reasons=self.reasons,
             steps=steps,
             timing=deadline.timing(time),
             days_late=penalty.days_late if penalty else 0,
@@ -70,7 +73,7 @@ class Work:
         return self.row(allowance)
 
 
-def student(works, order=None, own=None, **keys):
+def term_of(works, order=None, own=None, **keys):
     tables = [{"folder": f"a{n}", "weight": work.weight} for n, work in enumerate(works)]
     file = TermFile(assignments=tables, students=[{"id": "s", **(own or {})}], **keys)
     graded = []
@@ -79,7 +82,11 @@ def student(works, order=None, own=None, **keys):
         table, due = file.assignments[n], row.timing.class_due
         graded.append(GradedAssignment(id, id, Path(id), table, {"s": row}, works[n].row_with, due))
     graded = in_order(graded)
-    return add_up(file, graded, enrol(Path("term.toml"), file, graded, [])).students[0]
+    return file, graded, enrol(Path("term.toml"), file, graded, [])
+
+
+def student(works, order=None, own=None, **keys):
+    return add_up(*term_of(works, order, own, **keys)).students[0]
 
 
 def percents(found):
@@ -90,6 +97,27 @@ def test_three_late_days_cover_two_days_and_then_one_of_two():
     found = student([Work(hours_late=30, week=1), Work(hours_late=48)], late_days=3)
     assert [(m.assignment, m.percent) for m in found.marks] == [("a1", 100), ("a0", 90)]
     assert (found.late_days_used, found.total) == (3, 95)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_uncertain"),
+    [
+        (ReasonCode.TIME_UNKNOWN, True),
+        (ReasonCode.SEEN_LATER, True),
+        (ReasonCode.ORDER_UNKNOWN, True),
+        (ReasonCode.BLANK_ATTEMPT, True),
+        (ReasonCode.DRAFT, True),
+        (ReasonCode.NOT_FETCHED, True),
+        (ReasonCode.NOT_MARKED, False),
+        (ReasonCode.ONLY_SLOW, False),
+    ],
+)
+def test_late_days_left_are_uncertain_while_an_earlier_time_or_attempt_is(code, is_uncertain):
+    works = [Work(hours_late=48, reasons=(code,)), Work(hours_late=24, week=1)]
+    file, graded, enrolment = term_of(works, late_days=2)
+    first, second = (each[1] for each in spend_late_days(file, graded, enrolment.members[0]))
+    assert first == Allowance(2)
+    assert second == Allowance(0, is_uncertain=is_uncertain)
 
 
 @pytest.mark.parametrize(
