@@ -47,6 +47,8 @@ AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_for
 
 
 def main(root: Path) -> None:
+    """Grade the work in `root`, which is /autograder. A results.json is left whatever happens."""
+
     def write(results: Json) -> None:
         text = json.dumps({**results, **AS_TEXT, "stdout_visibility": "hidden"})
         write_atomically(root / "results" / "results.json", text)
@@ -85,10 +87,12 @@ def _grade(suite: Suite, submission: Path) -> Json:
     search = _search(suite, pool, files)
     run = run_suite(suite, files)
     marks, _ = mark_following_through(suite, files, run, run_suite)
-    for case in (case for part in marks.parts for case in part.cases):
-        if case.verdict is Verdict.GRADER_ERROR:
-            raise GraderFault(case.message)
+    for part in marks.parts:
+        for case in part.cases:
+            if case.verdict is Verdict.GRADER_ERROR:
+                raise GraderFault(case.message)
     suspects = unexplained(pool, suite, marks)
+    # A part that was marked with follow-through is searched again, with the same functions lent.
     borrowing = [series for series in suspects if series.examples.borrowed]
     search = Run({}, {**search.parts, **_search(suite, borrowing, files).parts})
     marked = _marked(suite, files, marks, counterexamples(suite, suspects, search, marks))
@@ -126,7 +130,7 @@ def _search(suite: Suite, pool: Sequence[Series], files: Files) -> Run:
 
 
 def _public(suite: Suite, files: Files, marks: Marks) -> Iterator[Json]:
-    """What a student sees at once. `marks` knows nothing of hidden cases."""
+    """The entries that a student sees at once. `marks` must be of the public cases alone."""
     texts = {found.part: finding_text(found, files) for found in findings(suite, files, marks)}
     for part in marks.parts:
         passed = len(part.cases) - len(part.failures)
@@ -141,6 +145,7 @@ def _public(suite: Suite, files: Files, marks: Marks) -> Iterator[Json]:
 def _marked(
     suite: Suite, files: Files, marks: Marks, examples: Sequence[Counterexample]
 ) -> Iterator[Json]:
+    """The entry that carries each part's score. A student sees it only once it is published."""
     found = findings(suite, files, marks, diagnose(suite, marks, load_mistakes()), examples)
     texts = {finding.part: finding_text(finding, files) for finding in found}
     visibility = "hidden" if suite.hidden_results == "none" else "after_published"

@@ -20,7 +20,10 @@ _END_OF_DAY = (datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 2, 23, 0))
 
 
 def read_time(text: str) -> datetime:
-    """A date with no time of day is the end of that day. Raises ValueError with the cause."""
+    """Read a date and time. Raises ValueError, with the cause, if it is unclear or not a date.
+
+    A date with no time of day stands for 23:59 on that day.
+    """
     advice = "Write it like 2025-03-04 23:59"
     bare = _respelled(text[: MAX_LENGTH + 1].strip())
     if len(text) > MAX_LENGTH or re.search(r"(utc|gmt) ?[+-]", bare):

@@ -106,12 +106,13 @@ class Program:
         return self.resolve(node, scope, depth + 1)
 
     def _only(self, bindings: list[Binding], home: Scope, depth: int) -> Target:
-        """The one thing that a name is given. Of several plain definitions, the last counts."""
-        if not bindings or depth > MAX_ALIASES:
+        """The one thing that a name is bound to, or None if that is not sure.
+
+        If it has several unconditional definitions, the last counts.
+        """
+        if not bindings or len(bindings) > MAX_BINDINGS or depth > MAX_ALIASES:
             return None
         last = bindings[-1]
-        if len(bindings) > MAX_BINDINGS:
-            return None
         if any(each != last for each in bindings):
             for each in bindings:
                 if not isinstance(each, Scope) or each.node not in home.statements:

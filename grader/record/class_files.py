@@ -20,7 +20,7 @@ from grader.record.spreadsheets import Spreadsheets, read_spreadsheets, take_in_
 
 @dataclass(frozen=True)
 class ClassFiles:
-    """What those files say now."""
+    """What the roster, the policy, the teams and the adjustments say at present."""
 
     paths: InputPaths
     policy: Policy | None
@@ -40,7 +40,11 @@ def read_class_files(record: Record, given: InputPaths | None = None) -> ClassFi
 
 
 def take_in_rows(record: Record, files: ClassFiles) -> None:
-    """Do this before all else, so that a new row is tied to the mark that its marker saw."""
+    """Record the rows of adjustments.
+
+    Call this before taking in anything else, so that a new row is tied to the mark that its marker
+    saw.
+    """
     sheets = files.spreadsheets
     take_in_spreadsheets(record, sheets)
     if sheets.added and record.settings.outline.get():
@@ -49,7 +53,10 @@ def take_in_rows(record: Record, files: ClassFiles) -> None:
 
 
 def take_in_lists(record: Record, files: ClassFiles, downloaded: set[int]) -> Enrolment:
-    """`downloaded` are the attempts that came together with these files."""
+    """Record the policy, the roster and the teams, and work out the class from them.
+
+    `downloaded` are the ids of the attempts that came together with these files.
+    """
     remember_paths(record, files.paths)
     record.settings.policy.set(files.policy)
     record.settings.class_list.set(files.class_list)
@@ -59,7 +66,10 @@ def take_in_lists(record: Record, files: ClassFiles, downloaded: set[int]) -> En
 
 
 def students_awaiting(record: Record, files: ClassFiles) -> list[str]:
-    """Those whose mark or report would change if the files were taken in."""
+    """The students whose mark or report would change if the files were taken in.
+
+    This takes them in to find out, in a transaction that is rolled back.
+    """
     if _is_taken_in(record, files):
         return []
     with suppress(_TrialIsOver), record.transaction():

@@ -21,7 +21,10 @@ class Downloaded:
 
 
 def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedFiles) -> Downloaded:
-    """One attempt's files are in memory at a time. Call `Record.enrol` afterwards."""
+    """Store every sender and attempt in the downloads. Call `Record.enrol` afterwards.
+
+    Only one attempt's files are in memory at a time.
+    """
     known = {sender.key: sender.id for sender in record.attempts.senders() if sender.key}
     ids = known | new_sender_ids(downloads, known)
     intake = (record.settings.intakes.get() or 0) + 1
@@ -49,9 +52,9 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
 
 
 def _make_latest(record: Record, sender: str, downloaded: set[int], intake: int) -> bool:
-    """Where no time says, the work that was given last counts, even if it is not new.
+    """Note the sender's `downloaded` attempts as their latest, and return whether that is news.
 
-    Returns whether anything has changed for the sender.
+    Where no time decides, the work that was given last counts, even if it had been stored before.
     """
     attempts = record.attempts.of([sender])
     latest = max(attempt.seen for attempt in attempts)

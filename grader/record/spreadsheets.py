@@ -31,6 +31,7 @@ class Spreadsheets:
 
 
 def read_spreadsheets(record: Record, paths: InputPaths) -> Spreadsheets:
+    """Read the files, and compare their rows with those in the record, which is not changed."""
     recorded = record.decisions.rows()
     repairs = {e.decision.file: e.decision.attachment for e in recorded if e.decision.attachment}
     rows, present, away = [], set(), set()
@@ -41,6 +42,7 @@ def read_spreadsheets(record: Record, paths: InputPaths) -> Spreadsheets:
         else:
             note_gone(record, path)
             away.add(record.folder.path_to(path))
+    # For a recorded row, `step` is the row's id and `marker` is its file's path.
     ids, known = {row.id for row in rows}, {each.step for each in recorded}
     # A file has been renamed, or saved in another format, if its rows or its name live on.
     stems = {PurePosixPath(file).with_suffix("") for file in present}
@@ -59,6 +61,7 @@ def read_spreadsheets(record: Record, paths: InputPaths) -> Spreadsheets:
 
 
 def take_in_spreadsheets(record: Record, sheets: Spreadsheets) -> None:
+    """Record the files' rows as decisions, and take back those whose rows were deleted."""
     now, seen = datetime.now(UTC), set()
     for row in sheets.rows:
         if row.id not in seen:  # one marker may have begun from a copy of another's file
@@ -72,7 +75,7 @@ def take_in_spreadsheets(record: Record, sheets: Spreadsheets) -> None:
 
 
 def check_rows(record: Record, rows: Sequence[Adjustment], students: Sequence[Student]) -> None:
-    """Refuse the first row that cannot be meant. The record has taken the rows in."""
+    """Raise InputError for the first row that cannot be meant. Take the rows in before this."""
     if not rows:
         return
     course, directory = record.course(), Directory(students)

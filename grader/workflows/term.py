@@ -60,10 +60,10 @@ def term(
     Each assignment's record gets its students' allowances, so its own marks are the term's.
     """
     folder = TermFolder(out)
-    with _opened(file, hold=True) as (worked_out, records):
-        folder.refuse_overlap(assignment.folder for assignment in worked_out.assignments)
-        _give_allowances(file, worked_out, records, on_progress)
-        results = _results(worked_out)
+    with _open_term(file, hold=True) as (opened_term, records):
+        folder.refuse_overlap(assignment.folder for assignment in opened_term.assignments)
+        _give_allowances(file, opened_term, records, on_progress)
+        results = _results(opened_term)
     folder.write(file, results, term_page(results), statement_pages(results))
     return results, folder
 
@@ -75,8 +75,8 @@ def refresh_allowances(record: Record) -> None:
         return
     file = record.folder.path_from(stored)
     try:
-        with _opened(file, hold=False) as (worked_out, _):
-            allowances = allowances_of(worked_out).get(record.outline.assignment)
+        with _open_term(file, hold=False) as (opened_term, _):
+            allowances = allowances_of(opened_term).get(record.outline.assignment)
     except InputError as error:
         record.notices.append(
             f"Late days and standing extensions stay as `grader term` last gave them. {error} "
@@ -90,8 +90,11 @@ def refresh_allowances(record: Record) -> None:
 
 
 @contextmanager
-def _opened(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
-    """The term, and each assignment's record. With `hold`, no run may be under way in any."""
+def _open_term(file: Path, hold: bool) -> Iterator[tuple[Term, dict[str, Record]]]:
+    """The term, and each assignment's record by its id, open for the `with` block.
+
+    With `hold`, the folders are locked, and one whose grading did not finish is refused.
+    """
     settings = load_toml(file, TermFile)
     with ExitStack() as stack:
         assignments, records, folders = [], {}, set()
@@ -135,7 +138,7 @@ def rosters_of(
 def _give_allowances(
     file: Path, term: Term, records: dict[str, Record], on_progress: OnProgress
 ) -> None:
-    """Store them in each record, and say which of its marks that changes."""
+    """Store the term's allowances in each record, and report the marks that this changes."""
     for id, allowances in allowances_of(term).items():
         record, folder = records[id], records[id].folder
         earlier, path = record.settings.term_file.get(), folder.path_to(file)
@@ -158,7 +161,10 @@ def _results(term: Term) -> TermResults:
 
 
 def allowances_of(term: Term) -> dict[str, dict[str, Allowance]]:
-    """By assignment, and then by the student's id there, or in the term if they have no row."""
+    """Every student's allowance, by assignment and then by student.
+
+    A student goes by their id in the assignment's folder, or by that in the term if they have none.
+    """
     found: dict[str, dict[str, Allowance]] = {each.id: {} for each in term.assignments}
     for member in term.enrolment.members:
         for assignment, allowance, row in spend_late_days(term.settings, term.assignments, member):
@@ -172,20 +178,20 @@ def current_term(path: Path) -> tuple[TermResults, dict[str, Path]]:
     if TermFolder(path).exists():
         now, results = _as_last_written(path)
     else:
-        with _opened(path, hold=True) as (now, records):
+        with _open_term(path, hold=True) as (now, records):
             _give_allowances(path, now, records, ignore_progress)
             results = _results(now)
     return results, {each.id: each.folder for each in now.assignments}
 
 
 def _as_last_written(out: Path) -> tuple[Term, TermResults]:
-    """Refuse a term whose marks have changed since its folder was written."""
+    """The term from which a folder was written. Raises InputError if its marks have changed."""
     folder = TermFolder(out)
     stored = folder.read()
     file = folder.term_file(stored)
     if not file.is_file():
         raise InputError(f"{out} was made from {file}, which is gone. Run `grader term` again.")
-    with _opened(file, hold=True) as (now, records):
+    with _open_term(file, hold=True) as (now, records):
         results = _results(now)
         if _marks(results) != _marks(stored):
             raise InputError(

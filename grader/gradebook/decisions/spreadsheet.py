@@ -60,7 +60,7 @@ class Adjustment:
 
     @property
     def id(self) -> str:
-        """The same wherever the row stands, and however a spreadsheet respells its value."""
+        """A hash of what the row says, whatever its line and however its value is spelt."""
         decision = self.decision
         meaning = str(typed_value(decision.action, decision.value))
         fields = decision.model_dump(exclude={"value"}, exclude_defaults=True)
@@ -68,7 +68,7 @@ class Adjustment:
 
 
 def read_adjustments(path: Path, known_files: dict[str, str] | None = None) -> list[Adjustment]:
-    """Every faulty row is reported at once.
+    """The rows of an adjustments file. Raises InputError, listing the faulty rows.
 
     `known_files` has the hash of each repaired file that the record holds, by its path as a row
     gives it. It stands in for a file that is gone.
@@ -107,7 +107,9 @@ def as_row(decision: Decision) -> list[str]:
 def _find_columns(path: Path, sheet: Sheet) -> dict[str, int | None]:
     columns = {key: sheet.column(heading(key)) for key in AdjustmentRow.model_fields}
     unknown = [cell for n, cell in enumerate(sheet.header) if n not in columns.values()]
-    for key in (key for key in COLUMNS if columns[key] is None):
+    for key in COLUMNS:
+        if columns[key] is not None:
+            continue
         # A column that no row needs may be left out, but a misspelt one must not be ignored.
         if close := get_close_matches(key, [heading(cell) for cell in unknown], 1, 0.75):
             advice = f"Is {close[0]} meant to be it? {how_to_name(path, key)}"
@@ -128,12 +130,10 @@ def _describe(error: ValidationError, action: str) -> str:
 
 def _as_decision(row: AdjustmentRow) -> Decision:
     action, value = row.action, row.value
-    if bool(row.student) == (action == "void"):
-        raise ValueError(
-            "void is for everyone, so leave the student column empty"
-            if row.student
-            else "no student"
-        )
+    if action == "void" and row.student:
+        raise ValueError("void is for everyone, so leave the student column empty")
+    if action != "void" and not row.student:
+        raise ValueError("no student")
     if not value and action != "accept":
         raise ValueError(f"{action} needs a value")
     part, given = "", None
@@ -150,7 +150,7 @@ def _as_decision(row: AdjustmentRow) -> Decision:
             raise ValueError("the score cannot be negative")
     elif action in ("file", "repair"):
         value = value.replace("\\", "/")
-    typed_value(action, value)
+    typed_value(action, value)  # raises ValueError if the value does not suit the action
     return Decision(
         action=action,
         student=row.student.lstrip("'"),
@@ -166,6 +166,7 @@ def _as_decision(row: AdjustmentRow) -> Decision:
 def _with_file(
     repair: Decision, folder: Path, known_files: dict[str, str]
 ) -> tuple[Decision, bytes | None]:
+    """The repair with its file's name and hash, and the file's bytes unless the record has them."""
     path, content = folder / repair.value, None
     if path.is_file():
         if path.stat().st_size > MAX_KEPT:

@@ -73,7 +73,10 @@ class MutantsHost(Host):
         return outcomes
 
     def _try_solutions(self, session: Session, part: Part, tests: str) -> dict[str, Outcome]:
-        """One correct solution comes last, so that tests which fail after a while gain nothing."""
+        """Run the tests on the correct solutions and on each mistake. The outcomes are by case.
+
+        One correct solution comes last, so that tests which fail after a while gain nothing.
+        """
         mistakes = [case for case in part.hidden if case.name != PASSES_WHEN_CORRECT]
         *correct, last = part.hidden[0].input
         if _names_code(session.files[tests]):
@@ -94,6 +97,7 @@ class MutantsHost(Host):
         return {PASSES_WHEN_CORRECT: outcome, **outcomes}
 
     def _run_on(self, session: Session, tests: str, solution: Files, times: int = 1) -> Outcome:
+        """Run the tests on one solution, in a new sandbox, with `times` the usual time limits."""
         usual = session.limits(PYTEST_SECONDS)
         limits = usual._replace(
             cpu_seconds=times * usual.cpu_seconds,
@@ -157,6 +161,7 @@ def _names_code(source: str) -> bool:
 
 
 def _on_correct(outcome: Outcome, tests: str, files: Files) -> Outcome:
+    """The case's outcome, given how the tests went on a correct solution. They must pass."""
     report = Report.checked(outcome.value)
     if outcome.ending is not Ending.RETURNED or report is None:
         return _without_details(outcome)
@@ -181,7 +186,7 @@ def _on_correct(outcome: Outcome, tests: str, files: Files) -> Outcome:
 
 
 def _on_mistake(outcome: Outcome) -> Outcome:
-    """A mistake that makes the tests hang or crash is caught too."""
+    """The case's outcome, given how the tests went on a mistake. They must fail, hang or crash."""
     if outcome.ending is Ending.SANDBOX_LOST:
         return Outcome(outcome.ending)
     report = Report.checked(outcome.value)

@@ -67,20 +67,21 @@ def plan_push(
     withheld: Mapping[str, str] | None = None,
     on_progress: OnProgress = ignore_progress,
 ) -> Plan:
-    """`withheld` says whose marks to leave, by recipient, and why."""
+    """Compare each student's mark with what the destination has, and plan what to post.
+
+    `withheld` gives recipients whose marks must not be posted, with the reason for each. With
+    `zero_missing`, those who did not submit get 0 once they can no longer hand in.
+    """
     check_class_files(record)
     refresh_allowances(record)
     plan = Plan(destination, destination.column())
     history, standings = PushHistory(record, destination.address), destination.standings()
     withheld = {**news_since_grading(record, destination, on_progress), **(withheld or {})}
-    by_recipient: dict[str, list[Student]] = defaultdict(list)
-    for student in record.students.all():
-        if student.in_class:
-            ids = student.ids or {"username": student.id}  # a folder that no LMS named
-            by_recipient[destination.recipient(ids)].append(student)
+    by_recipient = _students_by_recipient(record, destination)
     strangers = [student for student in by_recipient.pop("", ()) if student.senders]
     plan.held |= {student.id: "they are not in the LMS's class list" for student in strangers}
-    may_give_zero = zero_missing and not strangers  # whose work could be an absent student's
+    # A stranger's work could be that of a student who seems not to have submitted.
+    may_give_zero = zero_missing and not strangers
     for recipient, (student, *rivals) in by_recipient.items():
         standing, mark = standings.get(recipient, Standing()), record.mark(student.id)
         why = withheld.get(recipient) or standing.refusal or student.unfetched
@@ -104,7 +105,18 @@ def plan_push(
     return plan
 
 
+def _students_by_recipient(record: Record, destination: Destination) -> dict[str, list[Student]]:
+    """The class, by who each student is at the destination. Those it does not know are under ""."""
+    by_recipient = defaultdict(list)
+    for student in record.students.all():
+        if student.in_class:
+            ids = student.ids or {"username": student.id}  # a folder that no LMS named
+            by_recipient[destination.recipient(ids)].append(student)
+    return by_recipient
+
+
 def _why_held(record: Record, mark: Mark, column: MarkColumn) -> str:
+    """Why the mark must not be posted yet, or nothing if it may be."""
     if mark.status != "graded" or mark.score is None:
         return why_not_final(row_of(mark, record.outline.version))
     if mark.days_late and mark.allowance.is_uncertain:
@@ -138,6 +150,7 @@ def _change_for(
 
 
 def _add(plan: Plan, history: PushHistory, change: Change) -> None:
+    """File the change in the plan: as held, as unchanged, or as one to post."""
     parcel = change.parcel
     if history.was_priced(parcel.recipient) and not parcel.is_priced:
         change = replace(change, parcel=replace(parcel, ends_waiver=True))
@@ -152,7 +165,7 @@ def _add(plan: Plan, history: PushHistory, change: Change) -> None:
 
 
 def _hold_uneven_teams(plan: Plan) -> None:
-    """Where one member's mark goes to all, it is posted only if it is right for all."""
+    """Where the LMS gives one member's mark to the whole team, hold it unless it suits them all."""
     teams = plan.column.shared_marks
     ours = {each.parcel.recipient: each.parcel.mark for each in (*plan.changes, *plan.unchanged)}
     marks: dict[str, set[float | None]] = defaultdict(set)

@@ -95,7 +95,9 @@ def take_roster(site: Site, asked_by: str) -> str:
 
 def _some(names: Iterable[str]) -> str:
     listed = list(names)
-    return ", ".join(listed[:10]) + (f" and {len(listed) - 10} more" if listed[10:] else "")
+    if len(listed) <= 10:
+        return ", ".join(listed)
+    return f"{', '.join(listed[:10])} and {len(listed) - 10} more"
 
 
 def _remember_services(site: Site, course: str, claims: Mapping[str, Any]) -> None:
@@ -154,6 +156,10 @@ def _enrol(site: Site, users: Sequence[LmsUser]) -> list[LmsUser]:
 
 
 def _tie(site: Site, user: LmsUser, known: LmsUser | None, may_add: bool) -> LmsUser | None:
+    """The user, with the person on the site whom they are, or None if there can be none.
+
+    `known` is the user as last stored. With `may_add`, a student who is not on the roster joins it.
+    """
     if known and known.account.is_staff == user.account.is_staff:
         return replace(known, role=user.role, name=user.name or known.name)
     if user.account.is_staff:
@@ -187,8 +193,10 @@ def _with_free_id(site: Site, user: LmsUser, id: str) -> LmsUser:
 
 
 def _student_for(site: Site, user: LmsUser) -> SiteStudent | None:
-    """By an id, and never by a name, which a user may change."""
-    for kind in filter(user.ids.__contains__, _KINDS):
+    """The student who has one of the user's ids. A name is never used: a user can change it."""
+    for kind in _KINDS:
+        if kind not in user.ids:
+            continue
         # An LMS's "sourced id" is a student number in one place, and a username in another.
         for roster_kind in dict.fromkeys((kind, "username")):
             found = site.overview.students(id_tag(roster_kind, user.ids[kind]), slice(0, 2))
@@ -198,7 +206,7 @@ def _student_for(site: Site, user: LmsUser) -> SiteStudent | None:
 
 
 def _write_roster(site: Site) -> None:
-    """Nobody who is in the class is dropped: that is for the instructor to decide."""
+    """Write the class and the LMS's students as the roster. Only the instructor drops anyone."""
     people = {}
     for student in site.overview.students("all", slice(0, 1_000_000)):
         people[student.id] = (student.name, student.ids)
