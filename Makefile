@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/grader demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile -rs -m "not lengthy and not slow"
+	$(BIN)/pytest -n auto --dist loadfile -rs -m "not lengthy"
 
 test-all: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile -rs

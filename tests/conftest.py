@@ -42,13 +42,13 @@ def pytest_runtest_setup(item):
         ("browser", chromium, "Chromium"),
     ):
         if item.get_closest_marker(marker) and not present():
-            _cannot_run_without(what)
+            cannot_run_without(what)
     for marker in item.iter_markers("tool"):
         if not shutil.which(marker.args[0]):
-            _cannot_run_without(marker.args[0])
+            cannot_run_without(marker.args[0])
 
 
-def _cannot_run_without(what):
+def cannot_run_without(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 

@@ -11,5 +11,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - uses: mamba-org/setup-micromamba@v2
       - name: Lint, test, and run grader verify
         run: .ci/run

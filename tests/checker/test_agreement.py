@@ -71,13 +71,10 @@ def passes(folder, *command):
 
 
 @pytest.mark.parametrize("id", COURSE.ids())
-@pytest.mark.parametrize(
-    "every", [False, pytest.param(True, marks=[pytest.mark.slow, pytest.mark.docker])]
-)
-def test_check_pytest_and_grade_agree_on_each_public_case(id, every, tmp_path):
+def test_check_pytest_and_grade_agree_on_each_public_case(id, tmp_path):
     assignment = COURSE.assignment(id)
     right, wrong = [*assignment.accepted().values()], [m.files for m in assignment.mistakes()]
-    solutions = right + wrong if every else wrong[:1]
+    solutions = [right[0], wrong[0], wrong[-1]]
 
     def compare(numbered):
         number, files = numbered
@@ -94,7 +91,7 @@ def test_check_pytest_and_grade_agree_on_each_public_case(id, every, tmp_path):
                 assert tested["test_public_cases", f"test_{part}[{name}]"] is passed, (number, name)
         return len(cases)
 
-    with building(assignment, SandboxType.DOCKER if every else SandboxType.LOCAL) as built:
+    with building(assignment, SandboxType.LOCAL) as built:
         bundle = bundles.handout(built)
         assert min(in_parallel(compare, enumerate(solutions))) >= 10
 

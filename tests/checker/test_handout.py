@@ -158,7 +158,7 @@ def test_a_handout_that_has_been_worked_in_is_not_overwritten(grader, course, tm
     assert (tmp_path / "h/sums.py").read_text() == RIGHT
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+@pytest.mark.tool("actionlint")
 def test_the_workflows_pass_actionlint(home):
     workflows = [*home.glob(".github/workflows/*"), *ROOT.glob(".github/workflows/*")]
     assert len(workflows) == 2

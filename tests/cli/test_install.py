@@ -59,7 +59,6 @@ def test_demo_and_grade_work_outside_the_checkout(source, tmp_path, course):
     assert grades(empty / "out") == {"student-01": ("100", "graded")}
 
 
-@pytest.mark.slow
 def test_the_demo_works_with_the_lowest_versions_that_are_allowed(tmp_path):
     venv.create(tmp_path / "venv", symlinks=True)
     lowest = ("--resolution", "lowest-direct", "--python", tmp_path / "venv/bin/python")

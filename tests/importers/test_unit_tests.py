@@ -107,7 +107,7 @@ def junit_5_passed(name, said):
             JUNIT_4,
             "org.junit.runner.JUnitCore",
             junit_4_passed,
-            marks=[has(f"{JARS}/junit4.jar"), pytest.mark.slow],
+            marks=[has(f"{JARS}/junit4.jar"), pytest.mark.lengthy],
             id="4",
         ),
         pytest.param(
@@ -158,7 +158,7 @@ def test_a_googletest_class_gets_its_verdicts(grader, tmp_path):
     assert [results[name]["score"] for name in work] == [10, 3, 0, 0]
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.tool("g++")
 @has("/usr/include/catch2/catch.hpp")
 def test_a_crash_under_catch2_fails_only_its_own_test(grader, tmp_path):

@@ -74,7 +74,7 @@ def test_a_new_kind_is_built_and_verified(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "sandbox", ["local", pytest.param("docker", marks=[pytest.mark.docker, pytest.mark.slow])]
+    "sandbox", ["local", pytest.param("docker", marks=[pytest.mark.docker, pytest.mark.lengthy])]
 )
 def test_a_new_kind_is_graded_and_reported(run, tmp_path, sandbox):
     submissions = {

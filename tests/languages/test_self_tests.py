@@ -13,7 +13,7 @@ TOOLS = {"JavaScript": ("node",), "R": ("Rscript",), "Rust": ("rustc",), "SQL": 
 
 
 @pytest.mark.docker
-@pytest.mark.slow
+@pytest.mark.lengthy
 @pytest.mark.parametrize("name", TOOLS)
 def test_a_language_works_in_an_image_of_this_machines_tools(name):
     (language,) = (each for each in PROGRAM_LANGUAGES if each.name == name)

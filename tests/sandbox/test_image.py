@@ -17,6 +17,7 @@ from grader.sandbox.recipe import Recipe
 from grader.session.installed import OWN_PYTHON
 from grader.session.local import LocalSandbox
 from grader.session.session import Session
+from tests.conftest import cannot_run_without
 from tests.samples import suite_of
 
 ROOMY = Limits(cpu_seconds=10, wall_seconds=10)
@@ -60,13 +61,13 @@ def test_the_local_sandbox_has_pytest_but_not_the_graders_other_libraries():
     )
 
 
-@pytest.mark.parametrize("version", ["3.10", pytest.param("3.13", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("version", ["3.10", pytest.param("3.13", marks=pytest.mark.lengthy)])
 @pytest.mark.parametrize("kind", CASE_SETS)
 def test_code_runs_on_the_chosen_python(kind, version, monkeypatch):
     for other in filter(None, os.environ.get("OTHER_PYTHONS", "").split(os.pathsep)):
         monkeypatch.setenv("PATH", os.path.dirname(other), prepend=os.pathsep)
     if not find_python(version):
-        pytest.skip(f"needs Python {version}")
+        cannot_run_without(f"Python {version}")
     with closing(LocalExecutor(kind, Recipe(python=version), ROOMY)) as here:
         ran = evaluate(here.sandbox, "sys, pytest", "'%d.%d' % sys.version_info[:2]")
         assert (here.python, ran) == (version, version)

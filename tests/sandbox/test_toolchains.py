@@ -21,6 +21,7 @@ from grader.sandbox.recipe import Recipe
 from grader.sandbox.rootfs import RootFileSystem, shared_libraries
 from grader.sandbox.toolchains import add_toolchain, find_toolchain
 from grader.session.session import Session
+from tests.conftest import cannot_run_without
 from tests.samples import suite_of, write
 
 pytestmark = pytest.mark.lengthy
@@ -74,13 +75,12 @@ def shell(recipe, command, name="empty", source=""):
             "g++ main.cpp && ./a.out",
             "caught",
             id="c++",
-            marks=pytest.mark.slow,
         ),
     ],
 )
 def test_a_student_can_compile_and_run(tools, name, source, command, printed):
     if not all(map(shutil.which, tools)):
-        pytest.skip(f"needs {tools}")
+        cannot_run_without(tools)
     assert shell(Recipe(tools=tools, executes=True), command, name, source) == printed
 
 

@@ -8,7 +8,7 @@ from grader.marking.score import mark
 from grader.sandbox.executor import SandboxType
 from tests.kinds.pytest.test_exercises import plain_verdicts
 
-pytestmark = pytest.mark.slow  # they need pip
+pytestmark = pytest.mark.lengthy  # they need pip
 PANDAS = 'packages = ["pandas"]\n'
 SANDBOXES = [SandboxType.LOCAL, pytest.param(SandboxType.DOCKER, marks=pytest.mark.docker)]
 

@@ -83,14 +83,9 @@ def plain(tmp_path_factory):
     return lambda name: common.get(name) or verdicts([name], PACKAGES[name])[name]
 
 
-def marks_of(name, kind):
-    in_docker = [pytest.mark.docker, pytest.mark.slow] * (kind is SandboxType.DOCKER)
-    return [*in_docker, pytest.mark.slow] if name in PACKAGES else in_docker  # it needs pip
-
-
+@pytest.mark.parametrize("name", EXERCISES)
 @pytest.mark.parametrize(
-    ("name", "kind"),
-    [pytest.param(n, k, marks=marks_of(n, k)) for k in SandboxType for n in EXERCISES],
+    "kind", [SandboxType.LOCAL, pytest.param(SandboxType.DOCKER, marks=pytest.mark.docker)]
 )
 def test_an_exercise_is_marked_as_plain_pytest_marks_it(name, kind, build, plain):
     tests, right, wrong = files_of(name)

@@ -132,7 +132,7 @@ def test_plain_pytest_allows_every_habit(tmp_path):
 @pytest.mark.parametrize(
     "kind",
     [
-        pytest.param(SandboxType.LOCAL, marks=pytest.mark.slow),
+        SandboxType.LOCAL,
         pytest.param(SandboxType.DOCKER, marks=pytest.mark.docker),
     ],
 )

@@ -65,7 +65,7 @@ def test_a_test_finds_the_module_as_the_last_one_left_it(run):
     assert endings(run(source)) == ["returned", "rejected", "rejected", "returned"]
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 def test_a_tests_own_timeout_is_kept_and_the_rest_still_run(build):
     tests = TESTS.replace("def test_first", "@pytest.mark.timeout(2)\ndef test_first")
     built = build({"work.py": SOLUTION}, {"test_work.py": tests})
