@@ -2,15 +2,18 @@
 
 import csv
 import os
+import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from textwrap import dedent, indent
 
 from grader import Case
 from grader.marking.run import run_submission
 from grader.marking.score import mark
 from grader.model.suite import Group, Limits, Part, Suite
+from grader.sandbox.containers import LABEL, connect
 
 LIMITS = Limits(cpu_seconds=0.3, wall_seconds=0.3, memory_mb=64, processes=8, scratch_mb=2)
 RIGHT = (
@@ -82,6 +85,12 @@ def start(*arguments, env=None, **options):
         env=os.environ | (env or {}),
         **options,
     )
+
+
+def containers_of(process):
+    with closing(connect()) as client:
+        owner = f"{LABEL}={socket.gethostname()}:{process.pid}"
+        return client.api.containers(all=True, filters={"label": owner})
 
 
 def wait_until(condition, seconds=120):

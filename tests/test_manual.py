@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from grader.cli.app import app
+from grader.cli.commands import app
 from tests.conftest import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

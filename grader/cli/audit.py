@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grader.cli.printing import confirm
 from grader.errors import InputError
 from grader.model.text import counted, points, printable
 
@@ -125,7 +126,7 @@ def _add(graded: GradedClass, gap: Gap, folder: Path, yes: bool) -> None:
     for before, after in addition.changes:
         line = f"  {before.student.id}: {points(before.score or 0)} -> {points(after.score or 0)}"
         print(printable(line + (", to review" if after.reasons and not before.reasons else "")))
-    if not yes and not (sys.stdin.isatty() and typer.confirm(f"Add it to {addition.path}?")):
+    if not yes and not (sys.stdin.isatty() and confirm(f"Add it to {addition.path}?")):
         print("Nothing was added. Give --yes to add it without being asked.")
         return
     addition.write()

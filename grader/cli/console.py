@@ -3,17 +3,13 @@
 import gc
 import shlex
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
-from rich.progress import Progress as ProgressBar
-
+from grader.activities import Activity, doing
 from grader.cli.options import Exit
 from grader.gradebook.rows import only_unmarked
 from grader.marking.ci import Check, write_for_ci
@@ -22,27 +18,20 @@ from grader.model.text import counted, points, printable
 from grader.workflows.grade.run import GradedClass
 from grader.workflows.progress import Caution, Counted, Notice, OnProgress, Progress, StudentsGraded
 
-LOG_SECONDS = 15  # between the lines that stand for a bar in a log
-
 
 @contextmanager
 def showing_progress() -> Iterator[OnProgress]:
-    """A callback for a workflow. It draws a bar on a terminal, and writes a few lines to a log."""
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    hidden = not sys.stderr.isatty()
-    bar = ProgressBar(*columns, console=Console(stderr=True), transient=True, disable=hidden)
-    task, last_line = bar.add_task(""), time.monotonic()
+    """A callback for a workflow. It prints notices, and hands counts to the status line."""
+    counts: dict[str, Activity] = {}  # those that are under way, by name
 
-    def count(activity: str, done: int, total: int) -> None:
-        nonlocal last_line
-        bar.update(task, description=activity, completed=done, total=total)
-        if done >= total:
-            bar.stop()
-        else:
-            bar.start()
-        if hidden and 0 < done < total and time.monotonic() > last_line + LOG_SECONDS:
-            print(f"{activity}: {done} of {total}", file=sys.stderr)
-            last_line = time.monotonic()
+    def count(name: str, done: int, total: int) -> None:
+        if name not in counts or done >= total:
+            counting.close()
+            counts.clear()
+        if done < total:
+            if name not in counts:
+                counts[name] = counting.enter_context(doing(name))
+            counts[name].done, counts[name].total = done, total
 
     def show(progress: Progress) -> None:
         match progress:
@@ -59,10 +48,8 @@ def showing_progress() -> Iterator[OnProgress]:
             case Counted(activity, done, total):
                 count(activity, done, total)
 
-    try:
+    with ExitStack() as counting:
         yield show
-    finally:
-        bar.stop()
 
 
 def finish_grading(

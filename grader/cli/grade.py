@@ -11,6 +11,7 @@ from grader.cli.export import export
 from grader.cli.lms import login, push
 from grader.cli.options import SandboxName
 from grader.cli.similarity import similarity
+from grader.cli.status import waiting
 from grader.cli.term import term
 from grader.errors import InputError
 
@@ -129,7 +130,8 @@ def grade(
     )
     with showing_progress() as show:
         if watch:
-            workflow.watch(assignment, sources, out, inputs, run_options, every, show)
+            with waiting():
+                workflow.watch(assignment, sources, out, inputs, run_options, every, show)
             return
         graded = workflow.grade(assignment, sources, out, inputs, run_options, show)
     code = finish_grading(graded, fail_under, junit, summary)

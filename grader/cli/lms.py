@@ -1,13 +1,16 @@
 """The `login` and `push` commands, which talk to Moodle and Canvas."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grader.activities import doing
 from grader.cli.options import Exit
 from grader.cli.printing import say, say_list
+from grader.cli.status import waiting
 from grader.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,11 +41,14 @@ def login(
     from grader.workflows import login as workflow
 
     def open_page(address: str) -> None:
+        in_browser.enter_context(waiting())
         print(f"Open this page, and let the grader in:\n{address}", flush=True)
         if sys.stdin.isatty():
             webbrowser.open(address)
 
-    say(f"Signed in to {workflow.login(url, port, _ask, open_page)}. The token is in your keyring.")
+    with doing("Signing in"), ExitStack() as in_browser:
+        site = workflow.login(url, port, _ask, open_page)
+    say(f"Signed in to {site}. The token is in your keyring.")
 
 
 def push(
@@ -111,6 +117,7 @@ def _print_outcome(plan: "Plan", pushed: "Pushed") -> None:
         say(f"{pushed.untried} more were not tried.")
 
 
+@waiting()
 def _ask(question: str, is_secret: bool = False) -> str:
     """From the terminal, or else a line of standard input. The end of the input is no answer."""
     from getpass import getpass

@@ -11,6 +11,7 @@ import typer
 
 from grader.cli import options
 from grader.cli.options import Exit
+from grader.cli.printing import confirm
 from grader.cli.site import DEFAULT_PORT, serve
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _offer_the_site(prepared: "Demo", ids: list[str]) -> None:
         print(f"  {each.role + ':':<12}{each.link}", flush=True)
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(typer.Abort):
-            if typer.confirm("Start the site now?", default=True):
+            if confirm("Start the site now?", default=True):
                 serve(term_file, port, sandbox=options.SandboxName(prepared.sandbox.value))
 
 

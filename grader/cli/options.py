@@ -12,7 +12,6 @@ class Exit(IntEnum):
     CHECK_FAILED = 1
     BAD_INPUT = 2
     FAULT = 3
-    INTERRUPTED = 130
 
 
 class SandboxName(StrEnum):

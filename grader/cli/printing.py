@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+import typer
+
+from grader.cli.status import waiting
+
 
 def say(line: str) -> None:
     from grader.model.text import printable
@@ -15,3 +19,8 @@ def say_list(heading: str, lines: Sequence[object]) -> None:
         say(heading)
     for line in lines:
         say(f"  {line}")
+
+
+@waiting()
+def confirm(question: str, default: bool = False) -> bool:
+    return typer.confirm(question, default)

@@ -1,9 +1,12 @@
 """The `review` command: it serves the marking page of `web/`. `app.py` registers it."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from grader.cli.status import waiting
 
 
 def review(
@@ -47,13 +50,15 @@ def review(
         print(f"warning: {notice}", file=sys.stderr)
 
     def announce(address: str) -> None:
+        serving.enter_context(waiting())
         print(address, flush=True)
         print(f"Marking {desk.outline.assignment} as {desk.marker}. Ctrl-C stops.", flush=True)
         if not no_browser:
             # A browser that runs in the terminal returns only when it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    serve(desk, port, announce)
+    with ExitStack() as serving:
+        serve(desk, port, announce)
 
 
 COMMANDS = (review,)

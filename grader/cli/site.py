@@ -1,5 +1,6 @@
 """The `serve` and `invite` commands, for the course site of `web/site/`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from grader.cli import options
 from grader.cli.options import SandboxName
+from grader.cli.status import waiting
 
 DEFAULT_PORT = 8000
 TermPath = Annotated[Path, typer.Argument(metavar="TERM", help="The term file.")]
@@ -48,11 +50,14 @@ def serve(
     from grader.workflows.site.worker import WorkerOptions
 
     def announce(address: str) -> None:
+        serving.enter_context(waiting())
         print(address, flush=True)
         print(f"Serving {term}. Ctrl-C stops.", flush=True)
 
     root = find_course(course).root if course else None
-    app.serve(term, port, url, WorkerOptions(root, SandboxType(sandbox), jobs, scheduler), announce)
+    worker = WorkerOptions(root, SandboxType(sandbox), jobs, scheduler)
+    with ExitStack() as serving:
+        app.serve(term, port, url, worker, announce)
 
 
 def invite(

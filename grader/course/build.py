@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from grader.activities import doing
 from grader.authoring import Case
 from grader.course.added_cases import with_added_cases
 from grader.course.draft import draft_suite
@@ -118,6 +119,7 @@ def building(
         yield BuiltAssignment(assignment, suite, executor, cache, jobs)
 
 
+@doing("Building the assignment")
 def _build_suite(runner: CourseRunner) -> Suite:
     draft = draft_suite(runner.assignment, runner.executor.python)
     for builder, context in runner.builders():
@@ -125,6 +127,7 @@ def _build_suite(runner: CourseRunner) -> Suite:
     return _with_expected(runner, with_added_cases(runner.assignment, draft))
 
 
+@doing("Running the reference solution")
 def _with_expected(runner: CourseRunner, draft: Suite) -> Suite:
     """Fill in each case's expected output, by running the reference."""
     assignment = runner.assignment

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from grader.activities import doing
 from grader.checker.folder import AUTHORS_CODE, CASES_FILE
 from grader.checker.known import MISTAKES_FILE, POOL_FILE
 from grader.course.build import BuiltAssignment
@@ -39,6 +40,7 @@ _TEMPLATES = Environment(
 )
 
 
+@doing("Making the handout")
 def handout(built: BuiltAssignment) -> Bundle:
     """What students get. Of the cases and tests, only what `public_only` keeps goes in."""
     suite = built.suite.public_only()
@@ -65,6 +67,7 @@ def handout(built: BuiltAssignment) -> Bundle:
     return built.assignment.recipe.data_files() | theirs | _rendered(suite, ours) | checker
 
 
+@doing("Making the autograder")
 def autograder(built: BuiltAssignment) -> Bundle:
     """What Gradescope gets: the hidden cases too. Only follow-through needs the reference."""
     if built.assignment.is_all_manual:

@@ -7,6 +7,7 @@ cache, so a mistake is run again only after it, or the cases, have changed.
 from collections.abc import Collection
 from dataclasses import replace
 
+from grader.activities import doing
 from grader.course.build import BuiltAssignment
 from grader.course.folder import Mistake
 from grader.course.rivals import rivals_of
@@ -17,6 +18,7 @@ from grader.model.suite import digest
 from grader.sandbox.parallel import in_parallel
 
 
+@doing("Running the known mistakes")
 def known_mistakes(
     built: BuiltAssignment, parts: Collection[str] | None = None
 ) -> list[KnownMistake]:

@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from grader.activities import doing
 from grader.course import bundles
 from grader.course.build import BuiltAssignment
 from grader.model import statements as syntax
@@ -39,6 +40,7 @@ class Leaks:
     notes: list[str] = field(default_factory=list)  # what may well be an example
 
 
+@doing("Searching the handout for hidden values")
 def find_leaks(built: BuiltAssignment, bundle: bundles.Bundle) -> Leaks:
     secrets, leaks, reported = _secrets(built), Leaks(), set()
     shared, files = built.assignment.settings.shared, _searched(bundle)

@@ -50,15 +50,17 @@ def new_assignment(root: Path, id: str) -> list[Path]:
 
 
 @contextmanager
-def all_or_nothing(root: Path, id: str) -> Iterator[None]:
-    """If adding the assignment fails or is interrupted, remove the folders that were made."""
+def all_or_nothing(root: Path, id: str, keep: bool = False) -> Iterator[None]:
+    """Remove the folders that were made, if the block is interrupted, or fails without `keep`."""
     _check_id(id)
     own = [*(root / home / id for home in HOMES), root / "schemas", root / ".grader"]
     new = [folder for folder in own if not folder.exists()]
     new_homes = [root / home for home in HOMES if not (root / home).exists()]
     try:
         yield
-    except BaseException:
+    except BaseException as error:
+        if keep and isinstance(error, Exception):
+            raise
         for folder in new:
             shutil.rmtree(folder, ignore_errors=True)
         for folder in new_homes:

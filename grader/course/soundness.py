@@ -7,6 +7,7 @@ code, which is run and marked like any submission. So a refusal always names cod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from grader.activities import doing
 from grader.course.build import BuiltAssignment, building
 from grader.course.folder import Assignment
 from grader.errors import InputError
@@ -134,6 +135,7 @@ def _sample(part: Part) -> Part:
     return replace(part, public=part.public[:SAMPLE_SIZE])
 
 
+@doing("Checking that every part needs work")
 def _try(built: BuiltAssignment, parts: Sequence[Part]) -> list[TrivialPass]:
     passes = []
     for builder, context in built.runner.builders():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from grader.activities import doing
 from grader.authoring import Picture
 from grader.course import bundles, soundness
 from grader.course.build import BuiltAssignment
@@ -44,7 +45,11 @@ def verify(built: BuiltAssignment) -> list[Check]:
     def perform(title: str) -> tuple[str, list[str]]:
         return title, [message for check in checks[title] for message in check()]
 
-    messages = dict(in_parallel(perform, checks, built.jobs))
+    messages = {}
+    with doing(f"Checking {built.suite.id}", total=len(checks)) as checking:
+        for title, found in in_parallel(perform, checks, built.jobs):
+            messages[title] = found
+            checking.done += 1
     # These come last, since any mistake can be taken for any other.
     known = known_mistakes(built)
     for mistake in known:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from docker import DockerClient
 from docker.errors import APIError, DockerException
 
+from grader.activities import doing
 from grader.errors import GraderFault, InputError
 from grader.languages import JAVA
 from grader.model.suite import digest
@@ -110,9 +111,9 @@ def _local_python(client: DockerClient, version: str | None) -> Interpreter | No
 def _local_base(client: DockerClient, python: Interpreter, toolchain: Toolchain) -> Base:
     tag = base.local_base_tag(python, toolchain)
     if not has_image(client, tag):
-        if names := ", ".join(toolchain.names):
-            print(f"Copying {names} into an image, once ...", file=sys.stderr, flush=True)
-        with tempfile.NamedTemporaryFile(suffix=".tar") as file:
+        names = ", ".join(["Python", *toolchain.names])
+        copying = doing(f"Copying {names} into an image, once")
+        with copying, tempfile.NamedTemporaryFile(suffix=".tar") as file:
             base.write_local_base(file, python, toolchain)
             file.flush()
             repository, version = tag.split(":")
@@ -122,7 +123,8 @@ def _local_base(client: DockerClient, python: Interpreter, toolchain: Toolchain)
 
 def _pulled(client: DockerClient, tag: str, remedy: str) -> Base:
     try:
-        image = client.images.get(tag) if has_image(client, tag) else client.images.pull(tag)
+        with doing(f"Fetching the image {tag}"):
+            image = client.images.get(tag) if has_image(client, tag) else client.images.pull(tag)
     except DockerException as error:
         raise GraderFault(
             f"The base image {tag} is not on this engine and could not be pulled: {error}\n{remedy}"

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -191,8 +192,9 @@ class DockerSandbox:
             self._refuse_if_closed()
             self._starting += 1
         try:
-            with _faults("starting a container"):
-                return self._start()
+            # In a thread, where Ctrl-C cannot come between making a container and noting its id.
+            with _faults("starting a container"), ThreadPoolExecutor(1) as apart:
+                return apart.submit(self._start).result()
         finally:
             with self._changed:
                 self._starting -= 1

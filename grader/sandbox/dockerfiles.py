@@ -4,7 +4,6 @@
 """
 
 import io
-import sys
 import tarfile
 import tempfile
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from typing import IO
 from docker import DockerClient
 from docker.errors import APIError, BuildError, ImageNotFound
 
+from grader.activities import doing
 from grader.errors import GraderFault, InputError
 from grader.model.suite import digest
 from grader.sandbox.rootfs import readable_by_all
@@ -37,6 +37,7 @@ def has_image(client: DockerClient, tag: str) -> bool:
     return True
 
 
+@doing("Building the sandbox's image, once")
 def build_image(
     client: DockerClient, text: str, arguments: Mapping[str, str], files: ImageFiles, tag: str
 ) -> None:
@@ -57,9 +58,9 @@ def build_authors_image(client: DockerClient, context: Mapping[str, bytes]) -> s
     hashed = digest({name: content.hex() for name, content in context.items()})
     tag = f"grader-base:{hashed[:16]}"
     if not has_image(client, tag):
-        print("Building the assignment's Dockerfile, once ...", file=sys.stderr, flush=True)
         try:
-            _build(client, context, tag, {}, "default")
+            with doing("Building the assignment's Dockerfile, once"):
+                _build(client, context, tag, {}, "default")
         except (BuildError, APIError) as error:
             said = _last_words(error) if isinstance(error, BuildError) else error.explanation
             raise InputError(f"The assignment's Dockerfile does not build: {said}") from error

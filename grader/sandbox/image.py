@@ -10,6 +10,7 @@ from pathlib import Path
 
 from docker import DockerClient
 
+from grader.activities import doing
 from grader.errors import InputError
 from grader.model.suite import digest
 from grader.sandbox import base
@@ -37,6 +38,7 @@ _ACCOUNTS = {
 }
 
 
+@doing("Preparing the sandbox")
 def ensure_image(client: DockerClient, recipe: Recipe) -> str:
     """The tag of the image for a recipe, built now if the engine does not have it."""
     chosen = choose_base(client, recipe)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from grader.activities import doing
 from grader.errors import GraderFault, InputError
 from grader.session.installed import OWN_PYTHON, Interpreter, packages_folder
 
@@ -27,7 +28,8 @@ def install(packages: tuple[str, ...], target: Interpreter | tuple[str, str] = O
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 partial = Path(scratch, folder.name)
-                _pip([*_command(target), "--target", str(partial), "--", *packages], packages)
+                with doing(f"Installing {', '.join(packages)}"):
+                    _pip([*_command(target), "--target", str(partial), "--", *packages], packages)
                 shutil.rmtree(partial / "bin", ignore_errors=True)
                 partial.rename(folder)
     return folder
@@ -46,7 +48,6 @@ def _command(target: Interpreter | tuple[str, str]) -> list[str]:
 
 def _pip(arguments: list[str], packages: tuple[str, ...]) -> None:
     names = ", ".join(packages)
-    print(f"Installing {names} ...", file=sys.stderr, flush=True)
     # Environments that uv makes have no pip, but Python ships one.
     bundled = [] if find_spec("pip") else _bundled_pip()
     try:

@@ -6,6 +6,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 
+from grader.activities import doing
 from grader.model.ending import Ending
 from grader.model.suite import Limits, Suite, digest
 from grader.runner import calls
@@ -104,6 +105,7 @@ PROBES = (
 )
 
 
+@doing("Trying the sandbox's limits")
 def try_limits(sandbox: DockerSandbox) -> dict[str, bool]:
     """Whether each probe's limit holds, in a sandbox that was opened with LIMITS."""
     suite, held = Suite("doctor", "", "probe.py", (), limits=LIMITS), {}

@@ -67,15 +67,15 @@ class LocalChannel:
     def __init__(
         self, data: Path | None, paths: list[str], executable: str, tools: Path | None
     ) -> None:
-        self._held = contextlib.ExitStack()
+        self.held = contextlib.ExitStack()  # what to undo once the supervisor has ended
         folder = Path(
-            self._held.enter_context(
+            self.held.enter_context(
                 tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
             )
         )
         scratch = folder / "scratch"
         scratch.mkdir()
-        uid = _claim_uid(self._held) if can_change_user() else None
+        uid = _claim_uid(self.held) if can_change_user() else None
         if uid is not None:
             for path, mode in ((folder, 0o710), (scratch, 0o1770)):
                 os.chown(path, 0, uid)
@@ -120,17 +120,21 @@ class LocalChannel:
         except queue.Empty as error:
             raise GraderFault("The local sandbox stopped answering. Run this again.") from error
 
-    def close(self) -> None:
+    def hang_up(self) -> None:
+        """The supervisor ends when its input does. Any thread may call this."""
         assert self._process.stdin
         with contextlib.suppress(OSError):
             self._process.stdin.close()
+
+    def close(self) -> None:
+        self.hang_up()
         try:
             self._process.wait(2)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
         with contextlib.suppress(RecursionError):  # folders nested past what Python can remove
-            self._held.close()
+            self.held.close()
 
     def _read(self) -> None:
         assert self._process.stdout
@@ -159,6 +163,7 @@ class LocalSandbox:
         if common := common_library_folder():
             self._paths.append(str(common))
         self._closed = False
+        self._channels: set[LocalChannel] = set()  # those that are open
         self._executable = python.executable
         self.python = python.version
         files = sorted(path for path in data.rglob("*") if path.is_file()) if data else []
@@ -170,9 +175,12 @@ class LocalSandbox:
     def start(self) -> LocalChannel:
         self.check()
         try:
-            return LocalChannel(self.data, self._paths, self._executable, self._tools)
+            channel = LocalChannel(self.data, self._paths, self._executable, self._tools)
         except OSError as error:
             raise GraderFault(f"The local sandbox could not start: {error}") from error
+        self._channels.add(channel)
+        channel.held.callback(self._channels.discard, channel)
+        return channel
 
     def check(self) -> None:
         if self._closed:
@@ -180,3 +188,5 @@ class LocalSandbox:
 
     def close(self) -> None:
         self._closed = True
+        for channel in self._channels.copy():
+            channel.hang_up()

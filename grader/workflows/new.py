@@ -1,7 +1,6 @@
 """Adds an assignment to a course. `grader new` calls it, on the host."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -109,8 +108,7 @@ def new_from_tests(
     course: Course, id: str, given: AuthorFiles, format: Format, keep: bool = False
 ) -> ImportedTests:
     """Make an assignment of existing tests. On `SolutionFails`, its files stay only if `keep`."""
-    cleanup = nullcontext() if keep else all_or_nothing(course.root, id)
-    with cleanup, TemporaryDirectory() as work:
+    with all_or_nothing(course.root, id, keep), TemporaryDirectory() as work:
         conversion = format.convert(given, Path(work).resolve())
         if isinstance(conversion, CommandSuite):
             return _new_from_command(course, id, conversion)
@@ -149,7 +147,7 @@ def new_from_io(
 
     The sentences name the cases that need no work.
     """
-    with nullcontext() if keep else all_or_nothing(course.root, id):
+    with all_or_nothing(course.root, id, keep):
         draft = write_from_io(course, id, folder, solutions, options)
         try:
             suite = fit_limits(course, draft)

@@ -1,7 +1,6 @@
 """Adds an assignment in which students' own tests are marked. `grader new` calls it."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from grader.course.build import building
@@ -39,7 +38,7 @@ def new_with_student_tests(
         raise InputError("Give --student-tests FILE with --solution FILE.")
     if marks_solution and model.name in find_test_files(given.tests):
         raise InputError(f"Your own tests have the name {model.name} too. Rename one of the two.")
-    with nullcontext() if keep else all_or_nothing(course.root, id):
+    with all_or_nothing(course.root, id, keep):
         if marks_solution:
             solutions, packages = given.solutions, given.packages
             new_from_pytest(

@@ -4,15 +4,13 @@ import json
 import os
 import resource
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import closing
 
 import pytest
 
-from grader.sandbox.containers import LABEL, connect
-from tests.samples import RIGHT, distinct, grades, start, wait_until, write_class
+from tests.samples import RIGHT, containers_of, distinct, grades, start, wait_until, write_class
 from tests.workflows.relay import Relay
 
 pytestmark = [pytest.mark.docker, pytest.mark.lengthy]
@@ -22,12 +20,6 @@ SLEEPS = RIGHT.replace("return 2 * number", "import time; time.sleep(9)")
 
 def right_marks(count):
     return {f"student-{n:02}": ("100" if n % 3 else "40", "graded") for n in range(count)}
-
-
-def containers_of(process):
-    with closing(connect()) as client:
-        owner = f"{LABEL}={socket.gethostname()}:{process.pid}"
-        return client.api.containers(all=True, filters={"label": owner})
 
 
 @pytest.fixture

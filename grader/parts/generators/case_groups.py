@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from grader.activities import doing
 from grader.authoring import Case
 from grader.errors import InputError
 from grader.model.suite import Group, Part, digest
@@ -15,6 +16,7 @@ from grader.parts.generators import generate
 from grader.parts.generators.generate import CASE_SETS, Generated
 
 
+@doing("Making cases")
 def generated_cases(assignment: AssignmentFiles, parts: Sequence[str]) -> dict[str, Generated]:
     """Run the generators afresh."""
     # The template has the same name as the reference, which must be found first.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from grader.activities import doing
 from grader.course.pools import Pools
 from grader.feedback.counterexamples import counterexamples
 from grader.model.outcome import Outcome, Run
@@ -49,6 +50,7 @@ class PartAudit:
     unlisted: int  # students who are wrong only on inputs past MAX_GAPS, or only now and then
 
 
+@doing("Trying small examples on the class")
 def audit_part(graded: GradedClass, part: Part) -> PartAudit:
     """Search the part's pool of small examples on all the work that has full marks for it.
 

@@ -6,6 +6,7 @@ which happens however the server ends.
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -21,7 +22,7 @@ from grader.workflows.site.clerk import Clerk
 from grader.workflows.site.worker import Worker, WorkerOptions
 
 RESTART_AFTER = 2.0  # seconds
-TIME_TO_FINISH = 10.0  # seconds; what is unfinished then is taken up at the next start
+TIME_TO_FINISH = 2.0  # seconds; what is unfinished then is taken up at the next start
 NICENESS = 3  # a receipt comes first, but a busy machine must not starve the grading
 
 
@@ -68,6 +69,8 @@ def _main(job: str, given: str) -> None:
         os.read(sys.stdin.fileno(), 1)
         stop.set()
         threading.Event().wait(TIME_TO_FINISH)
+        if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)  # with any program that it is waiting for
         os._exit(1)
 
     threading.Thread(target=end_with_the_server, daemon=True).start()
