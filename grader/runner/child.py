@@ -226,6 +226,7 @@ class Child:
                 if readable:  # it closed its end of the pipe, and may be about to exit
                     time.sleep(0.002)
                 self._measure(sending, has_closed=bool(readable))
+                _stop_if_abandoned()
             if interrupted_at is None and self._stopwatch.is_out_of_cpu(self.cpu()):
                 interrupted_at = self.cpu()
                 self._interrupt()
@@ -311,3 +312,12 @@ def _empty_container() -> None:
             os.wait()
     except (ProcessLookupError, ChildProcessError):
         pass
+
+
+def _stop_if_abandoned() -> None:
+    """A slow case must not keep the sandbox alive after the host has hung up."""
+    if hasattr(select, "poll"):
+        watcher = select.poll()
+        watcher.register(0, select.POLLHUP)
+        if any(events & select.POLLHUP for _, events in watcher.poll(0)):
+            raise BrokenPipeError

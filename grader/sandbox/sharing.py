@@ -43,6 +43,7 @@ class LentContainer:
 
     def __init__(self, container: Container, idle: list[Container]) -> None:
         self._container, self._idle = container, idle
+        self._is_awaited = False  # still true if Ctrl-C came while a case was running
 
     @property
     def settings(self) -> Mapping[str, object]:
@@ -52,12 +53,16 @@ class LentContainer:
         self._container.send(data)
 
     def receive(self, timeout: float) -> bytes:
-        return self._container.receive(timeout)
+        self._is_awaited = True
+        data = self._container.receive(timeout)
+        self._is_awaited = False
+        return data
 
     def close(self) -> None:
         answer = None
-        with suppress(GraderFault):
-            answer = exchange(self._container, Restart(), RESTART_SECONDS, 0)
+        if not self._is_awaited:
+            with suppress(GraderFault):
+                answer = exchange(self._container, Restart(), RESTART_SECONDS, 0)
         if answer is not None and answer[1] == RESTARTED:
             self._idle.append(self._container)
         else:
