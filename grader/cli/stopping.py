@@ -47,7 +47,8 @@ def _interrupt(number: int, _frame: object) -> None:
     _signals.append(number)
     _alarm.put(None)
     # Other threads now fail as their sandboxes and files are closed, which is no news.
-    threading.excepthook = sys.unraisablehook = lambda _: None
+    threading.excepthook = lambda _: None
+    sys.unraisablehook = lambda _: None
     logging.disable()
     raise KeyboardInterrupt
 
