@@ -7,7 +7,7 @@ import judge
 import problems
 import search
 from planning import Node, parse_problem
-from questions import expand_case, rules_case, search_case, solutions_case, state_table
+from questions import expand_case, map_table, rules_case, search_case, solutions_case, state_table
 
 SEARCHES = ("bfs", "ucs", "dfs")
 MAX_TREE = 250  # nodes that a tree search may have to make, whatever order it takes children in
@@ -141,7 +141,7 @@ def search_groups(part, rng):
 
     def unsolvable(size):
         tree = problems.unsolvable(problems.random_tree(rng, size))
-        looped = problems.unsolvable(problems.two_way_roads(rng, size, 4))
+        looped = problems.unsolvable(problems.roads(*problems.two_way_map(rng, size, 4)))
         return [
             search_case(part, "no-solution", tree, False),
             search_case(part, "no-solution", looped, True),
@@ -171,36 +171,62 @@ def search_groups(part, rng):
 
 
 def random_search(part, rng, family, size, graph_search):
-    draw = {
-        "tree": lambda: problems.random_tree(rng, size),
-        "paths": lambda: problems.random_roads(rng, size, size * 2 // 3, 0, rng.randint(1, 2)),
-        "cycles": lambda: problems.random_roads(rng, size, size, size, rng.randint(1, 2)),
-        "two-way": lambda: problems.two_way_roads(rng, size, size // 2),
-        "rules": lambda: problems.random_rules(rng, size, 2 * size),
-    }[family]
+    drawn = candidates(part, rng, family, size)
     while True:
-        text = draw()
-        states, problem = state_table(text), parse_problem(text)
-        steps = min((state["depth"] for state in states.values() if state["goal"]), default=0)
-        if steps < (3 if size > 8 and family != "cycles" else 2):
+        text, states = next(drawn)
+        if not graph_search and len(tree_nodes(parse_problem(text), size)) > MAX_TREE:
             continue
-        if leads_to_goal(states, 0) or leads_to_goal(states, -1):
-            continue
-        if not graph_search and len(tree_nodes(problem, size)) > MAX_TREE:
-            continue
-        if family == "tree":
-            others = [s for s in SEARCHES if s != part]
-            orders = (
-                driver.search(search, s, {"problem": text, "graph_search": 0}) for s in others
-            )
-            telling = all(judge.departure(states, o["visited"], part) for o in orders)
-        else:  # no shortest plan is a cheapest one
-            best = min(state["cost"] for state in states.values() if state["goal"])
-            telling = all(cost > best for cost in plan_costs(states, steps))
-            if part == "ucs" and family in ("paths", "cycles"):
-                telling = telling and cost_by_last_action(states) > best
-        if telling:
+        if family != "tree" or tells_orders_apart(part, text, states):
             return search_case(part, family, text, graph_search)
+
+
+def candidates(part, rng, family, size):
+    """Endless problems that luck does not solve, each with its table of states.
+
+    Few maps are kept, so each is judged before it is written out as a problem.
+    """
+    maps = {
+        "paths": lambda: problems.random_map(rng, size, size * 2 // 3, 0, rng.randint(1, 2)),
+        "cycles": lambda: problems.random_map(rng, size, size, size, rng.randint(1, 2)),
+        "two-way": lambda: problems.two_way_map(rng, size, size // 2),
+    }
+    texts = {
+        "tree": lambda: problems.random_tree(rng, size),
+        "rules": lambda: problems.random_rules(rng, size, 2 * size),
+    }
+    while True:
+        if family in maps:
+            road_map = maps[family]()
+            if defeats_luck(part, family, size, states := map_table(*road_map)):
+                yield problems.roads(*road_map), states
+        else:
+            text = texts[family]()
+            if defeats_luck(part, family, size, states := state_table(text)):
+                yield text, states
+
+
+def defeats_luck(part, family, size, states):
+    goals = [state for state in states.values() if state["goal"]]
+    steps = min((goal["depth"] for goal in goals), default=0)
+    if steps < (3 if size > 8 and family != "cycles" else 2):
+        return False
+    if leads_to_goal(states, 0) or leads_to_goal(states, -1):
+        return False
+    if family == "tree":
+        return True
+    best = min(goal["cost"] for goal in goals)
+    if best in plan_costs(states, steps):  # a shortest plan is also a cheapest one
+        return False
+    if part == "ucs" and family in ("paths", "cycles"):
+        return cost_by_last_action(states) > best
+    return True
+
+
+def tells_orders_apart(part, text, states):
+    """Whether each of the other searches visits the states in an order that is wrong here."""
+    given = {"problem": text, "graph_search": 0}
+    runs = (driver.search(search, other, given) for other in SEARCHES if other != part)
+    return all(judge.departure(states, run["visited"], part) for run in runs)
 
 
 def plan_costs(states, steps):

@@ -2,6 +2,8 @@
 
 from itertools import permutations, product
 
+PLACES = [f"{letter}{digit}" for letter in "abcdefgh" for digit in range(10)]
+
 
 def problem(initial, goal, actions):
     """Actions are (conditions, effects, cost)."""
@@ -134,17 +136,21 @@ def random_rules(rng, facts, actions):
 def random_tree(rng, size):
     """Three branches grow from the root in turn, and then sprout anywhere."""
     pairs = [(max(0, n - 3) if n < 10 else rng.randrange(n), n) for n in range(1, size)]
-    return priced(rng, size, pairs, [rng.randrange(size * 2 // 3, size)])
+    return roads(*priced(rng, size, pairs, [rng.randrange(size * 2 // 3, size)]))
 
 
 def random_roads(rng, size, extra, back=0, goals=1):
+    return roads(*random_map(rng, size, extra, back, goals))
+
+
+def random_map(rng, size, extra, back=0, goals=1):
     """A random tree, plus `extra` roads that lead onward and `back` roads that make cycles."""
     pairs = onward(rng, size, extra)
     pairs += [tuple(sorted(rng.sample(range(size), 2), reverse=True)) for _ in range(back)]
     return priced(rng, size, pairs, rng.sample(range(size // 2, size), goals))
 
 
-def two_way_roads(rng, size, extra):
+def two_way_map(rng, size, extra):
     """Every action can be undone, so only a closed list ends the search."""
     pairs = onward(rng, size, extra)
     return priced(rng, size, pairs + [pair[::-1] for pair in pairs], [size - 1])
@@ -156,8 +162,8 @@ def onward(rng, size, extra):
 
 
 def priced(rng, size, pairs, goals):
-    """Name the places and shuffle the roads. A road costs more the further it leaps."""
-    names = rng.sample([f"{letter}{digit}" for letter in "abcdefgh" for digit in range(10)], size)
+    """A map, as the arguments of `roads`. A road costs more the further it leaps."""
+    names = rng.sample(PLACES, size)
     edges, taken = [], set()
     for a, b in rng.sample(pairs, len(pairs)):
         cost = rng.randint(1, 9) * (b - a) ** 2
@@ -165,7 +171,7 @@ def priced(rng, size, pairs, goals):
             cost += 1
         taken.add(cost)
         edges.append((names[a], names[b], cost))
-    return roads(edges, names[0], [names[goal] for goal in goals])
+    return edges, names[0], [names[goal] for goal in goals]
 
 
 def with_goal(text, goal):

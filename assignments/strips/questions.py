@@ -1,6 +1,8 @@
 """Makes a case of a problem. Tables of transitions and distances come from the reference."""
 
+from collections import defaultdict
 from heapq import heappop, heappush
+from itertools import count
 
 import search
 from driver import written
@@ -66,18 +68,44 @@ def script(text, call):
 
 def state_table(text):
     """Every state that a search can reach, with its moves and its distances from the start."""
-    problem, table = parse_problem(text), {}
-    for measure, field in (("depth", "depth"), ("cost", "g")):
-        fringe = [(0, Node(problem.initial_state))]
-        while fringe:
-            distance, node = heappop(fringe)
-            entry = table.setdefault(written(node.state), {"goal": problem.is_goal(node.state)})
-            if measure not in entry:
-                children = [] if entry["goal"] else search.expand(node, problem)
-                entry[measure] = distance
-                entry["moves"] = [
-                    (c.action.number, c.action.cost, written(c.state)) for c in children
-                ]
-                for child in children:
-                    heappush(fringe, (getattr(child, field), child))
+    problem = parse_problem(text)
+    states = {written(problem.initial_state): problem.initial_state}
+
+    def moves_from(name):
+        for child in search.expand(Node(states[name]), problem):
+            states[to := written(child.state)] = child.state
+            yield child.action.number, child.action.cost, to
+
+    start = written(problem.initial_state)
+    return with_distances(start, lambda name: problem.is_goal(states[name]), moves_from)
+
+
+def map_table(edges, start, goals):
+    """As `state_table` of the map's problem, but each state has the name of its place."""
+    moves = defaultdict(list)
+    for number, (here, to, cost) in enumerate(edges, 1):
+        moves[here].append((number, cost, to))
+    return with_distances(start, lambda place: place in goals, lambda place: moves[place])
+
+
+def with_distances(start, is_goal, moves_from):
+    """The table of the states that can be reached, from the shallowest to the deepest."""
+    table, ages = {}, count()
+    fringe = [(0, 0, next(ages), start)]
+    while fringe:
+        depth, g, _, name = heappop(fringe)
+        if name not in table:
+            goal = is_goal(name)
+            moves = [] if goal else list(moves_from(name))
+            table[name] = {"goal": goal, "depth": depth, "moves": moves}
+            for _, cost, to in moves:
+                if to not in table:
+                    heappush(fringe, (depth + 1, g + cost, next(ages), to))
+    cheapest = [(0, start)]
+    while cheapest:
+        g, name = heappop(cheapest)
+        if "cost" not in table[name]:
+            table[name]["cost"] = g
+            for _, cost, to in table[name]["moves"]:
+                heappush(cheapest, (g + cost, to))
     return table
