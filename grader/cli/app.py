@@ -1,11 +1,15 @@
 """The entry point of the `grader` command, and how failures become messages and exit codes."""
 
+import gc
 import sys
 import traceback
 
 from grader.cli import stopping
 from grader.cli.status import showing_status
 from grader.errors import GraderFault, InputError
+
+# Imports and suites make many objects and little garbage, so Python's own 700 wastes time.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -23,6 +27,7 @@ def main() -> None:
 
 
 def _run_command() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
     with showing_status():

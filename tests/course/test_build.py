@@ -145,3 +145,14 @@ def test_a_package_that_pip_cannot_find_is_the_authors_fault(change, build, offl
         build(),
     ):
         pass
+
+
+def test_a_mistake_is_run_only_on_the_part_asked_for_and_behaves_alike(change, build):
+    path = "reference/sums/wrong/skips_first.toml"
+    change(path, 'loses = ["double", "total"]', 'loses = ["total"]')
+    change(path, '\n[[edit]]\nold = "2 * number"\nnew = "3 * number"\n')
+    with build() as built:
+        (in_total,) = known_mistakes(built, ["total"])
+        (in_both,) = known_mistakes(built)
+    assert set(in_both.behaviour) == {"double", "total"}
+    assert in_total.behaviour == {"total": in_both.behaviour["total"]}
