@@ -26,7 +26,6 @@ from grader.sandbox.absent import NoSandbox
 from grader.sandbox.cache import Cache
 from grader.sandbox.executor import CachedRuns, Executor, LocalExecutor, SandboxType
 from grader.sandbox.packages import install
-from grader.sandbox.parallel import in_parallel
 
 
 @dataclass(frozen=True)
@@ -115,33 +114,28 @@ def building(
         runner = CourseRunner(assignment, executor, cache)
         with ThreadPoolExecutor(1) as beside:
             other_job = beside.submit(meanwhile, runner)
-            suite = suite or _build_suite(runner, jobs)
+            suite = suite or _build_suite(runner)
             other_job.result()
         yield BuiltAssignment(assignment, suite, executor, cache, jobs)
 
 
 @doing("Building the assignment")
-def _build_suite(runner: CourseRunner, jobs: int | None) -> Suite:
+def _build_suite(runner: CourseRunner) -> Suite:
     draft = draft_suite(runner.assignment, runner.executor.python)
     for builder, context in runner.builders():
         draft = builder.build(context, draft)
-    return _with_expected(runner, with_added_cases(runner.assignment, draft), jobs)
+    return _with_expected(runner, with_added_cases(runner.assignment, draft))
 
 
 @doing("Running the reference solution")
-def _with_expected(runner: CourseRunner, draft: Suite, jobs: int | None) -> Suite:
+def _with_expected(runner: CourseRunner, draft: Suite) -> Suite:
     """Fill in each case's expected output, by running the reference."""
     assignment = runner.assignment
-    suites = {"marked": draft, "examples": draft.examples_only()}
-
-    def run_reference(name: str) -> tuple[str, Run]:
-        return name, runner.run(suites[name], assignment.reference())
-
-    runs = dict(in_parallel(run_reference, suites, jobs))
-    marked, examples = runs["marked"], runs["examples"]
+    marked = runner.run(draft, assignment.reference())
     for outcome in marked.prepared.values():
         if outcome.ending is not Ending.RETURNED:
             raise InputError(reference_fault(assignment, "import", outcome))
+    examples = runner.run(draft.examples_only(), assignment.reference())
 
     def filled(part: Part, case: Case) -> Case:
         outcome = marked.parts[part.id].get(case.name) or examples.parts[part.id][case.name]
