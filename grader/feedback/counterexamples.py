@@ -84,7 +84,7 @@ def without_repeats(
     examples: Sequence[Counterexample], pointers: Sequence[Pointer]
 ) -> list[Counterexample]:
     """Where one edit mends a whole part, its failures are one, and one example is enough."""
-    edits = Counter(pointer.part for pointer in pointers if pointer.edit)
+    edits = Counter(pointer.part for pointer in pointers if pointer.edit and not pointer.is_partial)
     kept: list[Counterexample] = []
     for example in examples:
         is_repeat = any(other.subject == example.subject for other in kept)

@@ -15,3 +15,4 @@ class Pointer:
     text: str
     cause: str = ""  # a short title, the same for everyone who makes this slip in this function
     edit: str = ""  # the lines that mend it, as a diff; empty unless an edit was verified
+    is_partial: bool = False  # some examples still fail after the edit, from another mistake

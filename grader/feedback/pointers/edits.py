@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
-from enum import Enum
+from enum import Enum, IntEnum
 from typing import NamedTuple
+
+
+class Chance(IntEnum):
+    """How likely it is that an edit which helps has found the fault, and not worked round it."""
+
+    HIGH = 0
+    FAIR = 1
+    LOW = 2
 
 
 class Slip(Enum):
@@ -15,26 +23,49 @@ class Slip(Enum):
     """
 
     FORMAT = "Printed text", "Is the text on this line exactly what is asked, to the character?"
+    PRINTING = "Printing and returning", "Should this line print its value, or return it?"
     RESULT = "A lost result", "What becomes of the value that this line works out?"
     SYNTAX = "Punctuation", "Does each sign on this line do what you mean it to?"
+    SWAP = "A swap", "Which value is lost when this line runs, and is it still needed?"
     COMPARISON = "A comparison", "Is this comparison right for less, for equal and for greater?"
     LOGIC = "A condition", "For which values is this condition true, and for which should it be?"
-    START = "A first value", "Which value should this start with, before anything is added to it?"
+    START = "A first value", "Is this the right value to start from, whatever the input is?"
     OPERATOR = "An operator", "Work this line out by hand. Does each operator do what you need?"
     BOUND = "A bound", "Which are the first and the last values or positions that this reaches?"
+    BRANCHES = "Branches", "Which of these branches runs when more than one condition is true?"
     INDENT = "A line's place", "When should this line run, and how often? Look at where it stands."
-    TYPE = "A type", "Can the type that is used here hold every value, with its fraction?"
+    TYPE = "A type", "Which type does each value on this line have, and which does it need?"
+    ANSWER = "A fixed answer", "Is this the right answer for every input that gets to this line?"
     CONSTANT = "A constant", "Is each fixed value on this line the one that the task needs?"
+
+    FIRST_VALUE = (
+        "A first value",
+        "Is there an input for which this is a wrong value to start from?",
+    )
     NAME = "A name", "Is each name on this line the one that you mean, and in the right place?"
     CALL = "A call", "Does this line call all that it needs to, and the right things?"
+    ORDER = "The order of lines", "Does this line run too early or too late for the lines near it?"
     FLOW = "The flow", "What should run next after this line, and what does?"
-    EXTRA = "A needless line", "What does this line do to the result? Is that wanted?"
+    EXTRA = "A needless step", "What does each piece of this line do to the result? Is that wanted?"
+    RANGE = "A value past its range", "What happens here when the value goes past the last one?"
     MISSING = "A missing step", "Is there a step that should happen here, and does not?"
+
+    GUARD = "A missing case", "Does this hold for the smallest inputs, such as none, 0 or 1?"
+    CONVERSION = "A value's form", "Is the value here in the form that the next step needs?"
     ADJUSTMENT = "A value that is a little off", "Is the value here exactly the one that you need?"
-    GUARD = "A missing case", "What should happen here when there is no item, or no item is left?"
+    UPDATE = "A missing step", "Is every variable brought up to date here?"
 
     def __init__(self, title: str, question: str) -> None:
         self.title, self.question = title, question
+
+    @property
+    def chance(self) -> Chance:
+        if _ORDER[self] < _ORDER[Slip.FIRST_VALUE]:
+            return Chance.HIGH
+        return Chance.FAIR if _ORDER[self] < _ORDER[Slip.GUARD] else Chance.LOW
+
+
+_ORDER = {slip: position for position, slip in enumerate(Slip)}
 
 
 class Edit(NamedTuple):
@@ -46,8 +77,8 @@ class Edit(NamedTuple):
 
 def in_order(edits: Iterable[Edit], source: str) -> list[Edit]:
     """The edits that change something, each once, with the likeliest first."""
-    slips, distinct = list(Slip), {}
-    for edit in sorted(edits, key=lambda edit: slips.index(edit.slip)):
+    distinct = {}
+    for edit in sorted(edits, key=lambda edit: _ORDER[edit.slip]):
         if edit.source != source and edit.source not in distinct:
             distinct[edit.source] = edit
     return list(distinct.values())

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.feedback.pointers.python_source import (
@@ -35,7 +35,9 @@ class Misconception(NamedTuple):
 _Found = Iterator[Misconception]
 
 
-def misconceptions(text: str, reached: Collection[int], failure: CaseResult) -> list[Misconception]:
+def misconceptions(
+    text: str, reached: Collection[int], failures: Sequence[CaseResult]
+) -> list[Misconception]:
     """Those that a failing run passed through. `reached` are the statements that it ran."""
     if (tree := parse(text)) is None:
         return []
@@ -44,7 +46,8 @@ def misconceptions(text: str, reached: Collection[int], failure: CaseResult) -> 
     for statement in source.statements():
         for rule in _RULES if statement.lineno in reached else ():
             found += rule(source, statement)
-    found += _from_the_error(source, failure)
+    for failure in failures:
+        found += _from_the_error(source, failure)
     return found
 
 
@@ -187,6 +190,24 @@ def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
                     )
 
 
+def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
+    scope = source.scope_of(node)
+    match node:
+        case ast.Return(ast.Name(name)) if name not in variables_in(scope):
+            for start in source.tree.body:
+                if (
+                    isinstance(start, ast.Assign)
+                    and ast.unparse(start.targets[0]) == name
+                    and ast.unparse(start.value) in ("[]", "{}", "set()")
+                ):
+                    yield Misconception(
+                        start.lineno,
+                        "A result that is shared",
+                        f"`{name}` is made once, outside the function that returns it. What one "
+                        "call puts into it is still there in the next.",
+                    )
+
+
 def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
     for each in own_expressions(node):
         match each:
@@ -232,5 +253,6 @@ _RULES: tuple[Callable[[PythonSource, ast.stmt], _Found], ...] = (
     _leaves_in_first_pass,
     _changes_what_it_loops_over,
     _shares_a_default,
+    _keeps_a_global,
     _repeats_one_row,
 )

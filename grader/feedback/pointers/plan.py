@@ -25,7 +25,8 @@ class Target(NamedTuple):
     part: str  # the id of the marked part
     examples: str  # the id of the part, in the search's suite, on whose cases edits are tried
     large: Sequence[str]  # those of the cases that are public ones, and not small examples
-    must_pass: Mapping[str, Sequence[str]]  # more public cases for a good edit, by their part
+    must_pass: Mapping[str, Sequence[str]]  # more public cases for a whole repair, by their part
+    must_keep: Mapping[str, Sequence[str]]  # those of them that pass already
 
 
 class Plan(NamedTuple):
@@ -61,15 +62,16 @@ def pointing_suite(
                 parts[each.examples.id] = each.examples
                 excused = {name for later in series[position + 1 :] for name in later.tested_by}
                 names = _to_pass(part, marks, each.tested_by, excused)
-                targets.append(
-                    Target(part.id, each.examples.id, (), {part.id: names} if names else {})
-                )
+                kept = _to_pass(part, marks, (), excused)
+                to_pass, to_keep = ({part.id: each} if each else {} for each in (names, kept))
+                targets.append(Target(part.id, each.examples.id, (), to_pass, to_keep))
         elif part.kind in ("cases", "program"):
             examples = [case for each in series for case in each.examples.public]
             examples = [case._replace(name=f"example {case.name}") for case in examples]
             parts[part.id] = replace(part, public=(*examples, *part.public))
             large = [case.name for case in part.public]
-            targets.append(Target(part.id, part.id, large, guards if part.kind == "cases" else {}))
+            others = guards if part.kind == "cases" else {}
+            targets.append(Target(part.id, part.id, large, others, others))
     if not targets:
         return None
     used = {id for target in targets for id in (target.examples, *target.must_pass)}

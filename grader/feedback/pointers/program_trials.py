@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from grader.authoring import Case
@@ -13,7 +14,7 @@ from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_edits import python_edits
-from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Trials, TrialSession
+from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Observed, Trials, TrialSession
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Step
 from grader.kinds.program.host.case_runner import run_case
@@ -25,13 +26,16 @@ from grader.kinds.program.host.commands import (
 )
 from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput
 from grader.languages import main_language
+from grader.feedback.pointers.python_source import statements_at
+from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
-from grader.model.verdict import CaseResult
+from grader.model.verdict import CaseResult, Verdict
 from grader.runner import edited
 
 COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _SCRIPT = "grader_edited.py"
 
 
@@ -53,6 +57,14 @@ class ProgramTrials(Trials):
         self.session.charge(outcome)
         return outcome
 
+    def judged(self, case: Case, outcome: Outcome) -> CaseResult:
+        """An output is nearly right if all its numbers are, though its words are not."""
+        result = super().judged(case, outcome)
+        if result.verdict is Verdict.WRONG_ANSWER and isinstance(outcome.value, dict):
+            wanted, got = (_NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
+            return replace(result, format_only=result.format_only or bool(wanted) and wanted == got)
+        return result
+
     def output_edits(self, case: Case, outcome: Outcome) -> OutputEdits:
         got = outcome.value["stdout"] if isinstance(outcome.value, dict) else ""
         return OutputEdits(case.expected["stdout"], got)
@@ -63,24 +75,37 @@ class ScriptTrials(ProgramTrials):
         return [partial(self._run, source) for source in sources]
 
     def edits(
-        self, source: str, reached: Collection[int] | None, sound: Collection[str], case: Case
+        self,
+        source: str,
+        reached: Collection[int] | None,
+        sound: Collection[str],
+        failing: Sequence[Case],
     ) -> list[Edit]:
-        return python_edits(source, reached, (), self.output_edits(case, self._of(source, case)))
+        output = self.output_edits(failing[0], self._of(source, failing[0]))
+        return python_edits(source, reached, (), output)
 
-    def reached(self, source: str, case: Case) -> set[int] | None:
-        value = self._of(source, case, is_watched=True).value
-        lines = value["files"].get(edited.REACHED) if isinstance(value, dict) else None
-        return set(map(int, re.findall(r"\d{1,6}", lines))) if lines else None
+    def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
+        for case in cases:
+            outcome = self._of(source, case, is_watched=True)
+            files = outcome.value["files"] if isinstance(outcome.value, dict) else {}
+            steps, *lines = map(int, re.findall(r"\d{1,9}", files.pop(edited.REACHED, "") + " 0"))
+            if steps:
+                self.expect_steps(case, steps)
+            yield Observed(
+                self.judged(case, outcome), statements_at(source, lines) if steps else None
+            )
 
     def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
         for case in cases:
             yield self.judged(case, self._of(source, case))
 
     def _of(self, source: str, case: Case, is_watched: bool = False) -> Outcome:
-        file = self.session.suite.file
-        script = edited.script_for(file, edited.Edited(source, self.steps_for(case), is_watched))
-        command = with_words_replaced(self.details.run, {file: [_SCRIPT]})
-        return self.outcome(command, case, {_SCRIPT: script}, [edited.REACHED] * is_watched)
+        script = edited.script_for(self.session.copy_of(source, self.steps_for(case), is_watched))
+        command = with_words_replaced(self.details.run, {self.session.file: [_SCRIPT]})
+        outcome = self.outcome(command, case, {_SCRIPT: script}, [edited.REACHED] * is_watched)
+        if isinstance(outcome.value, dict) and outcome.value["status"] == edited.STOPPED:
+            return outcome._replace(ending=Ending.STEP_LIMIT)
+        return outcome
 
 
 class CompiledTrials(ProgramTrials):
@@ -105,10 +130,14 @@ class CompiledTrials(ProgramTrials):
         return copies
 
     def edits(
-        self, source: str, reached: Collection[int] | None, sound: Collection[str], case: Case
+        self,
+        source: str,
+        reached: Collection[int] | None,
+        sound: Collection[str],
+        failing: Sequence[Case],
     ) -> list[Edit]:
         (command,) = self._commands_for((source,))
-        return c_edits(source, self.output_edits(case, self.outcome(command, case)))
+        return c_edits(source, self.output_edits(failing[0], self.outcome(command, failing[0])))
 
     def _run(
         self, batch: tuple[str, ...], number: int, cases: Sequence[Case]

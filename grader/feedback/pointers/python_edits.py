@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from grader.feedback.pointers.edits import Edit, Slip, in_order
 from grader.feedback.pointers.output_edits import OutputEdits
@@ -15,49 +16,60 @@ from grader.feedback.pointers.python_source import (
     LOOPS,
     PythonSource,
     last_line,
+    names_in,
     own_expressions,
     variables_in,
+    Function,
+    Node,
 )
+from grader.feedback.pointers.python_steps import steps_near, steps_of_function
 from grader.model.source import parse
 
 MAX_EDITS = 3000  # past which the rest of a file is left alone
 Sources = Iterator[tuple[Slip, str]]  # whole files
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
-_EMPTY_ANSWERS = ("0", "None", "[]", "''", "False", "True", "1", "-1")
 
 
 def python_edits(
-    text: str, reached: Collection[int] | None, sound: Collection[str], output: OutputEdits
+    text: str,
+    reached: Collection[int] | None,
+    sound: Collection[str],
+    output: OutputEdits,
+    exits: Sequence[str] = (),
 ) -> list[Edit]:
-    """`reached` are the lines that failing runs reach, if known. `sound` functions are spared."""
+    """`reached` are the lines that failing runs reach, if known. `sound` functions are spared.
+
+    `exits` are statements that return or raise what some failing examples expect.
+    """
     if (tree := parse(text)) is None:
         return []
     source = PythonSource(text, tree)
     edits: list[Edit] = []
     for statement in source.statements():
-        if len(edits) < MAX_EDITS and _may_be_at_fault(source, statement, reached, sound):
-            edits += _of_statement(source, statement)
-            is_reached = reached is None or statement.lineno in reached
-            if is_reached and not isinstance(statement, FUNCTIONS):  # a signature is the template's
-                edits += _of_expressions(source, statement, output)
+        if len(edits) >= MAX_EDITS or not _may_be_at_fault(source, statement, reached, sound):
+            continue
+        if isinstance(statement, FUNCTIONS):  # its signature is the template's
+            edits += _all_returning(source, statement)
+            edits += steps_of_function(source, statement, exits)
+            continue
+        edits += [Edit(slip, statement.lineno, new) for slip, new in _moved(source, statement)]
+        if reached is None or statement.lineno in reached:
+            edits += _of_statement(source, statement, exits)
+            edits += _of_expressions(source, statement, output)
     edits += _without_prompts(source, output)
     return in_order(edits, text)
 
 
 def _without_prompts(source: PythonSource, output: OutputEdits) -> Iterator[Edit]:
-    prompts: list[tuple[ast.Call, str]] = []
+    prompts: dict[Node, str] = {}
     for node in source.parents:
         match node:
-            case ast.Call(ast.Name("input" | "print" as name), [ast.Constant(str(prompt))]):
+            case ast.Call(ast.Name("input" | "print" as name), [ast.Constant(str(prompt)), *_]):
                 if output.is_unwanted(prompt):
-                    prompts.append((node, "input()" if name == "input" else "None"))
-    text = source.text
-    for call, other in sorted(prompts, key=lambda pair: source.span(pair[0]), reverse=True):
-        start, end = source.span(call)
-        text = text[:start] + other + text[end:]
+                    prompts[node] = "input()" if name == "input" else "None"
     if prompts:
-        yield Edit(Slip.FORMAT, min(call.lineno for call, _ in prompts), text)
+        yield Edit(Slip.FORMAT, min(call.lineno for call in prompts), source.with_texts(prompts))
 
 
 def _may_be_at_fault(
@@ -96,21 +108,23 @@ def _is_placed(source: PythonSource, node: ast.expr) -> bool:
     return source.of(node).replace(" ", "") == ast.unparse(node).replace(" ", "")
 
 
-def _of_statement(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
-    for slip, text in _rewritten(source, node):
+def _of_statement(source: PythonSource, node: ast.stmt, exits: Sequence[str]) -> Iterator[Edit]:
+    """Those that matter only if the statement runs."""
+    for slip, text in _rewritten(source, node, exits):
         yield Edit(slip, node.lineno, source.with_text(node, text), node.lineno)
-    if isinstance(node, FUNCTIONS):
-        yield from _of_function(source, node)
-    elif source.rows[node.lineno - 1].lstrip().startswith(source.of(node)[:2]):
-        yield from (Edit(slip, node.lineno, text) for slip, text in _moved(source, node))
-        yield from _with_a_step_added(source, node)
+    yield from _as_a_swap(source, node)
+    yield from steps_near(source, node)
+    if isinstance(node, ast.If):
+        yield from _of_branches(source, node)
 
 
-def _rewritten(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str]]:
+def _rewritten(
+    source: PythonSource, node: ast.stmt, exits: Sequence[str]
+) -> Iterator[tuple[Slip, str]]:
     text = source.of(node)
     match node:
         case ast.Expr(ast.Call(ast.Name("print"), [value])):
-            yield Slip.RESULT, f"return {ast.unparse(value)}"
+            yield Slip.PRINTING, f"return {ast.unparse(value)}"
         case ast.Expr(ast.Compare(left, [ast.Eq()], [other_side])):
             yield Slip.SYNTAX, f"{ast.unparse(left)} = {ast.unparse(other_side)}"
         case ast.Expr(value):
@@ -126,6 +140,10 @@ def _rewritten(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str
             yield from ((Slip.OPERATOR, f"{name} {sign}= {right}") for sign in "+*")
             yield Slip.RESULT, f"{name}[:] = {right}"
             yield Slip.FLOW, f"return {right}"
+            if name not in right and any(isinstance(n, LOOPS) for n in source.ancestors(node)):
+                yield from (
+                    (Slip.MISSING, f"{name} = {f}({name}, {right})") for f in ("max", "min")
+                )
         case ast.AugAssign(target, op, value):
             name, right = ast.unparse(target), ast.unparse(value)
             for other in OPERATORS.get(type(op), ()):
@@ -136,7 +154,9 @@ def _rewritten(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str
             yield Slip.OPERATOR, f"{name} = ({right}) + {name}"
             yield Slip.CALL, f"{name}.append({right})"
         case ast.Return(value) if value:
-            yield Slip.RESULT, f"print({ast.unparse(value)})"
+            yield Slip.PRINTING, f"print({ast.unparse(value)})"
+            if isinstance(value, (ast.Constant, ast.List, ast.UnaryOp)) and not names_in(value):
+                yield from ((Slip.ANSWER, step) for step in exits)
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                 yield Slip.RESULT, f"{ast.unparse(value)}; return {ast.unparse(value.func.value)}"
         case ast.Break():
@@ -144,9 +164,9 @@ def _rewritten(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str
         case ast.Continue() | ast.Pass():
             yield from ((Slip.FLOW, word) for word in ("break", "continue"))
         case ast.If():
-            for old, new in (("if", "elif"), ("elif", "if"), ("if", "while")):
+            for old, new in (("elif", "if"), ("if", "while")):
                 if text.startswith(old):
-                    yield Slip.FLOW, new + text.removeprefix(old)
+                    yield Slip.BRANCHES if new == "if" else Slip.FLOW, new + text.removeprefix(old)
         case ast.While():
             yield Slip.FLOW, "if" + text.removeprefix("while")
     if isinstance(node, (*_SIMPLE, ast.If)) and not text.startswith("elif"):
@@ -155,7 +175,7 @@ def _rewritten(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str
 
 def _moved(source: PythonSource, node: ast.stmt) -> Sources:
     """The statement one level out or in, or after the next."""
-    if not isinstance(node, (*_SIMPLE, ast.If)) or source.of(node).startswith("elif"):
+    if not isinstance(node, (*_SIMPLE, ast.If)) or not source.starts_row(node):
         return
     block = source.block_of(node)
     position = block.index(node)
@@ -163,7 +183,7 @@ def _moved(source: PythonSource, node: ast.stmt) -> Sources:
     for parent in outer[:3]:
         if source.scope_of(parent) is source.scope_of(node):
             rows = source.rows_of(node, source.margin(parent))
-            if node is block[-1] or isinstance(node, ast.AugAssign):
+            if node is block[-1] or isinstance(node, (ast.AugAssign, ast.If)):
                 yield Slip.INDENT, source.with_rows(last_line(parent), rows, node)
             if position and node is not block[-1] and parent is source.parents[node]:
                 yield Slip.INDENT, source.with_margin(block[position:], source.margin(parent))
@@ -178,53 +198,57 @@ def _moved(source: PythonSource, node: ast.stmt) -> Sources:
         )
     for after in block[position + 1 : position + 2]:
         rows = source.rows_of(node, source.margin(node))
-        yield Slip.FLOW, source.with_rows(last_line(after), rows, node)
-    for loop in block[position + 1 :] if isinstance(node, ast.Assign) else ():
-        if isinstance(loop, LOOPS):
-            rows = source.rows_of(node, source.margin(loop.body[0]))
-            yield Slip.INDENT, source.with_rows(loop.body[0].lineno - 1, rows)
+        yield Slip.ORDER, source.with_rows(last_line(after), rows, node)
+    if block[position + 2 :] and outer and isinstance(node, (ast.Assign, ast.AugAssign)):
+        yield Slip.ORDER, source.with_rows(last_line(block[-1]), rows, node)
 
 
-def _with_a_step_added(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
-    parent, end = source.parents[node], last_line(node)
-    is_in_loop = any(isinstance(each, LOOPS) for each in source.ancestors(node))
-    if isinstance(parent, ast.If) and node is parent.body[-1] and is_in_loop:
-        for word in ("break", "continue"):
-            edited = source.with_rows(end, [source.margin(node) + word])
-            yield Edit(Slip.MISSING, node.lineno, edited, node.lineno)
-    if isinstance(node, ast.While):
-        margin = source.margin(node.body[0])
-        for name in (each.id for each in ast.walk(node.test) if isinstance(each, ast.Name)):
-            for step in ("+= 1", "-= 1", "//= 10"):
-                edited = source.with_rows(last_line(node.body[-1]), [f"{margin}{name} {step}"])
-                yield Edit(Slip.MISSING, node.lineno, edited, node.lineno)
+def _of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
+    """The `else` left out, a later condition tested first, or a row of `if`s made one chain."""
+    if node.orelse and not source.has_elif(node) and source.starts_row(node.orelse[0]):
+        rows = source.rows[: last_line(node.body[-1])] + source.rows[last_line(node) :]
+        first = node.orelse[0].lineno
+        yield Edit(Slip.EXTRA, first, "\n".join(rows), first)
+    later = node
+    while source.has_elif(later):
+        assert isinstance(later.orelse[0], ast.If)
+        later = later.orelse[0]
+        margin, start, end = source.margin(node), later.lineno - 1, last_line(later.body[-1])
+        heading = source.rows[node.lineno - 1].lstrip()
+        word = "elif" if heading.startswith("elif") else "if"
+        moved = [source.rows[start].replace("elif", word, 1), *source.rows[start + 1 : end]]
+        passed = [f"{margin}elif{heading.removeprefix(word)}", *source.rows[node.lineno : start]]
+        rows = [*source.rows[: node.lineno - 1], *moved, *passed, *source.rows[end:]]
+        yield Edit(Slip.BRANCHES, later.lineno, "\n".join(rows), node.lineno)
+    block, rows = source.block_of(node), list(source.rows)
+    chain = list(takewhile(lambda each: isinstance(each, ast.If), block[block.index(node) + 1 :]))
+    for each in chain:
+        rows[each.lineno - 1] = rows[each.lineno - 1].replace("if", "elif", 1)
+    for length in {1, len(chain)} if chain and not node.orelse else ():
+        end = chain[length - 1].lineno
+        edited = "\n".join(rows[:end] + source.rows[end:])
+        yield Edit(Slip.BRANCHES, chain[0].lineno, edited, chain[0].lineno)
 
 
-def _of_function(
-    source: PythonSource, node: ast.FunctionDef | ast.AsyncFunctionDef
-) -> Iterator[Edit]:
-    first, last = node.body[0], node.body[-1]
-    if first.lineno == node.lineno:
-        return
-    margin = source.margin(first)
-    parameters = [each.arg for each in node.args.args if each.arg != "self"]
-    if not isinstance(last, ast.Return):
-        lengths = [f"len({name})" for name in parameters]
-        for value in (*variables_in(node), *_EMPTY_ANSWERS, *lengths):
-            edited = source.with_rows(last_line(last), [f"{margin}return {value}"])
-            yield Edit(Slip.MISSING, last_line(last), edited)
-    with_defaults = zip(reversed(parameters), reversed(node.args.defaults), strict=False)
-    for name, default in with_defaults:
-        if isinstance(default, (ast.List, ast.Dict, ast.Set, ast.Call)):
-            copied = f"{margin}{name} = {name} or {ast.unparse(default)}"
-            yield Edit(Slip.START, node.lineno, source.with_rows(first.lineno - 1, [copied]))
-    for name in parameters[:3]:
-        steps = [f"if not {name}: return {value}" for value in (*_EMPTY_ANSWERS, name)]
-        steps += [f"if {name} < 2: return {value}" for value in ("False", name)]
-        for step in steps:
-            edited = source.with_rows(first.lineno - 1, [margin + step])
-            yield Edit(Slip.GUARD, node.lineno, edited)
-        for form in ("{}.lower()", "abs({})", "{}.copy()", "sorted({})"):
-            edited = source.with_rows(first.lineno - 1, [f"{margin}{name} = {form.format(name)}"])
-            uses = [n.lineno for n in ast.walk(node) if isinstance(n, ast.Name) and n.id == name]
-            yield Edit(Slip.ADJUSTMENT, min(uses, default=node.lineno), edited)
+def _as_a_swap(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
+    """Two assignments in a row are made at once, as `a, b = b, a` is."""
+    block = source.block_of(node)
+    match block[block.index(node) :][:2]:
+        case [ast.Assign([one], first), ast.Assign([other], second) as after]:
+            left, right, *values = (ast.unparse(each) for each in (one, other, first, second))
+            if left in values[1]:
+                start, end = source.span(node)[0], source.span(after)[1]
+                both = f"{left}, {right} = ({values[0]}), ({values[1]})"
+                edited = source.text[:start] + both + source.text[end:]
+                yield Edit(Slip.SWAP, node.lineno, edited, node.lineno)
+
+
+def _all_returning(source: PythonSource, node: Function) -> Iterator[Edit]:
+    """Every `print` of one value made a `return`."""
+    changes: dict[Node, str] = {}
+    for each in ast.walk(node):
+        match each:
+            case ast.Expr(ast.Call(ast.Name("print"), [value])):
+                changes[each] = f"return {ast.unparse(value)}"
+    if changes:
+        yield Edit(Slip.PRINTING, min(n.lineno for n in changes), source.with_texts(changes))

@@ -10,7 +10,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from grader.feedback.pointers.edits import Slip
-from grader.feedback.pointers.python_source import FUNCTIONS, PythonSource, variables_in
+from grader.feedback.pointers.python_source import (
+    FUNCTIONS,
+    PythonSource,
+    names_in,
+    sorts_by_itself,
+    variables_in,
+)
 
 Rewrites = Iterator[tuple[Slip, str]]  # texts to put in an expression's place
 
@@ -27,6 +33,7 @@ _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.In: (ast.NotIn, ast.Eq),
     ast.NotIn: (ast.In, ast.NotEq),
 }
+_WITH_OR_WITHOUT_EQUAL = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub, ast.Mult),
     ast.Sub: (ast.Add,),
@@ -49,8 +56,17 @@ _CONFUSED = [
         "union intersection difference", "issubset issuperset", "remove discard pop",
     )
 ]  # fmt: skip
-_WRAPPERS = ("abs({})", "int({})", "float({})", "str({})", "list({})", "sorted({})", "len({})")
-_ENDINGS = ("{}.lower()", "{}.strip()", "{}.copy()", "{}[::-1]", "round({}, 2)", "tuple({})")
+_WRAPPERS = ("abs({})", "int({})", "float({})", "str({})", "list({})", "len({})")
+_ENDINGS = (
+    "{}.lower()",
+    "{}.strip()",
+    "{}.copy()",
+    "{}[::-1]",
+    "round({}, 2)",
+    "tuple({})",
+    "{}.upper()",
+    "''.join({})",
+)
 
 
 def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
@@ -80,14 +96,24 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield from _of_attribute(source, node)
         case ast.Call():
             yield from _of_call(node)
+            yield from _of_inner_range(source, node)
         case ast.IfExp(_, body, orelse):
             yield Slip.LOGIC, _changed(node, body=orelse, orelse=body)
         case ast.Tuple(elts=[first, second]):
             yield Slip.NAME, _changed(node, elts=[second, first])
         case ast.Subscript(ast.Subscript(grid, row), column):
             yield Slip.NAME, f"{_text(grid)}[{_text(column)}][{_text(row)}]"
-        case ast.Subscript(value):
-            yield Slip.CALL, _text(value)
+        case ast.Subscript(value, ast.Slice() as part):
+            yield Slip.EXTRA, _text(value)
+            yield Slip.BOUND, _changed(node, slice=ast.Slice(part.upper, part.lower, part.step))
+        case ast.Subscript(value, index):
+            items, key = _text(value), _text(index)
+            yield Slip.CALL, items
+            if isinstance(index, ast.Constant):
+                yield from ((Slip.BOUND, f"{items}[{place}]") for place in (-1, -2))
+            else:
+                yield Slip.GUARD, f"{items}.get({key}, 0)"
+                yield Slip.RANGE, f"{items}[{key} % len({items})]"
     yield from _by_place(source, node)
 
 
@@ -104,6 +130,8 @@ def _changed(node: ast.AST, **fields: Any) -> str:
 
 
 def _of_comparison(node: ast.Compare) -> Rewrites:
+    if len(node.ops) > 1:  # as in `a == b == c` or `a != b != c`
+        yield Slip.LOGIC, _changed(node, ops=node.ops[:1], comparators=node.comparators[:1])
     for position, op in enumerate(node.ops):
         for other in _COMPARISONS[type(op)]:
             ops = [*node.ops[:position], other(), *node.ops[position + 1 :]]
@@ -128,6 +156,12 @@ def _of_logic(node: ast.BoolOp) -> Rewrites:
             yield Slip.LOGIC, _changed(node, values=compared)
             yield Slip.LOGIC, _changed(node, values=compared, op=other)
     yield Slip.LOGIC, _changed(node, op=other)
+    signs = {type(op) for value in node.values for op in getattr(value, "ops", ())}
+    if signs <= _WITH_OR_WITHOUT_EQUAL.keys():  # one slip in each, as in `c > "a" and c < "z"`
+        values = [copy.copy(value) for value in node.values]
+        for value in (each for each in values if isinstance(each, ast.Compare)):
+            value.ops = [_WITH_OR_WITHOUT_EQUAL[type(op)]() for op in value.ops]
+        yield Slip.COMPARISON, _changed(node, values=values)
     yield Slip.LOGIC, _changed(node, values=node.values[::-1])
     for value in node.values:
         yield Slip.EXTRA, _changed(node, values=[v for v in node.values if v is not value])
@@ -163,17 +197,21 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         others = [not value]
     elif isinstance(value, (int, float)):
         others = [value + 1, value - 1, 0, 1, *([-1] if value == 0 else [])]
+        others += [value + 10, value - 10, value * 10, value // 10] if value >= 10 else []
         if is_start:
             yield from ((slip, f"float('{sign}inf')") for sign in ("", "-"))
-            yield from ((slip, f"{name}[0]") for name in _names_near(source, node)[:3])
+            firsts = [f"{name}[0]" for name in _names_near(source, node)[:2]]
+            yield from ((Slip.FIRST_VALUE, first) for first in firsts)
     elif isinstance(value, str) and not isinstance(parent, (ast.JoinedStr, ast.Expr)):
         others = [value.lower(), value.upper(), value.capitalize(), "", " "]
         others += [value + value.upper(), "aeiou"] if set(value) <= set("aeiou") else []
         others += [int(value)] if value.isdecimal() and len(value) < 10 else []
         others += [value.lower() == "true"] if value.lower() in ("true", "false") else []
     if isinstance(parent, ast.Return):
+        slip, names = Slip.ANSWER, _names_near(source, node)[:5]
         others += [0, -1, None, False, True, [], ""]
-        yield from ((slip, f"len({name})") for name in _names_near(source, node)[:3])
+        form = "not {}" if isinstance(value, bool) else "len({})"
+        yield from ((slip, form.format(name)) for name in names)
     yield from ((slip, repr(other)) for other in others)
     if not isinstance(parent, (ast.JoinedStr, ast.Expr)):
         yield from ((Slip.NAME, name) for name in _names_near(source, node)[:5])
@@ -186,7 +224,7 @@ def _names_near(source: PythonSource, node: ast.expr) -> list[str]:
 def _of_name(source: PythonSource, node: ast.Name) -> Rewrites:
     parent, names = source.parents[node], _names_near(source, node)
     defined = [n.name for n in source.tree.body if isinstance(n, (*FUNCTIONS, ast.ClassDef))]
-    if node.id not in (*names, *defined, *dir(builtins), "self"):
+    if node.id not in (*names, *defined, *variables_in(source.tree), *dir(builtins), "self"):
         near = get_close_matches(node.id, [*names, *defined, *dir(builtins)], 2)
         yield from ((Slip.NAME, name) for name in near)
         if any(isinstance(each, ast.ClassDef) for each in source.ancestors(node)):
@@ -239,6 +277,10 @@ def _of_call(node: ast.Call) -> Rewrites:
     if name in ("sort", "sorted", "max", "min") and not any(k.arg == "key" for k in node.keywords):
         for key in ("lambda item: item[1]", "len", "abs", "str.lower"):
             yield Slip.CALL, _changed(node, args=[*args, ast.Name(f"key={key}")])
+    if name in ("max", "min", "sorted") and len(args) == 1 and not node.keywords:
+        yield Slip.CALL, _changed(node, args=[*args, ast.Name(f"key={_text(args[0])}.get")])
+    if name == "round" and len(args) == 2 and isinstance(args[1], ast.Constant):
+        yield Slip.FORMAT, f"format({_text(args[0])}, '.{args[1].value}f')"
     if name == "pop" and not args:
         yield Slip.BOUND, _changed(node, args=[ast.Constant(0)])
     if name in ("range", "enumerate") and len(args) == 1:
@@ -247,8 +289,21 @@ def _of_call(node: ast.Call) -> Rewrites:
         yield Slip.BOUND, f"range(1, {_text(args[0])} + 1)"
     if name == "range" and len(args) == 1:
         yield Slip.CALL, f"range(len({_text(args[0])}))"
+    if name == "reversed" and args:
+        yield Slip.TYPE, f"{_text(args[0])}[::-1]"
     if name == "append" and args and isinstance(node.func, ast.Attribute):
         yield Slip.CALL, f"{_text(node.func.value)}.insert(0, {_text(args[0])})"
+
+
+def _of_inner_range(source: PythonSource, node: ast.Call) -> Rewrites:
+    """An inner loop starts from where an outer one is."""
+    if getattr(node.func, "id", "") != "range" or not 0 < len(node.args) < 3:
+        return
+    for loop in list(source.ancestors(node))[1:]:
+        if isinstance(loop, ast.For):
+            for name in names_in(loop.target)[:1]:
+                for start in (f"{name} + 1", name):
+                    yield Slip.BOUND, f"range({start}, {_text(node.args[-1])})"
 
 
 def _is_bound(source: PythonSource, node: ast.expr) -> bool:
@@ -281,17 +336,23 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         yield from ((Slip.BOUND, f"({text} {sign} 1)") for sign in "+-")
     elif is_whole_value or is_argument or isinstance(parent, ast.Compare):
         yield from ((Slip.ADJUSTMENT, f"{text} {sign} 1") for sign in "+-")
+    sorting = () if sorts_by_itself(source.scope_of(node)) else ("sorted({})",)
     if getattr(parent, "iter", None) is node:
         yield Slip.CALL, f"list({text})"
-        for form in ("{}[1:]", "{}[:-1]", "reversed({})", "sorted({})", "range(len({}))"):
-            yield Slip.ADJUSTMENT, form.format(text)
+        for form in ("{}[1:]", "{}[:-1]", "reversed({})", "range(len({}))", *sorting):
+            yield Slip.CONVERSION, form.format(text)
         for form in ("{}.lower()", "{}.split()", "{}.items()", "{}.values()", "set({})"):
             yield Slip.CALL, form.format(text)
     elif is_whole_value and not isinstance(node, (ast.List, ast.Dict, ast.Compare)):
-        slip = Slip.ADJUSTMENT if isinstance(parent, ast.Return) else Slip.CALL
+        slip = Slip.CONVERSION if isinstance(parent, ast.Return) else Slip.CALL
         yield from ((slip, form.format(text)) for form in (*_WRAPPERS, *_ENDINGS))
+        yield from ((Slip.CONVERSION, form.format(text)) for form in sorting)
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "split":
+            yield Slip.TYPE, f"list(map(int, {text}))"
     elif isinstance(parent, (ast.Compare, ast.BinOp)) or is_argument:
         forms = ("{}.lower()", "abs({})", "int({})", "str({})", "len({})")
-        yield from ((Slip.ADJUSTMENT, form.format(text)) for form in forms)
+        yield from ((Slip.CONVERSION, form.format(text)) for form in forms)
+        if getattr(getattr(parent, "func", None), "id", "") == "sorted":
+            yield Slip.CONVERSION, f"set({text})"
     elif isinstance(parent, ast.Attribute) and parent.attr in ("split", "count", "replace"):
         yield from ((Slip.CALL, f"{text}.{method}()") for method in ("lower", "strip"))

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import accumulate
+
+from grader.model.source import parse
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LOOPS = (ast.For, ast.While)
 Node = ast.expr | ast.stmt
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class PythonSource:
@@ -29,7 +33,7 @@ class PythonSource:
             node = self.parents[node]
             yield node
 
-    def scope_of(self, node: ast.AST) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.Module:
+    def scope_of(self, node: ast.AST) -> Function | ast.Module:
         return next((n for n in self.ancestors(node) if isinstance(n, FUNCTIONS)), self.tree)
 
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
@@ -51,6 +55,14 @@ class PythonSource:
         start, end = self.span(node)
         return self.text[:start] + text + self.text[end:]
 
+    def with_texts(self, changes: Mapping[Node, str]) -> str:
+        """None of the nodes may be within another."""
+        text = self.text
+        for node in sorted(changes, key=self.span, reverse=True):
+            start, end = self.span(node)
+            text = text[:start] + changes[node] + text[end:]
+        return text
+
     def rows_of(self, statement: ast.stmt, margin: str) -> list[str]:
         """The statement's lines, moved to another margin."""
         own = self.margin(statement)
@@ -60,6 +72,16 @@ class PythonSource:
     def margin(self, statement: ast.stmt) -> str:
         row = self.rows[statement.lineno - 1]
         return row[: len(row) - len(row.lstrip())]
+
+    def starts_row(self, statement: ast.stmt) -> bool:
+        """Whether nothing stands before it on its line. An `elif` is no statement of its own."""
+        row = self.rows[statement.lineno - 1]
+        return statement.col_offset == len(self.margin(statement)) and not row.lstrip().startswith(
+            "elif"
+        )
+
+    def has_elif(self, node: ast.If) -> bool:
+        return bool(node.orelse) and self.of(node.orelse[0]).startswith("elif")
 
     def with_rows(self, after: int, rows: list[str], without: ast.stmt | None = None) -> str:
         """The file with rows put in after a line, and perhaps with a statement taken out."""
@@ -86,6 +108,41 @@ class PythonSource:
 
 def last_line(node: Node) -> int:
     return node.end_lineno or node.lineno
+
+
+def statements_at(text: str, lines: Iterable[object]) -> set[int]:
+    """The first line of each statement that has one of these lines, which a worker has sent.
+
+    Assignments at the top level are among them, as they run when the file is imported.
+    """
+    firsts, assignments = _first_lines(text)
+    return {firsts[line] for line in lines if type(line) is int and line in firsts} | assignments
+
+
+@lru_cache(maxsize=4)
+def _first_lines(text: str) -> tuple[dict[int, int], set[int]]:
+    tree, firsts = parse(text) or ast.Module([], []), {}
+    for node in ast.walk(tree):  # an inner statement comes after those around it
+        if isinstance(node, ast.stmt):
+            firsts.update(dict.fromkeys(range(node.lineno, last_line(node) + 1), node.lineno))
+    return firsts, {node.lineno for node in tree.body if isinstance(node, ast.Assign)}
+
+
+def names_in(node: ast.AST) -> list[str]:
+    """The variables that it reads or assigns, without the functions that it calls."""
+    called = {each.func for each in ast.walk(node) if isinstance(each, ast.Call)}
+    names = [each for each in ast.walk(node) if isinstance(each, ast.Name) and each not in called]
+    return list(dict.fromkeys(each.id for each in names))
+
+
+def sorts_by_itself(scope: ast.AST) -> bool:
+    """Whether a loop compares sizes. A call of `sorted` would then hide the fault, not mend it."""
+    for loop in (node for node in ast.walk(scope) if isinstance(node, LOOPS)):
+        for node in ast.walk(loop):
+            is_ordering = isinstance(node, (ast.Lt, ast.LtE, ast.Gt, ast.GtE))
+            if is_ordering or getattr(node, "id", "") in ("min", "max"):
+                return True
+    return False
 
 
 def own_expressions(statement: ast.stmt) -> Iterator[ast.expr]:

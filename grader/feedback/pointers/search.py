@@ -6,24 +6,22 @@ An executor calls this for a suite that has a `pointing` plan, which `plan.py` m
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import astuple, replace
+from functools import partial
 
 from grader.feedback.pointers.checked_runs import from_checked_builds
+from grader.feedback.pointers.crashes import crashes
 from grader.feedback.pointers.edits import Edit, Slip, difference, original_line
+from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
 from grader.feedback.pointers.misconceptions import misconceptions
 from grader.feedback.pointers.plan import FOUND, Plan, Target
 from grader.feedback.pointers.program_trials import CompiledTrials, ScriptTrials
 from grader.feedback.pointers.python_source import FUNCTIONS, last_line
-from grader.feedback.pointers.repair import Repair, Standing, standing_of
-from grader.feedback.pointers.trials import (
-    ImportTrials,
-    OutOfRuns,
-    Trials,
-    TrialSession,
-    failed_public_cases,
-)
+from grader.feedback.pointers.repair import Mending, Repair
+from grader.feedback.pointers.standing import Standing, standing_of
+from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
 from grader.kinds.table import host_of
 from grader.languages import CPP, C, language_of
 from grader.model.ending import Ending
@@ -31,7 +29,7 @@ from grader.model.outcome import Outcome, Run
 from grader.model.pointer import Pointer
 from grader.model.source import parse
 from grader.model.suite import Files, Part, Suite
-from grader.model.verdict import Verdict
+from grader.model.verdict import CaseResult, Verdict
 from grader.session.session import Sandbox
 
 MIN_CASES = 4  # with fewer, too many edits would pass by chance
@@ -41,7 +39,7 @@ def find_pointers(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
     """The one outcome of the part FOUND lists the fields of each pointer."""
     plan, found = Plan.from_json(suite.pointing), []
     with closing(TrialSession(sandbox, suite, files)) as session:
-        search, runs_left = _Search(session, plan, files[suite.file]), plan.runs
+        search, runs_left = _Search(session, plan), plan.runs
         for position, target in enumerate(plan.targets, 1):
             # One hard function must not use up the runs of all the others.
             share = runs_left if position == len(plan.targets) else 2 * runs_left // 3
@@ -55,91 +53,122 @@ def find_pointers(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
 class _Search:
     """Edits that have been verified stay in place, so a slip that fails two parts is found once."""
 
-    def __init__(self, session: TrialSession, plan: Plan, source: str) -> None:
-        self._session, self._plan, self._file = session, plan, session.suite.file
+    def __init__(self, session: TrialSession, plan: Plan) -> None:
+        self._session, self._plan = session, plan
         self._parts = {part.id: part for part in session.suite.parts}
-        self._original = self._source = source
+        self._originals = dict(session.files)
+        self._useless: set[str] = set()
         self._is_prepared = False
 
     def pointers_for(self, target: Target) -> list[Pointer]:
-        verified: list[Pointer] = []
-        suspected: list[Pointer] = []
+        """The main file is looked at first, and each other file only while nothing is mended."""
+        session, found = self._session, list[Pointer]()
         with suppress(OutOfRuns):
-            trials = self._trials_for(self._parts[target.examples], target.large)
-            if isinstance(trials, CompiledTrials) and trials.language is CPP:
-                return list(from_checked_builds(trials, trials.part.public))
-            before = standing_of(trials, self._source)
-            if isinstance(trials, CompiledTrials):
-                if before.failing or self._source == self._original:
-                    suspected += from_checked_builds(trials, before.failing or trials.part.public)
-            else:
-                suspected += self._misconceptions(target, before)
-            if before.failing and _can_be_repaired(trials.part, before):
-                sound = self._plan.sound
-                repair = Repair(trials, sound, lambda source: self._is_confirmed(target, source))
-                verified += self._applied(target, repair.search(before), before)
-        return _merged(verified, suspected, is_compiled=language_of(self._file) is C)
+            trials = self._trials_for(target)
+            for session.file in self._files_for(trials):
+                session.sources.setdefault(session.file, self._originals[session.file])
+                found += self._in_file(target, trials)
+                if any(pointer.edit for pointer in found):
+                    break
+        return found
 
-    def _trials_for(self, part: Part, large: Collection[str]) -> Trials:
-        session = self._session
+    def _trials_for(self, target: Target) -> Trials:
+        session, part = self._session, self._parts[target.examples]
         if part.kind == "program":
-            is_compiled = language_of(self._file) in (C, CPP)
-            return (CompiledTrials if is_compiled else ScriptTrials)(session, part, large)
+            is_compiled = language_of(session.suite.file) in (C, CPP)
+            return (CompiledTrials if is_compiled else ScriptTrials)(session, part, target.large)
         if not self._is_prepared:  # it may blank trial runs that fail, and keeps the lines' numbers
             prepared = host_of(part.kind).prepare(session, session.files)
             session.start_seconds, self._is_prepared = prepared.start_seconds, True
-            if self._source == self._original:
-                self._original = self._source = prepared.files[self._file]
-        return ImportTrials(session, part, large)
+            file = session.suite.file
+            if session.sources[file] == self._originals[file]:
+                self._originals[file] = session.sources[file] = prepared.files[file]
+        return (CaseTrials if part.kind == "cases" else SnippetTrials)(session, part, target.large)
 
-    def _is_confirmed(self, target: Target, source: str) -> bool:
-        for id, names in target.must_pass.items():
+    def _files_for(self, trials: Trials) -> list[str]:
+        suite = self._session.suite
+        if trials.part.kind == "program":
+            return [suite.file]
+        own = [file for file in self._originals if file not in (suite.file, *suite.provided)]
+        return [suite.file, *sorted(file for file in own if file.endswith(".py"))]
+
+    def _in_file(self, target: Target, trials: Trials) -> list[Pointer]:
+        source, file = self._session.sources[self._session.file], self._session.file
+        is_unedited = all(text == self._originals[f] for f, text in self._session.sources.items())
+        if isinstance(trials, CompiledTrials) and trials.language is CPP:
+            return list(from_checked_builds(trials, trials.part.public))
+        before = standing_of(trials, source)
+        if not before.failing and not is_unedited:
+            return []
+        if isinstance(trials, CompiledTrials):
+            suspected = list(from_checked_builds(trials, before.failing or trials.part.public))
+        else:
+            suspected = list(self._suspicions(target, before))
+        mending = Mending()
+        if before.failing and _can_be_repaired(trials.part, before):
+            is_confirmed = partial(self._is_confirmed, target)
+            mending = Repair(trials, self._plan.sound, is_confirmed, self._useless).search(before)
+        verified = self._applied(target, mending, before)
+        # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
+        # did happen, so it stays.
+        is_cleared = mending.is_whole and language_of(file) is not C
+        return _with_words_of(suspected, verified) + ([] if is_cleared else suspected)
+
+    def _is_confirmed(self, target: Target, source: str, is_whole: bool) -> bool:
+        for id, names in (target.must_pass if is_whole else target.must_keep).items():
             if failed_public_cases(self._session, self._parts[id], source).intersection(names):
                 return False
         return True
 
-    def _misconceptions(self, target: Target, before: Standing) -> Iterator[Pointer]:
-        for case in before.probes:
-            result, reached = before.results[case.name], before.reached[case.name] or set()
-            frames = tuple(frame for frame in result.frames[-1:] if frame.file == self._file)
-            for each in misconceptions(before.source, reached, replace(result, frames=frames)):
-                line = original_line(self._original, before.source, each.line)
-                if self._function_at(line) not in self._plan.sound:
-                    yield Pointer(
-                        target.part, self._file, line, each.text, self._cause(each.title, line)
-                    )
+    def _suspicions(self, target: Target, before: Standing) -> Iterator[Pointer]:
+        """Misconceptions, and then crashes. If only hidden cases fail, any example's run will do."""
+        source, failures = before.source, [self._failure(before, c.name) for c in before.probes]
+        reached = before.lines_of(before.failing or before.passing) or set()
+        found = misconceptions(source, reached, failures)
+        found += [crash for failure in failures for crash in crashes(source, failure)]
+        for each in found:
+            pointer = self._pointer(target, source, each.line, each.title, each.text)
+            if self._function_at(pointer.line) not in self._plan.sound:
+                yield pointer
 
-    def _applied(
-        self, target: Target, edits: Sequence[Edit], before: Standing
-    ) -> Iterator[Pointer]:
-        for edit in edits:
-            line, frames = edit.line, before.results[before.probes[0].name].frames
-            if (
-                edit.slip is Slip.GUARD
-                and len(edits) == 1
-                and frames
-                and frames[-1].file == self._file
-            ):
-                line = frames[-1].line
-            line = original_line(self._original, self._source, line)
-            cause, changed = (
-                self._cause(edit.slip.title, line),
-                difference(self._source, edit.source),
-            )
-            self._source = edit.source
-            yield Pointer(target.part, self._file, line, edit.slip.question, cause, changed)
+    def _failure(self, standing: Standing, case: str) -> CaseResult:
+        """The result with only its last frame, and only if that is in the file being edited."""
+        result = standing.results[case]
+        frames = [frame for frame in result.frames[-1:] if frame.file == self._session.file]
+        return replace(result, frames=tuple(frames))
 
-    def _cause(self, title: str, line: int) -> str:
+    def _applied(self, target: Target, mending: Mending, before: Standing) -> list[Pointer]:
+        """Keep the edits, and give a pointer for each, with the likeliest slips first."""
+        sources, file = self._session.sources, self._session.file
+        pointers: dict[Edit, Pointer] = {}
+        for edit in mending.edits:
+            source, line, slip = sources[file], edit.line, edit.slip
+            failures = [self._failure(before, case.name) for case in before.probes]
+            crashed = [frame.line for failure in failures for frame in failure.frames]
+            if slip is Slip.GUARD and crashed:  # the guard is missing for the line that crashes
+                source, line = before.source, crashed[0]
+            pointer = self._pointer(target, source, line, slip.title, slip.question)
+            changed = difference(sources[file], edit.source)
+            pointers[edit] = replace(pointer, edit=changed, is_partial=not mending.is_whole)
+            sources[file] = edit.source
+        return [pointers[edit] for edit in sorted(pointers, key=lambda edit: edit.slip.chance)]
+
+    def _pointer(self, target: Target, source: str, line: int, title: str, text: str) -> Pointer:
+        """At the student's own line, from which this line of an edited source came."""
+        file = self._session.file
+        line = original_line(self._originals[file], source, line)
         function = self._function_at(line)
-        return f"{title} in {function}" if function else title
+        return Pointer(
+            target.part, file, line, text, f"{title} in {function}" if function else title
+        )
 
     def _function_at(self, line: int) -> str:
-        tree = parse(self._original) if self._file.endswith(".py") else None
+        file = self._session.file
+        tree = parse(self._originals[file]) if file.endswith(".py") else None
         for node in tree.body if tree else ():
-            if isinstance(node, (*FUNCTIONS, ast.ClassDef)) and node.lineno <= line <= last_line(
-                node
-            ):
-                return node.name
+            is_named = isinstance(node, (*FUNCTIONS, ast.ClassDef))
+            if is_named and node.lineno <= line <= last_line(node):
+                return getattr(node, "name", "")
         return ""
 
 
@@ -148,15 +177,11 @@ def _can_be_repaired(part: Part, before: Standing) -> bool:
     return len(part.public) >= MIN_CASES and Verdict.NOT_WRITTEN not in verdicts
 
 
-def _merged(verified: list[Pointer], suspected: list[Pointer], is_compiled: bool) -> list[Pointer]:
-    """A verified line gets the words of what was suspected there.
-
-    Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
-    did happen, so it stays.
-    """
+def _with_words_of(suspected: list[Pointer], verified: list[Pointer]) -> list[Pointer]:
+    """A verified line gets the words of what was suspected there."""
     by_line = {(each.file, each.line): each for each in reversed(suspected)}
-    merged = []
+    worded = []
     for pointer in verified:
-        named = by_line.get((pointer.file, pointer.line))
-        merged.append(replace(named, edit=pointer.edit) if named else pointer)
-    return merged + suspected if is_compiled or not verified else merged
+        named = by_line.get((pointer.file, pointer.line), pointer)
+        worded.append(replace(pointer, text=named.text, cause=named.cause))
+    return worded

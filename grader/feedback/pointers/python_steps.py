@@ -1,0 +1,161 @@
+"""Edits that add a statement to a Python file: a step, a return or a guard that was left out."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from grader.feedback.pointers.edits import Edit, Slip
+from grader.feedback.pointers.python_source import (
+    LOOPS,
+    Function,
+    PythonSource,
+    last_line,
+    names_in,
+    sorts_by_itself,
+    variables_in,
+)
+
+MAX_UPDATED = 5  # variables, among which a forgotten assignment is looked for
+_USUAL_EXITS = [f"return {value}" for value in ("0", "None", "[]", "''", "False", "True", "-1")]
+_TIDIED = ("{}.lower()", "abs({})", "{}.copy()", "{}.strip()", "{}.replace(' ', '')")
+
+
+def steps_near(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
+    """A statement added within this one, or next to it."""
+    is_in_loop = any(isinstance(each, LOOPS) for each in source.ancestors(node))
+    if isinstance(node, ast.While):
+        yield from _of_while(source, node)
+    if isinstance(node, LOOPS):
+        yield from _after_loop(source, node)
+        yield from _reset_in(source, node)
+    if isinstance(node, ast.If) and is_in_loop:
+        yield from _in_branches(source, node)
+
+
+def _added(source: PythonSource, after: ast.stmt, *statements: str) -> str:
+    return source.with_rows(last_line(after), [source.margin(after) + s for s in statements])
+
+
+def _of_while(source: PythonSource, node: ast.While) -> Iterator[Edit]:
+    """The loop's variable is not moved on: at the end of a pass, or before a `continue`."""
+    for name in names_in(node.test):
+        for step in ("+= 1", "-= 1", "//= 10"):
+            edited = _added(source, node.body[-1], f"{name} {step}")
+            yield Edit(Slip.MISSING, node.lineno, edited, node.lineno)
+        for jump in (each for each in ast.walk(node) if isinstance(each, ast.Continue)):
+            edited = source.with_text(jump, f"{name} += 1; continue")
+            yield Edit(Slip.MISSING, jump.lineno, edited, jump.lineno)
+
+
+def _after_loop(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]:
+    """The loop deals with each group when the next one begins, and so never with the last."""
+    block = source.block_of(node)
+    following = block[block.index(node) + 1 :][:1]
+    line, margin = following[0].lineno if following else last_line(node), source.margin(node)
+    counter = getattr(getattr(node, "target", None), "id", "")
+    for inner in ast.walk(node):
+        is_step = isinstance(inner, (ast.Assign, ast.AugAssign, ast.Expr, ast.If))
+        if is_step and isinstance(source.parents[inner], ast.If) and source.starts_row(inner):
+            assert isinstance(inner, ast.stmt)
+            rows = source.rows_of(inner, margin)
+            rows = [
+                row.replace(f"[{counter} - 1]", "[-1]")
+                .replace(f"[{counter}-1]", "[-1]")
+                .replace(f"[{counter}]", "[-1]")
+                for row in rows
+            ]
+            yield Edit(Slip.MISSING, line, source.with_rows(last_line(node), rows), node.lineno)
+
+
+def _reset_in(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]:
+    """A variable gets its first value once, and needs it in each pass."""
+    block, inner = source.block_of(node), node.body[0]
+    changed = variables_in(node)
+    counter = [each for each in names_in(getattr(node, "test", getattr(node, "target", node)))][:1]
+    for start in block[: block.index(node)]:
+        if isinstance(start, ast.Assign) and (name := source.of(start.targets[0])) in names_in(
+            node
+        ):
+            values = [source.of(start.value)]
+            values += [f"{c} + 1" for c in counter if name in changed and name != c]
+            for value in values:
+                rows = [f"{source.margin(inner)}{name} = {value}"]
+                edited = source.with_rows(inner.lineno - 1, rows)
+                yield Edit(Slip.INDENT, start.lineno, edited, node.lineno)
+
+
+def _in_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
+    scope = source.scope_of(node)
+    starts = [
+        each for each in scope.body if isinstance(each, ast.Assign) and each.lineno < node.lineno
+    ]
+    kept = [name for start in starts for name in variables_in(start)][:MAX_UPDATED]
+    resets = [f"{name} = {value}" for name in kept for value in (0, 1)]
+    resets += [source.of(start) for start in starts if not isinstance(start.value, ast.Call)]
+    tested = [ast.unparse(e) for e in getattr(node.test, "comparators", ())]
+    tested += [ast.unparse(node.test.left)] if isinstance(node.test, ast.Compare) else []
+    values = [*tested, *names_in(node.test)][:MAX_UPDATED]
+    updates = [f"{name} = {value}" for name in kept for value in values if name != value]
+    branches = [node.body] if source.has_elif(node) or not node.orelse else [node.body, node.orelse]
+    for branch in (each for each in branches if source.starts_row(each[0])):
+        first, last = branch[0], branch[-1]
+        if isinstance(last, (ast.Return, ast.Break, ast.Continue, ast.Raise)):
+            continue
+        for step in ("break", "continue"):
+            yield Edit(Slip.MISSING, last.lineno, _added(source, last, step), last.lineno)
+        for step in (*resets, *updates):
+            yield Edit(Slip.UPDATE, last.lineno, _added(source, last, step), last.lineno)
+        for name in (name for name in kept if name not in variables_in(first)):
+            for overwritten in variables_in(first)[:1]:
+                rows = [f"{source.margin(first)}{name} = {overwritten}"]
+                edited = source.with_rows(first.lineno - 1, rows)
+                yield Edit(Slip.UPDATE, first.lineno, edited, first.lineno)
+    if not node.orelse and source.starts_row(node.body[0]):
+        for step in (*resets, *_with_item(source, node)):
+            rows = [f"{source.margin(node)}else: {step}"]
+            edited = source.with_rows(last_line(node), rows)
+            yield Edit(Slip.UPDATE, node.lineno, edited, node.lineno)
+
+
+def _with_item(source: PythonSource, node: ast.If) -> Iterator[str]:
+    """The branch's last step, but with the loop's own item."""
+    loop = next(each for each in source.ancestors(node) if isinstance(each, LOOPS))
+    item = ast.unparse(loop.target) if isinstance(loop, ast.For) else ""
+    match node.body[-1]:
+        case ast.AugAssign(target) | ast.Assign([target]) if item:
+            yield f"{ast.unparse(target)} += {item}"
+            yield f"{ast.unparse(target)} = 1"
+        case ast.Expr(ast.Call(ast.Attribute(_, "append") as method)) if item:
+            yield f"{ast.unparse(method)}({item})"
+
+
+def steps_of_function(source: PythonSource, node: Function, exits: Sequence[str]) -> Iterator[Edit]:
+    """`exits` return or raise what some failing examples expect."""
+    body = node.body[1:] if ast.get_docstring(node) and node.body[1:] else node.body
+    first, last = body[0], body[-1]
+    if not source.starts_row(first):
+        return
+
+    def at_start(statement: str) -> str:
+        return source.with_rows(first.lineno - 1, [source.margin(first) + statement])
+
+    parameters = [each.arg for each in node.args.args if each.arg != "self"]
+    if not isinstance(last, ast.Return):
+        values = [*variables_in(node), *(f"len({name})" for name in parameters)]
+        for step in (*(f"return {value}" for value in values), *exits, *_USUAL_EXITS):
+            yield Edit(Slip.MISSING, last_line(last), _added(source, last, step))
+    with_defaults = zip(reversed(parameters), reversed(node.args.defaults), strict=False)
+    for name, default in with_defaults:
+        if isinstance(default, (ast.List, ast.Dict, ast.Set, ast.Call)):
+            copied = f"{name} = {name} or {ast.unparse(default)}"
+            yield Edit(Slip.START, node.lineno, at_start(copied))
+    for name in parameters[:3]:
+        uses = [n.lineno for s in body for n in ast.walk(s) if getattr(n, "id", "") == name]
+        line = min(uses, default=first.lineno)
+        tests = (f"not {name}", f"{name} < 0", f"{name} <= 0", f"{name} < 2", f"len({name}) < 2")
+        for step in (*(exits[:1] or _USUAL_EXITS[:2]), f"return {name}"):
+            yield from (Edit(Slip.GUARD, line, at_start(f"if {test}: {step}")) for test in tests)
+        forms = [*_TIDIED, *(f"{{}} % len({other})" for other in parameters if other != name)]
+        for form in forms if sorts_by_itself(node) else (*forms, "sorted({})"):
+            yield Edit(Slip.CONVERSION, line, at_start(f"{name} = {form.format(name)}"))
