@@ -7,11 +7,13 @@ import json
 import logging
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grader.course.build import BuiltAssignment
 from grader.course.pools import Pools
 from grader.errors import GraderFault, InputError
 from grader.feedback.counterexamples import faulty_parts, suspected
+from grader.feedback.pointers.bare_source import bare_source
 from grader.feedback.pointers.checked_runs import from_exceptions
 from grader.feedback.pointers.plan import FOUND, pointing_suite, to_show
 from grader.languages import CPP, JAVA, PYTHON, C, language_of
@@ -93,10 +95,18 @@ def _searched(
         return []
     searched = [pointing.pointing, [pools.key_of(each) for each in suspects]]
     borrowed = [part.borrowed for part in pointing.parts]
+    bare = {file: bare_source(text) for file, text in files.items() if file.endswith(".py")}
+    files = {**files, **{file: source.text for file, source in bare.items()}}
     key = digest(whole_grader_hash(), built.judging_key, searched, borrowed, files)
     stored = cache.get([key])
     if key not in stored:
         rows = built.executor.run(pointing, files).parts[FOUND][FOUND].value
         stored = {key: json.loads(json.dumps(rows))}
         cache.put(stored)
-    return [Pointer(*row) for row in stored[key]]
+    found = []
+    for pointer in (Pointer(*row) for row in stored[key]):
+        source = bare.get(pointer.file)
+        found.append(
+            replace(pointer, line=source.line_in_file(pointer.line)) if source else pointer
+        )
+    return found

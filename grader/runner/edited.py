@@ -52,7 +52,9 @@ class _Watch:
         return [self._steps, *sorted(self._lines)]
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        return self._on_step if frame.f_code.co_filename == self._path else None
+        code = frame.f_code
+        is_import = code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__"
+        return self._on_step if code.co_filename == self._path and not is_import else None
 
     def _on_step(self, frame: FrameType, event: str, argument: Any) -> Any:
         self._lines.add(frame.f_lineno or 0)
@@ -72,6 +74,7 @@ def run(worker: Worker, request: tuple[list[Any], str, Any]) -> Any:
     for file, source in edit.sources.items():
         worker.modules.use_code(file, _compiled(file, source))
     watch, run_case = _Watch(edit, _stop_case), import_module(guest).run
+    worker.load_driver()  # before the watch, which slows all code down
     if not edit.is_watched:
         with watch:
             return run_case(worker, case_input)

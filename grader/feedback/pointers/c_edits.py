@@ -37,6 +37,8 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
             edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
         if source.starts_statement(token):
             edits += _of_statement(source, token)
+        if token.text in source.functions and not source.depth_of(token):
+            edits += _of_function(source, token)
     edits += _of_all_literals(source, output)
     edits += _of_repeated_comparisons(source)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
@@ -97,9 +99,9 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text == ";" and before == ")" and source.is_after_heading(token):
         yield Slip.SYNTAX, ""
     elif text == "if":
-        yield Slip.FLOW, "else if" if before in ("}", ";") else "while"
+        yield (Slip.BRANCHES, "else if") if before in ("}", ";") else (Slip.FLOW, "while")
     elif text == "else" and after == "if":
-        yield Slip.FLOW, ""
+        yield Slip.BRANCHES, ""
     elif text in ("case", "default") and before == ";":
         yield Slip.MISSING, f"break; {text}"
     elif text[0] == '"':
@@ -141,7 +143,8 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
     if is_start and not is_in_for:
         slip = Slip.START
         arrays = [f"{name}[0]" for name, kind in source.variables.items() if kind.endswith("[")]
-        yield from ((slip, other) for other in ("2147483647", "(-2147483647)", *arrays[:2]))
+        yield from ((slip, other) for other in ("2147483647", "(-2147483647)"))
+        yield from ((Slip.FIRST_VALUE, other) for other in arrays[:2])
         yield from ((Slip.NAME, name) for name in list(source.variables)[:MAX_NAMES])
     for other in (number + 1, number - 1, 0, 1, *([number * 10] if number >= 10 else [])):
         yield slip, f"({other})" if other < 0 else str(other)
@@ -187,6 +190,8 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
     text, line = source.of(first, last), first.line
     if first.text in ("for", "while", "if"):
         yield from _of_body(source, first)
+    if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
+        yield from _with_else(source, first)
     if first.text not in TYPES:
         yield Edit(Slip.EXTRA, line, source.with_text(first, last, ";"))
         yield from _moved(source, first, last)
@@ -196,10 +201,38 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
         yield Edit(Slip.RESULT, line, source.with_text(first, first, f"return {first.text}"))
     if first.text == "printf" and source.text_at(last, 1) == "}":
         yield Edit(Slip.MISSING, line, source.with_text(first, last, f"{text} break;"))
+    if copied := re.fullmatch(r"([\w\[\]]+) *= *([A-Za-z_][\w\[\]]*) *;", text):
+        yield Edit(Slip.SWAP, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
     grouped = re.sub(r"(= *|return +|, *)([^,=()]*[+-][^,=()]*?) */", r"\1(\2) /", text)
     yield Edit(Slip.OPERATOR, line, source.with_text(first, last, grouped))
     uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
     yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
+
+
+def _with_else(source: CSource, first: Token) -> Iterator[Edit]:
+    """The statement after an `if` made its `else`."""
+    before = source.tokens[first.position - 1]
+    for token in source.tokens[: first.position]:
+        if token.text == "if" and source.end_of_statement(token) is before:
+            yield Edit(
+                Slip.BRANCHES, first.line, source.with_text(first, first, f"else {first.text}")
+            )
+            return
+
+
+def _of_function(source: CSource, name: Token) -> Iterator[Edit]:
+    """A guard for the smallest values of the first parameter, after the declarations."""
+    closer = source.partner(source.tokens[name.position + 1])
+    heading = source.tokens[name.position : closer.position]
+    parameters = [token.text for token in heading if source.is_declared_here(token)]
+    if source.text_at(closer, 1) != "{" or not parameters:
+        return
+    body = source.tokens[closer.position + 2 :]
+    first = next((t for t in body if source.starts_statement(t) and t.text not in TYPES), None)
+    for test in ("< 2", "< 1") if first else ():
+        for value in ("0", "1", ""):
+            guard = f"if ({parameters[0]} {test}) return {value}; {first.text}"
+            yield Edit(Slip.GUARD, first.line, source.with_text(first, first, guard))
 
 
 def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
@@ -214,7 +247,7 @@ def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
         elif source.starts_statement(token):
             end = source.end_of_statement(token)
             yield Edit(
-                Slip.FLOW, line, source.with_text(first, end, f"{source.of(token, end)} {text}")
+                Slip.ORDER, line, source.with_text(first, end, f"{source.of(token, end)} {text}")
             )
 
 

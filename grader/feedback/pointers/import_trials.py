@@ -13,7 +13,8 @@ from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.python_source import statements_at
 from grader.feedback.pointers.trials import (
-    ENDLESS_RUNS,
+    CASE_RUNS,
+    STEPS_IN_A_RUN,
     PYTEST_RUNS,
     STEPS_ON_CASE,
     Copy,
@@ -66,12 +67,12 @@ class CaseTrials(Trials):
                 yield Observed(result)
             else:
                 left -= 1
-                yield Observed(result, self._lines(source, case))
+                yield Observed(result, self._lines(source, case, result.verdict))
 
-    def _lines(self, source: str, case: Case) -> set[int] | None:
+    def _lines(self, source: str, case: Case, verdict: Verdict) -> set[int] | None:
         match self._outcome(source, case, is_watched=True).value:
             case {edited.REACHED: [int(steps), *lines]}:
-                self.expect_steps(case, steps)
+                self.expect_steps(case, steps, verdict)
                 return statements_at(source, lines)
         return None
 
@@ -84,7 +85,7 @@ class CaseTrials(Trials):
         session.edit = session.copy_of(source, self.steps_for(case), is_watched)
         session.borrowed = () if is_watched else part.borrowed  # borrowing makes a case live
         outcome = host_of(part.kind).run(session, part, True, Budget(session))[case.name]
-        session.charge(outcome)
+        session.charge(outcome, CASE_RUNS, self.steps_for(case))
         return outcome
 
 
@@ -154,7 +155,7 @@ class SnippetTrials(Trials):
         if not isinstance(outcome.value, list) or not outcome.value:
             return [Outcome(Ending.GARBLED)]
         if read_observation(outcome.value[-1]).endless:
-            session.spend(ENDLESS_RUNS - 1)
+            session.spend(LINES_ALONE // STEPS_IN_A_RUN)
         return [Outcome(Ending.RETURNED, seen) for seen in outcome.value[: len(cases)]]
 
 

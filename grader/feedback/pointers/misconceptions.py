@@ -14,11 +14,15 @@ from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
     PythonSource,
+    last_line,
+    names_in,
     own_expressions,
     variables_in,
 )
 from grader.model.source import parse
-from grader.model.verdict import CaseResult
+from grader.model.verdict import CaseResult, Verdict
+
+ENDLESS_LOOP = "A loop that cannot end"
 
 _IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update"}
 _GIVE_A_COPY = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "title", "capitalize"}
@@ -48,6 +52,7 @@ def misconceptions(
             found += rule(source, statement)
     for failure in failures:
         found += _from_the_error(source, failure)
+        found += _never_ends(source, failure)
     return found
 
 
@@ -218,6 +223,31 @@ def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
                     "Multiplying a list of lists repeats one inner list, and does not copy it. A "
                     "change to one row then shows in all of them.",
                 )
+
+
+def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
+    """The run was stopped in a `while` loop whose body cannot change its condition."""
+    line = failure.frames[-1].line if failure.frames and failure.verdict is Verdict.TIMEOUT else 0
+    for loop in source.statements():
+        if not isinstance(loop, ast.While) or not loop.lineno <= line <= last_line(loop):
+            continue
+        inside = [node for statement in loop.body for node in ast.walk(statement)]
+        can_leave = any(
+            isinstance(n, (ast.Break, ast.Return, ast.Raise, ast.Yield)) for n in inside
+        )
+        tested = set(names_in(loop.test))
+        is_plain = not any(
+            isinstance(n, (ast.Attribute, ast.Subscript)) for n in ast.walk(loop.test)
+        )
+        calls = [node for node in inside if isinstance(node, ast.Call)]
+        changed = {*variables_in(loop), *(name for call in calls for name in names_in(call))}
+        if is_plain and not can_leave and not tested & changed:
+            yield Misconception(
+                loop.lineno,
+                ENDLESS_LOOP,
+                "Nothing in this loop changes what its condition tests, and nothing leaves it. "
+                "So once it has begun, it never ends.",
+            )
 
 
 def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:

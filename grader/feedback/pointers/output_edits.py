@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 
 MAX_COMPARED = 600  # characters of each output
 _FIELD = re.compile(r"(%[-+ 0#]*\d*(?:\.\d+)?l{0,2}[a-zA-Z%]|\{[^{}]*\})")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_PRINTED = re.compile(r"""\b(?:print|printf|puts|input) *\( *f?(["'])((?:\\.|(?!\1).)*)\1""")
 _DECIMALS = re.compile(r"%\d*(?:\.\d+)?(?=l?[fg])|(?::\.\d+f)?\}")
 
 
@@ -33,6 +35,7 @@ class OutputEdits:
             mended = list(pieces)
             mended[::2] = [self._mended(piece, at_start, at_end) for piece in pieces[::2]]
             yield "".join(mended)
+        yield from self._as_expected_rows(literal, pieces[1::2])
         for ending in ("\\n", " "):
             yield literal.removesuffix(ending) if literal.endswith(ending) else literal + ending
             yield literal.removeprefix(ending) if literal.startswith(ending) else ending + literal
@@ -56,6 +59,17 @@ class OutputEdits:
         text = literal.replace("\\n", "\n").strip()
         return len(text) > 1 and text in self._got and text not in self._expected
 
+    def _as_expected_rows(self, literal: str, fields: list[str]) -> Iterator[str]:
+        """A line of the right output that was not printed, with these fields for its numbers."""
+        rows = [row for row in self._expected.split("\n") if row not in self._got.split("\n")]
+        for row in rows[:2]:
+            texts = [_escaped(text) for text in NUMBER.split(row)]
+            if len(texts) <= len(fields) + 1 and re.search(r"[^\W\d]", row):
+                filled = "".join(
+                    map("".join, zip(texts, [*fields[: len(texts) - 1], ""], strict=True))
+                )
+                yield filled + "\\n" * literal.endswith("\\n")
+
     def _mended(self, piece: str, at_start: bool, at_end: bool) -> str:
         """A run of fixed text, with the changes that fall within where it was first printed."""
         text = piece.replace("\\n", "\n").replace("\\t", "\t")
@@ -68,6 +82,18 @@ class OutputEdits:
             if first <= start and end <= last and not is_left_out and not re.search(r"\d", wanted):
                 text = text[: start - first] + wanted + text[end - first :]
         return _escaped(text)
+
+
+def lines_with_text(source: str, printed: str, allowed: str) -> list[int]:
+    """The lines that print words which are in `printed` and not in `allowed`."""
+    lines = []
+    for number, row in enumerate(source.split("\n"), 1):
+        for found in _PRINTED.finditer(re.split(r"(?:^|\s|;)(?://|#)", row)[0]):
+            pieces = [p for piece in _FIELD.split(found[2])[::2] for p in re.split(r"\\.", piece)]
+            texts = [piece.strip() for piece in pieces if re.search(r"[^\W\d]{2}", piece)]
+            if any(text in printed and text not in allowed for text in texts):
+                lines.append(number)
+    return lines
 
 
 def _with_decimals(literal: str, count: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from grader.authoring import Case
 from grader.feedback.pointers.c_copies import joined
 from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.edits import Edit
-from grader.feedback.pointers.output_edits import OutputEdits
+from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Observed, Trials, TrialSession
 from grader.kinds.program import guest
@@ -35,7 +36,6 @@ from grader.runner import edited
 
 COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _SCRIPT = "grader_edited.py"
 
 
@@ -61,13 +61,28 @@ class ProgramTrials(Trials):
         """An output is nearly right if all its numbers are, though its words are not."""
         result = super().judged(case, outcome)
         if result.verdict is Verdict.WRONG_ANSWER and isinstance(outcome.value, dict):
-            wanted, got = (_NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
+            wanted, got = (NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
             return replace(result, format_only=result.format_only or bool(wanted) and wanted == got)
         return result
 
-    def output_edits(self, case: Case, outcome: Outcome) -> OutputEdits:
-        got = outcome.value["stdout"] if isinstance(outcome.value, dict) else ""
-        return OutputEdits(case.expected["stdout"], got)
+    @abstractmethod
+    def run_once(self, source: str, case: Case) -> Outcome: ...
+
+    def printed(self, source: str, case: Case) -> str:
+        value = self.run_once(source, case).value
+        return value["stdout"] if isinstance(value, dict) else ""
+
+    def output_edits(self, source: str, case: Case) -> OutputEdits:
+        return OutputEdits(case.expected["stdout"], self.printed(source, case))
+
+    def unwanted_texts(
+        self, source: str, failing: Sequence[Case], passing: Sequence[Case]
+    ) -> list[int]:
+        """The lines with a text that failing cases print, and that no right output has."""
+        right = [case.expected["stdout"] for case in self.part.public]
+        right += [self.printed(source, case) for case in passing[:1]]  # the judge may be lenient
+        wrong = [self.printed(source, case) for case in failing]
+        return lines_with_text(source, "\n".join(wrong), "\n".join(right))
 
 
 class ScriptTrials(ProgramTrials):
@@ -81,30 +96,30 @@ class ScriptTrials(ProgramTrials):
         sound: Collection[str],
         failing: Sequence[Case],
     ) -> list[Edit]:
-        output = self.output_edits(failing[0], self._of(source, failing[0]))
+        output = self.output_edits(source, failing[0])
         return python_edits(source, reached, (), output)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         for case in cases:
-            outcome = self._of(source, case, is_watched=True)
+            outcome = self.run_once(source, case, is_watched=True)
             files = outcome.value["files"] if isinstance(outcome.value, dict) else {}
             steps, *lines = map(int, re.findall(r"\d{1,9}", files.pop(edited.REACHED, "") + " 0"))
+            result = self.judged(case, outcome)
             if steps:
-                self.expect_steps(case, steps)
-            yield Observed(
-                self.judged(case, outcome), statements_at(source, lines) if steps else None
-            )
+                self.expect_steps(case, steps, result.verdict)
+            yield Observed(result, statements_at(source, lines) if steps else None)
 
     def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
         for case in cases:
-            yield self.judged(case, self._of(source, case))
+            yield self.judged(case, self.run_once(source, case))
 
-    def _of(self, source: str, case: Case, is_watched: bool = False) -> Outcome:
+    def run_once(self, source: str, case: Case, is_watched: bool = False) -> Outcome:
         script = edited.script_for(self.session.copy_of(source, self.steps_for(case), is_watched))
         command = with_words_replaced(self.details.run, {self.session.file: [_SCRIPT]})
         outcome = self.outcome(command, case, {_SCRIPT: script}, [edited.REACHED] * is_watched)
         if isinstance(outcome.value, dict) and outcome.value["status"] == edited.STOPPED:
-            return outcome._replace(ending=Ending.STEP_LIMIT)
+            outcome = outcome._replace(ending=Ending.STEP_LIMIT)
+            self.session.charge(outcome, 0, self.steps_for(case))
         return outcome
 
 
@@ -136,8 +151,11 @@ class CompiledTrials(ProgramTrials):
         sound: Collection[str],
         failing: Sequence[Case],
     ) -> list[Edit]:
+        return c_edits(source, self.output_edits(source, failing[0]))
+
+    def run_once(self, source: str, case: Case) -> Outcome:
         (command,) = self._commands_for((source,))
-        return c_edits(source, self.output_edits(failing[0], self.outcome(command, failing[0])))
+        return self.outcome(command, case)
 
     def _run(
         self, batch: tuple[str, ...], number: int, cases: Sequence[Case]

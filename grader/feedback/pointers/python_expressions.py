@@ -30,8 +30,8 @@ _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.NotEq: (ast.Eq, ast.Lt, ast.Gt, ast.NotIn),
     ast.Is: (ast.Eq, ast.IsNot),
     ast.IsNot: (ast.NotEq, ast.Is),
-    ast.In: (ast.NotIn, ast.Eq),
-    ast.NotIn: (ast.In, ast.NotEq),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
 }
 _WITH_OR_WITHOUT_EQUAL = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 OPERATORS: dict[type, tuple[type, ...]] = {
@@ -133,7 +133,12 @@ def _of_comparison(node: ast.Compare) -> Rewrites:
     if len(node.ops) > 1:  # as in `a == b == c` or `a != b != c`
         yield Slip.LOGIC, _changed(node, ops=node.ops[:1], comparators=node.comparators[:1])
     for position, op in enumerate(node.ops):
-        for other in _COMPARISONS[type(op)]:
+        value = getattr(node.comparators[position], "value", 0)
+        has_no_order = value is None or isinstance(value, (str, bool))
+        is_equality = isinstance(op, (ast.Eq, ast.NotEq, ast.Is, ast.IsNot))
+        for other in _COMPARISONS[type(op)][
+            : 1 + (value is None) if has_no_order and is_equality else None
+        ]:
             ops = [*node.ops[:position], other(), *node.ops[position + 1 :]]
             yield Slip.COMPARISON, _changed(node, ops=ops)
     if len(node.ops) == 1 and isinstance(node.ops[0], (ast.In, ast.NotIn)):

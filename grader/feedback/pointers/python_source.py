@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
@@ -113,19 +113,36 @@ def last_line(node: Node) -> int:
 def statements_at(text: str, lines: Iterable[object]) -> set[int]:
     """The first line of each statement that has one of these lines, which a worker has sent.
 
-    Assignments at the top level are among them, as they run when the file is imported.
+    Among them are the constants that they read, which were set when the file was imported.
     """
-    firsts, assignments = _first_lines(text)
-    return {firsts[line] for line in lines if type(line) is int and line in firsts} | assignments
+    spans, readers = _outline(text)
+    reached = {spans[line] for line in lines if type(line) is int and line in spans}
+    return reached | {line for line, read_at in readers.items() if read_at & reached}
 
 
 @lru_cache(maxsize=4)
-def _first_lines(text: str) -> tuple[dict[int, int], set[int]]:
-    tree, firsts = parse(text) or ast.Module([], []), {}
+def _outline(text: str) -> tuple[dict[int, int], dict[int, set[int]]]:
+    """The first line of each line's statement, and the statements that read each constant."""
+    tree, spans = parse(text) or ast.Module([], []), dict[int, int]()
     for node in ast.walk(tree):  # an inner statement comes after those around it
         if isinstance(node, ast.stmt):
-            firsts.update(dict.fromkeys(range(node.lineno, last_line(node) + 1), node.lineno))
-    return firsts, {node.lineno for node in tree.body if isinstance(node, ast.Assign)}
+            spans.update(dict.fromkeys(range(node.lineno, last_line(node) + 1), node.lineno))
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    readers = {}
+    for start in (node for node in tree.body if isinstance(node, ast.Assign)):
+        assigned = variables_in(start)
+        readers[start.lineno] = {spans.get(n.lineno, 0) for n in names if n.id in assigned}
+    return spans, readers
+
+
+def only_statement(text: str, reached: Collection[int], sound: Collection[str]) -> int:
+    """The line of the one statement that ran outside sound functions, if it has one line, or 0."""
+    ran = []
+    for outer in (parse(text) or ast.Module([], [])).body:
+        if getattr(outer, "name", "") not in sound:
+            ran += [n for n in ast.walk(outer) if isinstance(n, ast.stmt) and n.lineno in reached]
+    ran = [node for node in ran if not isinstance(node, FUNCTIONS)]
+    return ran[0].lineno if len(ran) == 1 and last_line(ran[0]) == ran[0].lineno else 0
 
 
 def names_in(node: ast.AST) -> list[str]:

@@ -16,9 +16,9 @@ MAX_EDITS = 3  # that are made together
 WEIGHING_RUNS = 150  # for the edits that help on one probe, to see how much they help on a sample
 SAMPLE = 12  # cases
 MAX_FOLLOWED = 2  # of the edits that help, after which another edit is looked for
-MIN_GAIN = 0.15  # the share of the sample's failing cases that such an edit must improve
 # An edit that leaves some cases failing is believed if it mends this share of them...
 MIN_MENDED = {Chance.HIGH: 0.2, Chance.FAIR: 0.5}
+MIN_MENDED_ALONE = 0.5
 MIN_RIGHT = 4  # ...and if so many pass after it
 
 
@@ -51,9 +51,13 @@ class Repair:
         self._cases = list(trials.part.public)  # the latest to have failed an edit comes first
         self._best = Mending()
 
-    def search(self, before: Standing) -> Mending:
+    def search(self, before: Standing, most_runs: int | None = None) -> Mending:
+        session = self._trials.session
+        spared = max(session.runs_left - most_runs, 0) if most_runs else 0
+        session.runs_left -= spared
         with suppress(OutOfRuns):
             self._search(before, (), is_believed=True)
+        session.runs_left += spared
         return self._best
 
     def _search(self, before: Standing, made: tuple[Edit, ...], is_believed: bool) -> None:
@@ -164,8 +168,12 @@ def _is_believed(edit: Edit, before: Standing, after: Standing) -> bool:
     answers = {repr(case.expected) for case in after.passing}
     if len(after.passing) < MIN_RIGHT or len(answers) < 2:
         return False  # any code that gives one fixed answer passes some cases
+    if not any(before.may_reach(case, edit.needs) for case in before.passing):
+        share = MIN_MENDED_ALONE  # there was no case to lose
+    else:
+        share = MIN_MENDED.get(edit.slip.chance, 1)
     within_reach = [case for case in before.failing if before.may_reach(case, edit.needs)]
-    return len(mended) >= max(MIN_MENDED.get(edit.slip.chance, 1) * len(within_reach), 1)
+    return len(mended) >= max(share * len(within_reach), 1)
 
 
 def _spread(cases: Sequence[Case], count: int) -> list[Case]:

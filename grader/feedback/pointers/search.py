@@ -15,10 +15,10 @@ from grader.feedback.pointers.checked_runs import from_checked_builds
 from grader.feedback.pointers.crashes import crashes
 from grader.feedback.pointers.edits import Edit, Slip, difference, original_line
 from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
-from grader.feedback.pointers.misconceptions import misconceptions
+from grader.feedback.pointers.misconceptions import ENDLESS_LOOP, misconceptions
 from grader.feedback.pointers.plan import FOUND, Plan, Target
-from grader.feedback.pointers.program_trials import CompiledTrials, ScriptTrials
-from grader.feedback.pointers.python_source import FUNCTIONS, last_line
+from grader.feedback.pointers.program_trials import CompiledTrials, ProgramTrials, ScriptTrials
+from grader.feedback.pointers.python_source import FUNCTIONS, last_line, only_statement
 from grader.feedback.pointers.repair import Mending, Repair
 from grader.feedback.pointers.standing import Standing, standing_of
 from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
@@ -33,6 +33,13 @@ from grader.model.verdict import CaseResult, Verdict
 from grader.session.session import Sandbox
 
 MIN_CASES = 4  # with fewer, too many edits would pass by chance
+BRIEF_RUNS = 400
+
+_LONE = (
+    "The only step",
+    "The answer comes from this line alone. Work it out by hand for an input that fails.",
+)
+_UNWANTED = Slip.FORMAT.title, Slip.FORMAT.question
 
 
 def find_pointers(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
@@ -104,10 +111,23 @@ class _Search:
             suspected = list(from_checked_builds(trials, before.failing or trials.part.public))
         else:
             suspected = list(self._suspicions(target, before))
+        if isinstance(trials, ProgramTrials) and before.failing:
+            for line in trials.unwanted_texts(source, before.probes, before.passing):
+                suspected.append(self._pointer(target, source, line, *_UNWANTED))
+        lone = (
+            0
+            if isinstance(trials, ProgramTrials)
+            else only_statement(source, before.lines_of(before.failing) or (), self._plan.sound)
+        )
+        is_endless = any(each.cause.startswith(ENDLESS_LOOP) for each in suspected)
         mending = Mending()
         if before.failing and _can_be_repaired(trials.part, before):
             is_confirmed = partial(self._is_confirmed, target)
-            mending = Repair(trials, self._plan.sound, is_confirmed, self._useless).search(before)
+            repair = Repair(trials, self._plan.sound, is_confirmed, self._useless)
+            # Where the line is known already, an edit would only add a better question.
+            mending = repair.search(before, BRIEF_RUNS if lone or is_endless else None)
+            if lone and len(self._files_for(trials)) == 1:
+                suspected.append(self._pointer(target, source, lone, *_LONE))
         verified = self._applied(target, mending, before)
         # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
         # did happen, so it stays.

@@ -13,7 +13,7 @@ from grader.kinds.table import host_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part, Suite
-from grader.model.verdict import CaseResult
+from grader.model.verdict import CaseResult, Verdict
 from grader.runner import edited
 from grader.runner.messages import CaseLimits
 from grader.session.borrowing import BorrowingSession
@@ -21,7 +21,8 @@ from grader.session.budget import COSTLY
 from grader.session.session import Sandbox, Session
 
 # What counts as more than one run.
-ENDLESS_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 5, 200, 25, 50
+CASE_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 4, 200, 25, 50
+STEPS_IN_A_RUN = 500  # of a copy that has to be stopped
 # The lines that a copy may run.
 STEPS_ON_EXAMPLE, STEPS_ON_CASE = 200_000, 4_000_000
 FEWEST_STEPS, SLOWDOWN = 2000, 10  # once it is known how many the submission itself takes
@@ -87,11 +88,13 @@ class TrialSession(BorrowingSession, _EditingSession):
         if self.runs_left < 0:
             raise OutOfRuns
 
-    def charge(self, outcome: Outcome) -> None:
-        """Count a run that has been made."""
+    def charge(self, outcome: Outcome, runs: int = 1, steps: int = 0) -> None:
+        """Count a run that has been made, and that was allowed so many steps."""
         if outcome.ending in COSTLY:
-            self.spend(TIMEOUT_RUNS)
-        self.spend(ENDLESS_RUNS if outcome.ending is Ending.STEP_LIMIT else 1)
+            runs = TIMEOUT_RUNS
+        elif outcome.ending is Ending.STEP_LIMIT:
+            runs += min(steps // STEPS_IN_A_RUN, TIMEOUT_RUNS)
+        self.spend(runs)
 
 
 class Trials(ABC):
@@ -123,12 +126,10 @@ class Trials(ABC):
     def steps_for(self, case: Case) -> int:
         return self._steps.get(case.name, STEPS_ON_EXAMPLE)
 
-    def expect_steps(self, case: Case, steps: int) -> None:
+    def expect_steps(self, case: Case, steps: int, verdict: Verdict) -> None:
         """The submission took so many, so a copy that takes far more is taken to be endless."""
-        is_endless = steps > self.steps_for(case)
-        self._steps[case.name] = (
-            SLOWDOWN * FEWEST_STEPS if is_endless else FEWEST_STEPS + SLOWDOWN * steps
-        )
+        usual = FEWEST_STEPS // 4 if verdict is Verdict.TIMEOUT else steps
+        self._steps[case.name] = min(FEWEST_STEPS + SLOWDOWN * usual, self.steps_for(case))
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
         return host_of(self.part.kind).judge(self.session.suite, self.part, case, True, outcome)
