@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,9 @@ from grader.runner.worker import Worker
 
 REACHED = "grader-reached"  # the key of a watched case's reply, and the file of a watched script
 STOPPED = 113  # the exit status of a script that has run too many lines
+
+# Python tells a watcher nothing of a loop that is one jump, so such a loop is given a step.
+_EMPTY_LOOP = re.compile(r"^([ \t]*while\b.*: *)(?:pass|continue)\b", re.M)
 
 
 class Edited(NamedTuple):
@@ -111,4 +115,5 @@ def run_script(fields: tuple[Any, ...], names: dict[str, Any]) -> None:
 
 @lru_cache(maxsize=8)
 def _compiled(file: str, source: str) -> CodeType:
+    source = _EMPTY_LOOP.sub(r"\1id(0)", source)
     return compile(source, os.path.abspath(file), "exec", dont_inherit=True)

@@ -158,7 +158,11 @@ def _from_warnings(part: str, said: str, files: Files, uses_unset: bool) -> Iter
     for warning in _WARNING.finditer(said):
         file, line, message = own_file(warning[1], files), int(warning[2]), warning[3]
         unset = _UNSET.search(message)
-        if file and unset and (uses_unset or unset[2] == "is"):
+        if (
+            file
+            and unset
+            and (unset[2] == "is" or (uses_unset and _builds_on(files[file], unset[1])))
+        ):
             name = printable(unset[1], 40)
             notes = said[warning.end() :].partition(" warning: ")[0]
             declared = re.search(r":(\d{1,6}):\d+: note: .*declared here", notes)
@@ -169,6 +173,17 @@ def _from_warnings(part: str, said: str, files: Files, uses_unset: bool) -> Iter
             yield Pointer(part, file, int(declared[1]) if declared else line, text, _NEVER_SET)
         elif file and (found := _looked_up(_WARNINGS, message)):
             yield Pointer(part, file, line, found[1], found[0])
+
+
+def _builds_on(source: str, name: str) -> bool:
+    """Whether a variable is added to or compared. If not, a branch that sets it is at fault."""
+    word = rf"\b{re.escape(name)}\b"
+    forms = (
+        rf"{word} *([-+*/<>!=]=|[<>]|\+\+|--)",
+        rf"(\+\+|--|[<>]=?) *{word}",
+        rf"{word} *=[^;]*{word}",
+    )
+    return any(re.search(form, source) for form in forms)
 
 
 def _looked_up(table: dict[str, tuple[str, str]], text: str) -> tuple[str, str] | None:

@@ -89,7 +89,8 @@ def original_line(original: str, edited: str, line: int) -> int:
     before, after = ([row.strip() for row in text.split("\n")] for text in (original, edited))
     for _, start, end, first, last in SequenceMatcher(None, before, after, False).get_opcodes():
         if first < line <= last:
-            return max(min(start + line - first, end), 1)
+            is_added = start == end  # it then goes with the line after it
+            return min(start + 1, len(before)) if is_added else min(start + line - first, end)
     return line
 
 

@@ -36,7 +36,10 @@ from grader.session.budget import Budget
 
 MAX_WATCHED = 4  # cases that fail, whose lines are asked for in a run of their own
 LINES_ALONE = 4000  # for a snippet that is run alone, as a small failing one is for each edit
+ENDLESS_RUNS = 4  # more, for a snippet that has to be stopped
 MAX_ANSWER = 60  # characters of an expected answer that an edit may return
+
+_NOTHING: dict[type, str] = {ast.List: "[]", ast.Tuple: "()", ast.Dict: "{}", str: "''", int: "0"}
 
 
 class CaseTrials(Trials):
@@ -85,7 +88,8 @@ class CaseTrials(Trials):
         session.edit = session.copy_of(source, self.steps_for(case), is_watched)
         session.borrowed = () if is_watched else part.borrowed  # borrowing makes a case live
         outcome = host_of(part.kind).run(session, part, True, Budget(session))[case.name]
-        session.charge(outcome, CASE_RUNS, self.steps_for(case))
+        runs = CASE_RUNS + self.usual_steps.get(case.name, 0) // STEPS_IN_A_RUN
+        session.charge(outcome, runs, self.steps_for(case))
         return outcome
 
 
@@ -119,6 +123,18 @@ class SnippetTrials(Trials):
                     yield Observed(self.judged(case, outcome), statements_at(source, lines))
                 case _:
                     yield Observed(self.judged(case, outcome))
+
+    def failures_on_nothing(self, source: str) -> list[CaseResult]:
+        """How a source fails the smallest example once an argument of that is empty, or 0.
+
+        Nothing says what the answers are then, so only a crash means anything.
+        """
+        cases = [
+            case._replace(input=code)
+            for case in self.part.public[:1]
+            for code in _emptied(case.input)
+        ]
+        return list(self._run(source, cases))
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
         """Its message and its sign name an exception, as those of the other kinds do."""
@@ -155,8 +171,21 @@ class SnippetTrials(Trials):
         if not isinstance(outcome.value, list) or not outcome.value:
             return [Outcome(Ending.GARBLED)]
         if read_observation(outcome.value[-1]).endless:
-            session.spend(LINES_ALONE // STEPS_IN_A_RUN)
+            session.spend(ENDLESS_RUNS)
         return [Outcome(Ending.RETURNED, seen) for seen in outcome.value[: len(cases)]]
+
+
+def _emptied(snippet: str) -> Iterator[str]:
+    """The snippet with nothing in each argument of its last call, in turn."""
+    tree = ast.parse(snippet)
+    match tree.body[-1]:
+        case ast.Expr(ast.Call(args=arguments)):
+            for position, argument in enumerate(list(arguments)):
+                kind = type(argument.value if isinstance(argument, ast.Constant) else argument)
+                if kind in _NOTHING:
+                    arguments[position] = ast.Name(_NOTHING[kind])
+                    yield ast.unparse(tree)
+                    arguments[position] = argument
 
 
 def _returning(answers: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ from grader.feedback.pointers.python_source import (
     own_expressions,
     variables_in,
 )
-from grader.model.source import parse
+from grader.model.source import functions, parse
 from grader.model.verdict import CaseResult, Verdict
 
 ENDLESS_LOOP = "A loop that cannot end"
@@ -195,6 +195,40 @@ def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
                     )
 
 
+def _assigns_the_loops_variable(source: PythonSource, node: ast.stmt) -> _Found:
+    """PLW2901, where nothing reads the new value."""
+    match node:
+        case ast.For(
+            ast.Name(name),
+            body=[*_, ast.Assign([ast.Name(set_)]) | ast.AugAssign(ast.Name(set_)) as last],
+        ) if name == set_:
+            yield Misconception(
+                last.lineno,
+                "Assigning to a loop's variable",
+                f"`{name}` gets its next value from the loop, so this value is lost. Assigning to "
+                "it changes neither what the loop goes through nor which item comes next.",
+            )
+
+
+def _calls_for_nothing(source: PythonSource, node: ast.stmt) -> _Found:
+    """The function that is called changes only its own variables."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name(name))) if function := functions(source.text).get(name):
+            for each in ast.walk(function):
+                is_store = isinstance(getattr(each, "ctx", None), (ast.Store, ast.Del))
+                is_shared = isinstance(
+                    each, (ast.Call, ast.Global, ast.Raise, ast.Assert, ast.AugAssign)
+                )
+                if is_shared or (is_store and not isinstance(each, ast.Name)):
+                    return
+            yield Misconception(
+                node.lineno,
+                "A result thrown away",
+                f"`{name}` changes only its own variables, and not those of its caller. Nothing "
+                "on this line keeps a result from it.",
+            )
+
+
 def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
     scope = source.scope_of(node)
     match node:
@@ -283,6 +317,8 @@ _RULES: tuple[Callable[[PythonSource, ast.stmt], _Found], ...] = (
     _leaves_in_first_pass,
     _changes_what_it_loops_over,
     _shares_a_default,
+    _assigns_the_loops_variable,
+    _calls_for_nothing,
     _keeps_a_global,
     _repeats_one_row,
 )

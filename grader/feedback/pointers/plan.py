@@ -1,6 +1,7 @@
 """Decides what the search for pointers is given, and reads what it found.
 
-All that hidden cases decide is which parts and functions are looked at, as for small examples.
+All that hidden cases decide is which parts and functions are looked at, as for small examples, and
+whether a crash is looked for. The student is told those verdicts anyway.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ class Target(NamedTuple):
     large: Sequence[str]  # those of the cases that are public ones, and not small examples
     must_pass: Mapping[str, Sequence[str]]  # more public cases for a whole repair, by their part
     must_keep: Mapping[str, Sequence[str]]  # those of them that pass already
+    has_crashed: bool = False  # a marked case that uses it raised an exception
 
 
 class Plan(NamedTuple):
@@ -62,9 +64,11 @@ def pointing_suite(
                 parts[each.examples.id] = each.examples
                 excused = {name for later in series[position + 1 :] for name in later.tested_by}
                 names = _to_pass(part, marks, each.tested_by, excused)
+                failures = [c for c in results[part.id].failures if c.name in each.tested_by]
+                has_crashed = any(case.verdict is Verdict.EXCEPTION for case in failures)
                 kept = _to_pass(part, marks, (), excused)
                 to_pass, to_keep = ({part.id: each} if each else {} for each in (names, kept))
-                targets.append(Target(part.id, each.examples.id, (), to_pass, to_keep))
+                targets.append(Target(part.id, each.examples.id, (), to_pass, to_keep, has_crashed))
         elif part.kind in ("cases", "program"):
             examples = [case for each in series for case in each.examples.public]
             examples = [case._replace(name=f"example {case.name}") for case in examples]
@@ -97,9 +101,9 @@ def _to_pass(part: Part, marks: Marks, users: Sequence[str], excused: set[str]) 
 
 
 def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
-    """Each line once, with those of verified edits first."""
+    """Each line once, with those of edits that mend everything first."""
     shown: dict[tuple[str, int], Pointer] = {}
-    for pointer in sorted(pointers, key=lambda pointer: not pointer.edit):
+    for pointer in sorted(pointers, key=lambda pointer: pointer.is_partial or not pointer.edit):
         place = pointer.file, pointer.line
         if (
             place in shown and pointer.edit

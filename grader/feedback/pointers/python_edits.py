@@ -95,13 +95,26 @@ def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -
         within = [each for each in source.ancestors(expression) if isinstance(each, ast.JoinedStr)]
         if within and (isinstance(expression, ast.Constant) or not _is_placed(source, expression)):
             continue
+        twins = _twins(source, node, expression)
         for slip, text in rewrites(source, expression):
             yield Edit(slip, expression.lineno, source.with_text(expression, text), needs)
+            if twins[1:] and slip in (Slip.NAME, Slip.BOUND, Slip.CONSTANT):
+                everywhere = source.with_texts(dict.fromkeys(twins, text))
+                yield Edit(slip, expression.lineno, everywhere, needs)
         is_text = isinstance(expression, (ast.Constant, ast.JoinedStr))
         if is_text and (literal := re.fullmatch(r"""(f?(["']))(.*)\2""", source.of(expression))):
             for content in output.of(literal[3]):
                 edited = source.with_text(expression, literal[1] + content + literal[2])
                 yield Edit(Slip.FORMAT, expression.lineno, edited, needs)
+
+
+def _twins(source: PythonSource, statement: ast.stmt, node: ast.expr) -> list[ast.expr]:
+    """For the first use of a name or a number in a statement: all its uses there."""
+    if not isinstance(node, (ast.Name, ast.Constant)):
+        return []
+    alike = [each for each in own_expressions(statement) if type(each) is type(node)]
+    twins = [each for each in alike if source.of(each) == source.of(node)]
+    return twins if twins[0] is node else []
 
 
 def _is_placed(source: PythonSource, node: ast.expr) -> bool:
@@ -137,10 +150,17 @@ def _rewritten(
                 yield Slip.RESULT, right
             if isinstance(value, ast.UnaryOp):  # as in `total =+ 1`
                 yield Slip.SYNTAX, f"{name} {right[0]}= {right[1:]}"
-            yield from ((Slip.OPERATOR, f"{name} {sign}= {right}") for sign in "+*")
+            for sign in "+*" if not isinstance(getattr(value, "value", 0), bool) else ():
+                yield Slip.OPERATOR, f"{name} {sign}= {right}"
             yield Slip.RESULT, f"{name}[:] = {right}"
             yield Slip.FLOW, f"return {right}"
+            if isinstance(target, ast.Subscript):
+                items, key = ast.unparse(target.value), ast.unparse(target.slice)
+                yield Slip.MISSING, f"{items}.setdefault({key}, {right})"
             if name not in right and any(isinstance(n, LOOPS) for n in source.ancestors(node)):
+                yield from (
+                    (Slip.MISSING, f"{name} = {name} {word} ({right})") for word in ("or", "and")
+                )
                 yield from (
                     (Slip.MISSING, f"{name} = {f}({name}, {right})") for f in ("max", "min")
                 )
@@ -196,6 +216,9 @@ def _moved(source: PythonSource, node: ast.stmt) -> Sources:
             Slip.INDENT,
             source.with_margin(block[position : position + 2], source.margin(before.body[-1])),
         )
+    if position and isinstance(loop := block[position - 1], (ast.If, *LOOPS)) and not loop.orelse:
+        rows = [f"{source.margin(loop)}else:", *source.rows_of(node, source.margin(loop.body[0]))]
+        yield Slip.BRANCHES, source.with_rows(last_line(loop), rows, node)
     for after in block[position + 1 : position + 2]:
         rows = source.rows_of(node, source.margin(node))
         yield Slip.ORDER, source.with_rows(last_line(after), rows, node)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
@@ -82,6 +83,14 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
     match node:
         case ast.Compare():
             yield from _of_comparison(node)
+            if isinstance(node.ops[0], (ast.Eq, ast.NotEq)) and not isinstance(
+                node.comparators[0], ast.Constant
+            ):
+                word = "in" if isinstance(node.ops[0], ast.Eq) else "not in"
+                yield from (
+                    (Slip.NAME, f"{_text(node.left)} {word} {name}")
+                    for name in _names_near(source, node)[:3]
+                )
         case ast.BoolOp():
             yield from _of_logic(node)
         case ast.UnaryOp(op, operand):
@@ -97,6 +106,10 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
         case ast.Call():
             yield from _of_call(node)
             yield from _of_inner_range(source, node)
+            if (length := re.fullmatch(r"len\((\w+)\)", _text(node))) and re.search(
+                rf"{length[1]}\[[^]]*\]\[", source.text
+            ):
+                yield Slip.BOUND, f"len({length[1]}[0])"  # a grid's width, for its height
         case ast.IfExp(_, body, orelse):
             yield Slip.LOGIC, _changed(node, body=orelse, orelse=body)
         case ast.Tuple(elts=[first, second]):
@@ -105,10 +118,12 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield Slip.NAME, f"{_text(grid)}[{_text(column)}][{_text(row)}]"
         case ast.Subscript(value, ast.Slice() as part):
             yield Slip.EXTRA, _text(value)
+            yield from ((Slip.NAME, name) for name in _names_near(source, node)[:4])
             yield Slip.BOUND, _changed(node, slice=ast.Slice(part.upper, part.lower, part.step))
         case ast.Subscript(value, index):
             items, key = _text(value), _text(index)
             yield Slip.CALL, items
+            yield Slip.EXTRA, key
             if isinstance(index, ast.Constant):
                 yield from ((Slip.BOUND, f"{items}[{place}]") for place in (-1, -2))
             else:
@@ -212,6 +227,8 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         others += [value + value.upper(), "aeiou"] if set(value) <= set("aeiou") else []
         others += [int(value)] if value.isdecimal() and len(value) < 10 else []
         others += [value.lower() == "true"] if value.lower() in ("true", "false") else []
+    elif isinstance(node, ast.List) and is_start:
+        yield from ((slip, f"[{name}]") for name in _names_near(source, node)[:4])
     if isinstance(parent, ast.Return):
         slip, names = Slip.ANSWER, _names_near(source, node)[:5]
         others += [0, -1, None, False, True, [], ""]
@@ -224,6 +241,11 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
 
 def _names_near(source: PythonSource, node: ast.expr) -> list[str]:
     return variables_in(source.scope_of(node))
+
+
+def _unused_parameters(source: PythonSource, node: ast.expr) -> list[str]:
+    scope = source.scope_of(node)
+    return [name for name in variables_in(scope) if name not in names_in(scope)]
 
 
 def _of_name(source: PythonSource, node: ast.Name) -> Rewrites:
@@ -331,6 +353,8 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
                 items, index = _text(each.value), _text(each.slice)
                 for guard in (f"{index} < len({items}) and", f"{items} and", f"not {items} or"):
                     yield Slip.GUARD, f"{guard} {text}"
+                for guard in (f"{index} < 0 or", f"{index} >= 0 and") if "-" in index else ():
+                    yield Slip.GUARD, f"{guard} {text}"
         return
     if isinstance(node, (ast.Constant, ast.Slice, ast.Starred, ast.JoinedStr, ast.Lambda)):
         return
@@ -352,6 +376,8 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         slip = Slip.CONVERSION if isinstance(parent, ast.Return) else Slip.CALL
         yield from ((slip, form.format(text)) for form in (*_WRAPPERS, *_ENDINGS))
         yield from ((Slip.CONVERSION, form.format(text)) for form in sorting)
+        for name in _unused_parameters(source, node) if isinstance(parent, ast.Return) else ():
+            yield Slip.MISSING, f"{text}[:{name}]"
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "split":
             yield Slip.TYPE, f"list(map(int, {text}))"
     elif isinstance(parent, (ast.Compare, ast.BinOp)) or is_argument:

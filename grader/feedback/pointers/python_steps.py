@@ -151,11 +151,14 @@ def steps_of_function(source: PythonSource, node: Function, exits: Sequence[str]
             copied = f"{name} = {name} or {ast.unparse(default)}"
             yield Edit(Slip.START, node.lineno, at_start(copied))
     for name in parameters[:3]:
-        uses = [n.lineno for s in body for n in ast.walk(s) if getattr(n, "id", "") == name]
-        line = min(uses, default=first.lineno)
+        user = next((statement for statement in body if name in names_in(statement)), first)
+        line = min(
+            (n.lineno for n in ast.walk(user) if getattr(n, "id", "") == name), default=user.lineno
+        )
         tests = (f"not {name}", f"{name} < 0", f"{name} <= 0", f"{name} < 2", f"len({name}) < 2")
         for step in (*(exits[:1] or _USUAL_EXITS[:2]), f"return {name}"):
             yield from (Edit(Slip.GUARD, line, at_start(f"if {test}: {step}")) for test in tests)
         forms = [*_TIDIED, *(f"{{}} % len({other})" for other in parameters if other != name)]
         for form in forms if sorts_by_itself(node) else (*forms, "sorted({})"):
-            yield Edit(Slip.CONVERSION, line, at_start(f"{name} = {form.format(name)}"))
+            rows = [f"{source.margin(user)}{name} = {form.format(name)}"]
+            yield Edit(Slip.CONVERSION, line, source.with_rows(user.lineno - 1, rows))

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grader.authoring import Case
-from grader.feedback.pointers.edits import Chance, Edit, Slip
-from grader.feedback.pointers.standing import Rank, Standing, standing_of
+from grader.feedback.pointers.edits import Chance, Edit
+from grader.feedback.pointers.standing import Rank, Standing, mends_a_mistake, standing_of
 from grader.feedback.pointers.trials import Copy, OutOfRuns, Trials
 from grader.model.verdict import Verdict
 
@@ -16,22 +16,14 @@ MAX_EDITS = 3  # that are made together
 WEIGHING_RUNS = 150  # for the edits that help on one probe, to see how much they help on a sample
 SAMPLE = 12  # cases
 MAX_FOLLOWED = 2  # of the edits that help, after which another edit is looked for
-# An edit that leaves some cases failing is believed if it mends this share of them...
-MIN_MENDED = {Chance.HIGH: 0.2, Chance.FAIR: 0.5}
-MIN_MENDED_ALONE = 0.5
-MIN_RIGHT = 4  # ...and if so many pass after it
+
+_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.7, Rank.RIGHT: 1.0}
+_TRUST = {Chance.HIGH: 1.0, Chance.FAIR: 0.8, Chance.LOW: 0.6}
 
 
 class Mending(NamedTuple):
     edits: tuple[Edit, ...] = ()  # in the order in which they are made
     is_whole: bool = False  # every case passes after them
-
-
-class _Step(NamedTuple):
-    """An edit that helps and loses no case."""
-
-    edit: Edit
-    after: Standing
 
 
 class Repair:
@@ -56,43 +48,47 @@ class Repair:
         spared = max(session.runs_left - most_runs, 0) if most_runs else 0
         session.runs_left -= spared
         with suppress(OutOfRuns):
-            self._search(before, (), is_believed=True)
+            self._search(before, ())
         session.runs_left += spared
         return self._best
 
-    def _search(self, before: Standing, made: tuple[Edit, ...], is_believed: bool) -> None:
-        """`made` led to `before`. `is_believed` says whether they would stand by themselves."""
+    def _search(self, before: Standing, made: tuple[Edit, ...]) -> None:
+        """`made` are the edits that led to `before`."""
         tries, gains = self._tries(before), dict[Edit, float]()
-        likely = [edit for edit in tries if edit.slip.chance is not Chance.LOW]
-        unlikely = [edit for edit in tries if edit.slip.chance is Chance.LOW]
-        first, *others = before.probes
-        rounds = [(first, likely), (first, unlikely if len(made) < 2 else [])]
-        is_last = len(made) == MAX_EDITS - 1
-        rounds += [] if is_last or made else [(probe, likely) for probe in others]
-        steps: dict[Edit, _Step | None] = {}
-        for probe, edits in rounds:
-            helpful: dict[Edit, Rank] = {}
-            for edit in edits:
-                if edit in gains or not before.may_reach(probe, edit.needs):
-                    continue
-                rank = next(map(Rank.of, tries[edit]([probe])), Rank.BROKEN)
-                if rank is Rank.RIGHT and probe is first and self._mends(before, edit, tries[edit]):
-                    self._best = Mending((*made, edit), is_whole=True)
-                    return
-                if rank > before.rank(probe) and _may_be_first(edit, before, probe):
-                    helpful[edit] = rank
-            if not is_last:
-                gains |= self._gains(before, sorted(helpful, key=lambda e: -helpful[e]), tries)
-                for edit in _most_helpful(gains):
-                    if edit not in steps:
-                        steps[edit] = self._step(before, edit, made if is_believed else None)
-            if probe is not first and len(self._best.edits) > len(made):
+        afters: dict[Edit, Standing] = {}
+        for probe, edits in _rounds(before, list(tries), len(made)):
+            ranks = self._screen(
+                before, probe, {e: tries[e] for e in edits if e not in gains}, made
+            )
+            if self._best.is_whole:
+                return
+            if len(made) + 1 == MAX_EDITS:
+                continue
+            helpful = [edit for edit in ranks if _helps(edit, before.rank(probe), ranks[edit])]
+            gains |= self._gains(before, sorted(helpful, key=lambda edit: -ranks[edit]), tries)
+            for edit in (edit for edit in _most_helpful(gains) if edit not in afters):
+                afters[edit] = standing_of(self._trials, edit.source)
+                self._keep_if_believed(made, edit, before, afters[edit])
+            if probe is not before.probes[0] and self._best.edits:
                 break
-        self._useless.update(edit.source for edit in tries if not gains.get(edit))
         for edit in _most_helpful(gains)[: 1 if made else MAX_FOLLOWED]:
-            if (step := steps[edit]) and step.after.failing and not self._best.is_whole:
-                is_kept = self._best.edits == (*made, edit)
-                self._search(step.after, (*made, edit), is_kept)
+            if afters[edit].failing and not self._best.is_whole:
+                self._search(afters[edit], (*made, edit))
+
+    def _screen(
+        self, before: Standing, probe: Case, tries: dict[Edit, Copy], made: tuple[Edit, ...]
+    ) -> dict[Edit, Rank]:
+        """How each edit does on one failing case. It ends at an edit that mends every case."""
+        ranks = {}
+        for edit, copy in tries.items():
+            if before.may_reach(probe, edit.needs):
+                ranks[edit] = next(map(Rank.of, copy([probe])), Rank.BROKEN)
+                is_candidate = ranks[edit] is Rank.RIGHT and probe is before.probes[0]
+                if is_candidate and self._mends(before, edit, copy):
+                    self._best = Mending((*made, edit), is_whole=True)
+                    break
+                self._useless.add(edit.source)
+        return ranks
 
     def _tries(self, before: Standing) -> dict[Edit, Copy]:
         """The edits, with the likeliest first. A line that no passing case ran is likelier."""
@@ -116,7 +112,7 @@ class Repair:
     def _gains(
         self, before: Standing, edits: Sequence[Edit], tries: dict[Edit, Copy]
     ) -> dict[Edit, float]:
-        """How much each edit helps on a sample. It is 0 for one that loses a case."""
+        """How much each edit helps on a sample. It is 0 for one that does harm."""
         passing = [case for case in self._cases if before.rank(case) is Rank.RIGHT]
         failing = _spread(before.failing, SAMPLE)
         failing += [probe for probe in before.probes if probe not in failing]
@@ -126,54 +122,45 @@ class Repair:
         for edit in edits:
             if session.runs_left < floor:
                 break
-            gain = 0.0
+            gain, lost = 0.0, 0
+            may_lose = 1 if edit.slip.chance is Chance.HIGH else 0  # a case that passed by luck
             for case, result in zip(sample, tries[edit](sample), strict=False):
                 old, new = before.rank(case), Rank.of(result)
-                if old is Rank.RIGHT and new < old or new is Rank.BROKEN and old > new:
+                gain += (_WORTH[new] - _WORTH[old]) / len(failing)
+                lost += new < old
+                if lost > may_lose:
                     gain = 0.0
                     break
-                gain += (_WORTH[new] - _WORTH[old]) / len(failing)
-            gains[edit] = gain * _TRUST[edit.slip.chance]
+            gains[edit] = gain * _TRUST[edit.slip.chance] / (1 + lost)
         return gains
 
-    def _step(self, before: Standing, edit: Edit, made: tuple[Edit, ...] | None) -> _Step | None:
-        """Run an edit on every case. Keep it as the best so far, if it and `made` are believed."""
-        after = standing_of(self._trials, edit.source)
-        if any(after.rank(case) is not Rank.RIGHT for case in before.passing):
-            return None
-        if made is not None and len(made) >= len(self._best.edits):
-            if _is_believed(edit, before, after) and self._is_confirmed(edit.source, False):
+    def _keep_if_believed(
+        self, made: tuple[Edit, ...], edit: Edit, before: Standing, after: Standing
+    ) -> None:
+        """An edit that leaves some cases failing stands only if those before it do."""
+        is_next = self._best.edits == made
+        if is_next and mends_a_mistake(edit, before, after):
+            if self._is_confirmed(edit.source, False):
                 self._best = Mending((*made, edit))
-        return _Step(edit, after)
 
 
-_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.7, Rank.RIGHT: 1.0}
-_TRUST = {Chance.HIGH: 1.0, Chance.FAIR: 0.8, Chance.LOW: 0.6}
+def _rounds(before: Standing, edits: list[Edit], depth: int) -> list[tuple[Case, list[Edit]]]:
+    """Which edits are tried on which probe. The deeper the search, the fewer."""
+    likely = [edit for edit in edits if edit.slip.chance is not Chance.LOW]
+    unlikely = [edit for edit in edits if edit.slip.chance is Chance.LOW]
+    first, *others = before.probes
+    rounds = [(first, likely), (first, unlikely), *((probe, likely) for probe in others)]
+    return rounds[: MAX_EDITS - depth] if depth else rounds
 
 
-def _may_be_first(edit: Edit, before: Standing, probe: Case) -> bool:
-    """An unlikely edit so often helps by chance that it must end a crash."""
-    ends_a_crash = edit.slip is Slip.GUARD and before.rank(probe) is Rank.BROKEN
-    return edit.slip.chance is not Chance.LOW or ends_a_crash
+def _helps(edit: Edit, old: Rank, new: Rank) -> bool:
+    """An unlikely edit so often helps a little by chance that it must make the case pass."""
+    return new > old and (edit.slip.chance is not Chance.LOW or new is Rank.RIGHT)
 
 
 def _most_helpful(gains: dict[Edit, float]) -> list[Edit]:
     helpful = [edit for edit in gains if gains[edit] > 0]
     return sorted(helpful, key=lambda edit: -gains[edit])[:MAX_FOLLOWED]
-
-
-def _is_believed(edit: Edit, before: Standing, after: Standing) -> bool:
-    """Whether an edit that loses no case has mended a mistake, though there is another."""
-    mended = [case for case in after.passing if before.rank(case) is not Rank.RIGHT]
-    answers = {repr(case.expected) for case in after.passing}
-    if len(after.passing) < MIN_RIGHT or len(answers) < 2:
-        return False  # any code that gives one fixed answer passes some cases
-    if not any(before.may_reach(case, edit.needs) for case in before.passing):
-        share = MIN_MENDED_ALONE  # there was no case to lose
-    else:
-        share = MIN_MENDED.get(edit.slip.chance, 1)
-    within_reach = [case for case in before.failing if before.may_reach(case, edit.needs)]
-    return len(mended) >= max(share * len(within_reach), 1)
 
 
 def _spread(cases: Sequence[Case], count: int) -> list[Case]:

@@ -110,7 +110,7 @@ class _Search:
         if isinstance(trials, CompiledTrials):
             suspected = list(from_checked_builds(trials, before.failing or trials.part.public))
         else:
-            suspected = list(self._suspicions(target, before))
+            suspected = list(self._suspicions(target, trials, before))
         if isinstance(trials, ProgramTrials) and before.failing:
             for line in trials.unwanted_texts(source, before.probes, before.passing):
                 suspected.append(self._pointer(target, source, line, *_UNWANTED))
@@ -129,10 +129,13 @@ class _Search:
             if lone and len(self._files_for(trials)) == 1:
                 suspected.append(self._pointer(target, source, lone, *_LONE))
         verified = self._applied(target, mending, before)
+        verified = _with_words_of(suspected, verified)
+        if not mending.is_whole:
+            lines = {pointer.line for pointer in verified}
+            return [each for each in suspected if each.line not in lines][:1] + verified + suspected
         # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
         # did happen, so it stays.
-        is_cleared = mending.is_whole and language_of(file) is not C
-        return _with_words_of(suspected, verified) + ([] if is_cleared else suspected)
+        return verified + suspected if language_of(file) is C else verified
 
     def _is_confirmed(self, target: Target, source: str, is_whole: bool) -> bool:
         for id, names in (target.must_pass if is_whole else target.must_keep).items():
@@ -140,9 +143,12 @@ class _Search:
                 return False
         return True
 
-    def _suspicions(self, target: Target, before: Standing) -> Iterator[Pointer]:
+    def _suspicions(self, target: Target, trials: Trials, before: Standing) -> Iterator[Pointer]:
         """Misconceptions, and then crashes. If only hidden cases fail, any example's run will do."""
-        source, failures = before.source, [self._failure(before, c.name) for c in before.probes]
+        source, results = before.source, [before.results[case.name] for case in before.probes]
+        if not results and target.has_crashed and isinstance(trials, SnippetTrials):
+            results = trials.failures_on_nothing(source)
+        failures = [self._with_own_frame(result) for result in results]
         reached = before.lines_of(before.failing or before.passing) or set()
         found = misconceptions(source, reached, failures)
         found += [crash for failure in failures for crash in crashes(source, failure)]
@@ -151,9 +157,8 @@ class _Search:
             if self._function_at(pointer.line) not in self._plan.sound:
                 yield pointer
 
-    def _failure(self, standing: Standing, case: str) -> CaseResult:
+    def _with_own_frame(self, result: CaseResult) -> CaseResult:
         """The result with only its last frame, and only if that is in the file being edited."""
-        result = standing.results[case]
         frames = [frame for frame in result.frames[-1:] if frame.file == self._session.file]
         return replace(result, frames=tuple(frames))
 
@@ -163,7 +168,7 @@ class _Search:
         pointers: dict[Edit, Pointer] = {}
         for edit in mending.edits:
             source, line, slip = sources[file], edit.line, edit.slip
-            failures = [self._failure(before, case.name) for case in before.probes]
+            failures = [self._with_own_frame(before.results[case.name]) for case in before.probes]
             crashed = [frame.line for failure in failures for frame in failure.frames]
             if slip is Slip.GUARD and crashed:  # the guard is missing for the line that crashes
                 source, line = before.source, crashed[0]

@@ -21,11 +21,11 @@ from grader.session.budget import COSTLY
 from grader.session.session import Sandbox, Session
 
 # What counts as more than one run.
-CASE_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 4, 200, 25, 50
-STEPS_IN_A_RUN = 500  # of a copy that has to be stopped
+CASE_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 5, 200, 25, 50
+STEPS_IN_A_RUN = 250  # of a copy that is slow, or has to be stopped
 # The lines that a copy may run.
 STEPS_ON_EXAMPLE, STEPS_ON_CASE = 200_000, 4_000_000
-FEWEST_STEPS, SLOWDOWN = 2000, 10  # once it is known how many the submission itself takes
+FEWEST_STEPS, SLOWDOWN = 3000, 10  # once it is known how many the submission itself takes
 
 # Runs one copy on these cases in turn, for as long as its results are asked for.
 Copy = Callable[[Sequence[Case]], Iterator[CaseResult]]
@@ -104,6 +104,7 @@ class Trials(ABC):
         """`large` names the cases that are no small examples."""
         self.session, self.part = session, part
         self._steps = dict.fromkeys(large, STEPS_ON_CASE)
+        self.usual_steps: dict[str, int] = {}  # the submission's own, by case
 
     @abstractmethod
     def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
@@ -128,7 +129,7 @@ class Trials(ABC):
 
     def expect_steps(self, case: Case, steps: int, verdict: Verdict) -> None:
         """The submission took so many, so a copy that takes far more is taken to be endless."""
-        usual = FEWEST_STEPS // 4 if verdict is Verdict.TIMEOUT else steps
+        usual = self.usual_steps[case.name] = 0 if verdict is Verdict.TIMEOUT else steps
         self._steps[case.name] = min(FEWEST_STEPS + SLOWDOWN * usual, self.steps_for(case))
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
