@@ -118,7 +118,7 @@ class AssignmentFile(Table):
     """What students see of hidden cases: counts of verdicts, only the marks, or nothing."""
     counterexamples: bool = True
     """Whether a student who fails only hidden cases is shown a small input that fails."""
-    pointer_runs: int = Field(default=1500, ge=0, le=100_000)
+    pointer_runs: int = Field(default=3000, ge=0, le=100_000)
     """How many runs of edited code may be spent on finding one submission's faulty lines."""
     check_hints: bool = False
     """Whether check.py gives the known mistakes' hints. Students can then read them all."""

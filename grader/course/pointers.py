@@ -36,7 +36,7 @@ def pointer_runs(built: BuiltAssignment) -> int:
     """The budget for one submission. The environment may set another than the assignment's."""
     given = os.environ.get(RUNS_VARIABLE, "")
     if given and not (given.isdecimal() and len(given) <= 6):
-        raise InputError(f"{RUNS_VARIABLE} must be a whole number of runs, such as 0 or 1500.")
+        raise InputError(f"{RUNS_VARIABLE} must be a whole number of runs, such as 0 or 3000.")
     return int(given) if given else built.assignment.settings.pointer_runs
 
 

@@ -1,5 +1,7 @@
 """The edits that are tried on C."""
 
+import pytest
+
 from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.output_edits import OutputEdits
 
@@ -9,3 +11,18 @@ def test_a_slip_that_is_repeated_on_a_line_is_one_edit():
     lines = {edit.source: edit.line for edit in c_edits(source, OutputEdits("", ""))}
     assert lines[source.replace("<", "<=")] == 2
     assert lines[source.replace("||", "&&")] == 2
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("n = sum;", "sum = n;"),
+        ("if (n) sum = 1; sum = 2;", "if (n) sum = 1; else sum = 2;"),
+        ("sum = n;", "if (n < 2) return 0; sum = n;"),
+        ('printf("%d", n);', 'printf("The sum is %d", n);'),
+    ],
+)
+def test_an_edit_of_the_faulty_line_mends_a_slip(wrong, right):
+    form = "int f(int n) {{\n    int sum = 0;\n    {}\n    return sum;\n}}\n"
+    edits = c_edits(form.format(wrong), OutputEdits("The sum is 7", "7"))
+    assert {edit.source: edit.line for edit in edits}[form.format(right)] == 3

@@ -229,7 +229,9 @@ def _of_function(source: CSource, name: Token) -> Iterator[Edit]:
         return
     body = source.tokens[closer.position + 2 :]
     first = next((t for t in body if source.starts_statement(t) and t.text not in TYPES), None)
-    for test in ("< 2", "< 1") if first else ():
+    if first is None:
+        return
+    for test in ("< 2", "< 1"):
         for value in ("0", "1", ""):
             guard = f"if ({parameters[0]} {test}) return {value}; {first.text}"
             yield Edit(Slip.GUARD, first.line, source.with_text(first, first, guard))

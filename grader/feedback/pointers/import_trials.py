@@ -11,11 +11,11 @@ from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_edits import python_edits
-from grader.feedback.pointers.python_source import statements_at
+from grader.feedback.pointers.python_source import FUNCTIONS, statements_at
 from grader.feedback.pointers.trials import (
     CASE_RUNS,
-    STEPS_IN_A_RUN,
     PYTEST_RUNS,
+    STEPS_IN_A_RUN,
     STEPS_ON_CASE,
     Copy,
     Observed,
@@ -116,10 +116,17 @@ class SnippetTrials(Trials):
         return python_edits(source, reached, sound, output, exits)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
+        """A jump names its function and not its file, so the function must be in this source."""
+        own = [
+            node.name
+            for node in ast.walk(parse(source) or ast.Pass())
+            if isinstance(node, FUNCTIONS)
+        ]
         for case, outcome in self._outcomes(source, cases, "jumps"):
             match outcome.value:
                 case {"jumps": list(jumps)}:
-                    lines = [jump[1] for jump in jumps if isinstance(jump, list) and jump[1:]]
+                    triples = [jump for jump in jumps if isinstance(jump, list) and len(jump) == 3]
+                    lines = [line for function, line, _ in triples if function in own]
                     yield Observed(self.judged(case, outcome), statements_at(source, lines))
                 case _:
                     yield Observed(self.judged(case, outcome))

@@ -6,23 +6,17 @@ One is told only if a failing run reaches its line. Where linters have a rule, i
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
     PythonSource,
-    last_line,
-    names_in,
     own_expressions,
     variables_in,
 )
 from grader.model.source import functions, parse
-from grader.model.verdict import CaseResult, Verdict
-
-ENDLESS_LOOP = "A loop that cannot end"
 
 _IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update"}
 _GIVE_A_COPY = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "title", "capitalize"}
@@ -39,9 +33,7 @@ class Misconception(NamedTuple):
 _Found = Iterator[Misconception]
 
 
-def misconceptions(
-    text: str, reached: Collection[int], failures: Sequence[CaseResult]
-) -> list[Misconception]:
+def misconceptions(text: str, reached: Collection[int]) -> list[Misconception]:
     """Those that a failing run passed through. `reached` are the statements that it ran."""
     if (tree := parse(text)) is None:
         return []
@@ -50,9 +42,6 @@ def misconceptions(
     for statement in source.statements():
         for rule in _RULES if statement.lineno in reached else ():
             found += rule(source, statement)
-    for failure in failures:
-        found += _from_the_error(source, failure)
-        found += _never_ends(source, failure)
     return found
 
 
@@ -256,56 +245,6 @@ def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
                     "One list in every row",
                     "Multiplying a list of lists repeats one inner list, and does not copy it. A "
                     "change to one row then shows in all of them.",
-                )
-
-
-def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
-    """The run was stopped in a `while` loop whose body cannot change its condition."""
-    line = failure.frames[-1].line if failure.frames and failure.verdict is Verdict.TIMEOUT else 0
-    for loop in source.statements():
-        if not isinstance(loop, ast.While) or not loop.lineno <= line <= last_line(loop):
-            continue
-        inside = [node for statement in loop.body for node in ast.walk(statement)]
-        can_leave = any(
-            isinstance(n, (ast.Break, ast.Return, ast.Raise, ast.Yield)) for n in inside
-        )
-        tested = set(names_in(loop.test))
-        is_plain = not any(
-            isinstance(n, (ast.Attribute, ast.Subscript)) for n in ast.walk(loop.test)
-        )
-        calls = [node for node in inside if isinstance(node, ast.Call)]
-        changed = {*variables_in(loop), *(name for call in calls for name in names_in(call))}
-        if is_plain and not can_leave and not tested & changed:
-            yield Misconception(
-                loop.lineno,
-                ENDLESS_LOOP,
-                "Nothing in this loop changes what its condition tests, and nothing leaves it. "
-                "So once it has begun, it never ends.",
-            )
-
-
-def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:
-    """F821 and A001, where the run has proved them."""
-    if not failure.frames:
-        return
-    line = failure.frames[-1].line
-    if unknown := re.match(r"NameError: name '(\w+)'", failure.message):
-        yield Misconception(
-            line,
-            "A name that is not defined",
-            f"Nothing is named `{unknown[1]}` when this line runs. A name must be assigned, "
-            "defined or imported first, with exactly the same spelling.",
-        )
-    for node in source.parents if "object is not callable" in failure.message else ():
-        match node:
-            case ast.Call(ast.Name(name), lineno=at) if at == line and name in variables_in(
-                source.scope_of(node)
-            ):
-                yield Misconception(
-                    line,
-                    "A variable that is called",
-                    f"`{name}` is one of your variables here, so it cannot be called. A variable "
-                    "hides any function of the same name, and round brackets do not index.",
                 )
 
 

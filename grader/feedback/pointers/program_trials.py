@@ -15,6 +15,7 @@ from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text
 from grader.feedback.pointers.python_edits import python_edits
+from grader.feedback.pointers.python_source import statements_at
 from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Observed, Trials, TrialSession
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Step
@@ -27,7 +28,6 @@ from grader.kinds.program.host.commands import (
 )
 from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInput
 from grader.languages import main_language
-from grader.feedback.pointers.python_source import statements_at
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
@@ -62,7 +62,8 @@ class ProgramTrials(Trials):
         result = super().judged(case, outcome)
         if result.verdict is Verdict.WRONG_ANSWER and isinstance(outcome.value, dict):
             wanted, got = (NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
-            return replace(result, format_only=result.format_only or bool(wanted) and wanted == got)
+            if wanted and wanted == got:
+                return replace(result, format_only=True)
         return result
 
     @abstractmethod
@@ -79,6 +80,8 @@ class ProgramTrials(Trials):
         self, source: str, failing: Sequence[Case], passing: Sequence[Case]
     ) -> list[int]:
         """The lines with a text that failing cases print, and that no right output has."""
+        if not failing:
+            return []
         right = [case.expected["stdout"] for case in self.part.public]
         right += [self.printed(source, case) for case in passing[:1]]  # the judge may be lenient
         wrong = [self.printed(source, case) for case in failing]

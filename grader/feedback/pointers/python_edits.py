@@ -6,29 +6,24 @@ import ast
 import copy
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
 
 from grader.feedback.pointers.edits import Edit, Slip, in_order
 from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_expressions import OPERATORS, rewrites
+from grader.feedback.pointers.python_moves import SIMPLE, as_a_swap, moved, of_branches
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
-    PythonSource,
-    last_line,
-    names_in,
-    own_expressions,
-    variables_in,
     Function,
     Node,
+    PythonSource,
+    names_in,
+    own_expressions,
 )
 from grader.feedback.pointers.python_steps import steps_near, steps_of_function
 from grader.model.source import parse
 
 MAX_EDITS = 3000  # past which the rest of a file is left alone
-Sources = Iterator[tuple[Slip, str]]  # whole files
-
-_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
 
 
 def python_edits(
@@ -53,7 +48,7 @@ def python_edits(
             edits += _all_returning(source, statement)
             edits += steps_of_function(source, statement, exits)
             continue
-        edits += [Edit(slip, statement.lineno, new) for slip, new in _moved(source, statement)]
+        edits += [Edit(slip, statement.lineno, new) for slip, new in moved(source, statement)]
         if reached is None or statement.lineno in reached:
             edits += _of_statement(source, statement, exits)
             edits += _of_expressions(source, statement, output)
@@ -113,7 +108,7 @@ def _twins(source: PythonSource, statement: ast.stmt, node: ast.expr) -> list[as
     if not isinstance(node, (ast.Name, ast.Constant)):
         return []
     alike = [each for each in own_expressions(statement) if type(each) is type(node)]
-    twins = [each for each in alike if source.of(each) == source.of(node)]
+    twins: list[ast.expr] = [each for each in alike if source.of(each) == source.of(node)]
     return twins if twins[0] is node else []
 
 
@@ -125,10 +120,10 @@ def _of_statement(source: PythonSource, node: ast.stmt, exits: Sequence[str]) ->
     """Those that matter only if the statement runs."""
     for slip, text in _rewritten(source, node, exits):
         yield Edit(slip, node.lineno, source.with_text(node, text), node.lineno)
-    yield from _as_a_swap(source, node)
+    yield from as_a_swap(source, node)
     yield from steps_near(source, node)
     if isinstance(node, ast.If):
-        yield from _of_branches(source, node)
+        yield from of_branches(source, node)
 
 
 def _rewritten(
@@ -189,81 +184,8 @@ def _rewritten(
                     yield Slip.BRANCHES if new == "if" else Slip.FLOW, new + text.removeprefix(old)
         case ast.While():
             yield Slip.FLOW, "if" + text.removeprefix("while")
-    if isinstance(node, (*_SIMPLE, ast.If)) and not text.startswith("elif"):
+    if isinstance(node, (*SIMPLE, ast.If)) and not text.startswith("elif"):
         yield Slip.EXTRA, "pass"
-
-
-def _moved(source: PythonSource, node: ast.stmt) -> Sources:
-    """The statement one level out or in, or after the next."""
-    if not isinstance(node, (*_SIMPLE, ast.If)) or not source.starts_row(node):
-        return
-    block = source.block_of(node)
-    position = block.index(node)
-    outer = [each for each in source.ancestors(node) if isinstance(each, (ast.If, *LOOPS))]
-    for parent in outer[:3]:
-        if source.scope_of(parent) is source.scope_of(node):
-            rows = source.rows_of(node, source.margin(parent))
-            if node is block[-1] or isinstance(node, (ast.AugAssign, ast.If)):
-                yield Slip.INDENT, source.with_rows(last_line(parent), rows, node)
-            if position and node is not block[-1] and parent is source.parents[node]:
-                yield Slip.INDENT, source.with_margin(block[position:], source.margin(parent))
-            if isinstance(parent, LOOPS) and isinstance(node, ast.Assign):
-                yield Slip.INDENT, source.with_rows(parent.lineno - 1, rows, node)
-    if position and isinstance(before := block[position - 1], (ast.If, *LOOPS)):
-        rows = source.rows_of(node, source.margin(before.body[-1]))
-        yield Slip.INDENT, source.with_rows(last_line(before.body[-1]), rows, node)
-        yield (
-            Slip.INDENT,
-            source.with_margin(block[position : position + 2], source.margin(before.body[-1])),
-        )
-    if position and isinstance(loop := block[position - 1], (ast.If, *LOOPS)) and not loop.orelse:
-        rows = [f"{source.margin(loop)}else:", *source.rows_of(node, source.margin(loop.body[0]))]
-        yield Slip.BRANCHES, source.with_rows(last_line(loop), rows, node)
-    for after in block[position + 1 : position + 2]:
-        rows = source.rows_of(node, source.margin(node))
-        yield Slip.ORDER, source.with_rows(last_line(after), rows, node)
-    if block[position + 2 :] and outer and isinstance(node, (ast.Assign, ast.AugAssign)):
-        yield Slip.ORDER, source.with_rows(last_line(block[-1]), rows, node)
-
-
-def _of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
-    """The `else` left out, a later condition tested first, or a row of `if`s made one chain."""
-    if node.orelse and not source.has_elif(node) and source.starts_row(node.orelse[0]):
-        rows = source.rows[: last_line(node.body[-1])] + source.rows[last_line(node) :]
-        first = node.orelse[0].lineno
-        yield Edit(Slip.EXTRA, first, "\n".join(rows), first)
-    later = node
-    while source.has_elif(later):
-        assert isinstance(later.orelse[0], ast.If)
-        later = later.orelse[0]
-        margin, start, end = source.margin(node), later.lineno - 1, last_line(later.body[-1])
-        heading = source.rows[node.lineno - 1].lstrip()
-        word = "elif" if heading.startswith("elif") else "if"
-        moved = [source.rows[start].replace("elif", word, 1), *source.rows[start + 1 : end]]
-        passed = [f"{margin}elif{heading.removeprefix(word)}", *source.rows[node.lineno : start]]
-        rows = [*source.rows[: node.lineno - 1], *moved, *passed, *source.rows[end:]]
-        yield Edit(Slip.BRANCHES, later.lineno, "\n".join(rows), node.lineno)
-    block, rows = source.block_of(node), list(source.rows)
-    chain = list(takewhile(lambda each: isinstance(each, ast.If), block[block.index(node) + 1 :]))
-    for each in chain:
-        rows[each.lineno - 1] = rows[each.lineno - 1].replace("if", "elif", 1)
-    for length in {1, len(chain)} if chain and not node.orelse else ():
-        end = chain[length - 1].lineno
-        edited = "\n".join(rows[:end] + source.rows[end:])
-        yield Edit(Slip.BRANCHES, chain[0].lineno, edited, chain[0].lineno)
-
-
-def _as_a_swap(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
-    """Two assignments in a row are made at once, as `a, b = b, a` is."""
-    block = source.block_of(node)
-    match block[block.index(node) :][:2]:
-        case [ast.Assign([one], first), ast.Assign([other], second) as after]:
-            left, right, *values = (ast.unparse(each) for each in (one, other, first, second))
-            if left in values[1]:
-                start, end = source.span(node)[0], source.span(after)[1]
-                both = f"{left}, {right} = ({values[0]}), ({values[1]})"
-                edited = source.text[:start] + both + source.text[end:]
-                yield Edit(Slip.SWAP, node.lineno, edited, node.lineno)
 
 
 def _all_returning(source: PythonSource, node: Function) -> Iterator[Edit]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
@@ -133,16 +133,6 @@ def _outline(text: str) -> tuple[dict[int, int], dict[int, set[int]]]:
         assigned = variables_in(start)
         readers[start.lineno] = {spans.get(n.lineno, 0) for n in names if n.id in assigned}
     return spans, readers
-
-
-def only_statement(text: str, reached: Collection[int], sound: Collection[str]) -> int:
-    """The line of the one statement that ran outside sound functions, if it has one line, or 0."""
-    ran = []
-    for outer in (parse(text) or ast.Module([], [])).body:
-        if getattr(outer, "name", "") not in sound:
-            ran += [n for n in ast.walk(outer) if isinstance(n, ast.stmt) and n.lineno in reached]
-    ran = [node for node in ran if not isinstance(node, FUNCTIONS)]
-    return ran[0].lineno if len(ran) == 1 and last_line(ran[0]) == ran[0].lineno else 0
 
 
 def names_in(node: ast.AST) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from grader.feedback.pointers.edits import Edit, Slip
@@ -53,39 +54,34 @@ def _after_loop(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edi
     block = source.block_of(node)
     following = block[block.index(node) + 1 :][:1]
     line, margin = following[0].lineno if following else last_line(node), source.margin(node)
-    counter = getattr(getattr(node, "target", None), "id", "")
+    counter = re.escape(ast.unparse(node.target)) if isinstance(node, ast.For) else "i"
     for inner in ast.walk(node):
-        is_step = isinstance(inner, (ast.Assign, ast.AugAssign, ast.Expr, ast.If))
-        if is_step and isinstance(source.parents[inner], ast.If) and source.starts_row(inner):
-            assert isinstance(inner, ast.stmt)
+        if not isinstance(inner, (ast.Assign, ast.AugAssign, ast.Expr, ast.If)):
+            continue
+        if isinstance(source.parents[inner], ast.If) and source.starts_row(inner):
             rows = source.rows_of(inner, margin)
-            rows = [
-                row.replace(f"[{counter} - 1]", "[-1]")
-                .replace(f"[{counter}-1]", "[-1]")
-                .replace(f"[{counter}]", "[-1]")
-                for row in rows
-            ]
+            rows = [re.sub(rf"\[{counter}( *- *1)?\]", "[-1]", row) for row in rows]
             yield Edit(Slip.MISSING, line, source.with_rows(last_line(node), rows), node.lineno)
 
 
 def _reset_in(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]:
     """A variable gets its first value once, and needs it in each pass."""
     block, inner = source.block_of(node), node.body[0]
-    changed = variables_in(node)
-    counter = [each for each in names_in(getattr(node, "test", getattr(node, "target", node)))][:1]
+    counters = names_in(node.target if isinstance(node, ast.For) else node.test)[:1]
     for start in block[: block.index(node)]:
-        if isinstance(start, ast.Assign) and (name := source.of(start.targets[0])) in names_in(
-            node
-        ):
-            values = [source.of(start.value)]
-            values += [f"{c} + 1" for c in counter if name in changed and name != c]
-            for value in values:
-                rows = [f"{source.margin(inner)}{name} = {value}"]
-                edited = source.with_rows(inner.lineno - 1, rows)
-                yield Edit(Slip.INDENT, start.lineno, edited, node.lineno)
+        match start:
+            case ast.Assign([ast.Name(name)], first) if name in names_in(node):
+                values = [ast.unparse(first)]
+                if name in variables_in(node) and name not in counters:
+                    values += [f"{counter} + 1" for counter in counters]
+                for value in values:
+                    rows = [f"{source.margin(inner)}{name} = {value}"]
+                    edited = source.with_rows(inner.lineno - 1, rows)
+                    yield Edit(Slip.INDENT, start.lineno, edited, node.lineno)
 
 
 def _in_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
+    """In a loop: a branch does not leave, reset or update what it should, or has no `else`."""
     scope = source.scope_of(node)
     starts = [
         each for each in scope.body if isinstance(each, ast.Assign) and each.lineno < node.lineno
@@ -152,9 +148,8 @@ def steps_of_function(source: PythonSource, node: Function, exits: Sequence[str]
             yield Edit(Slip.START, node.lineno, at_start(copied))
     for name in parameters[:3]:
         user = next((statement for statement in body if name in names_in(statement)), first)
-        line = min(
-            (n.lineno for n in ast.walk(user) if getattr(n, "id", "") == name), default=user.lineno
-        )
+        uses = [n.lineno for n in ast.walk(user) if isinstance(n, ast.Name) and n.id == name]
+        line = min(uses, default=user.lineno)
         tests = (f"not {name}", f"{name} < 0", f"{name} <= 0", f"{name} < 2", f"len({name}) < 2")
         for step in (*(exits[:1] or _USUAL_EXITS[:2]), f"return {name}"):
             yield from (Edit(Slip.GUARD, line, at_start(f"if {test}: {step}")) for test in tests)

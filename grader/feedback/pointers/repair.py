@@ -138,10 +138,9 @@ class Repair:
         self, made: tuple[Edit, ...], edit: Edit, before: Standing, after: Standing
     ) -> None:
         """An edit that leaves some cases failing stands only if those before it do."""
-        is_next = self._best.edits == made
-        if is_next and mends_a_mistake(edit, before, after):
-            if self._is_confirmed(edit.source, False):
-                self._best = Mending((*made, edit))
+        is_believed = self._best.edits == made and mends_a_mistake(edit, before, after)
+        if is_believed and self._is_confirmed(edit.source, False):
+            self._best = Mending((*made, edit))
 
 
 def _rounds(before: Standing, edits: list[Edit], depth: int) -> list[tuple[Case, list[Edit]]]:

@@ -12,13 +12,13 @@ from dataclasses import astuple, replace
 from functools import partial
 
 from grader.feedback.pointers.checked_runs import from_checked_builds
-from grader.feedback.pointers.crashes import crashes
 from grader.feedback.pointers.edits import Edit, Slip, difference, original_line
+from grader.feedback.pointers.failed_runs import ENDLESS_LOOP, ONLY_STEP, crashes, only_step
 from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
-from grader.feedback.pointers.misconceptions import ENDLESS_LOOP, misconceptions
+from grader.feedback.pointers.misconceptions import Misconception, misconceptions
 from grader.feedback.pointers.plan import FOUND, Plan, Target
 from grader.feedback.pointers.program_trials import CompiledTrials, ProgramTrials, ScriptTrials
-from grader.feedback.pointers.python_source import FUNCTIONS, last_line, only_statement
+from grader.feedback.pointers.python_source import FUNCTIONS, last_line
 from grader.feedback.pointers.repair import Mending, Repair
 from grader.feedback.pointers.standing import Standing, standing_of
 from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
@@ -33,13 +33,7 @@ from grader.model.verdict import CaseResult, Verdict
 from grader.session.session import Sandbox
 
 MIN_CASES = 4  # with fewer, too many edits would pass by chance
-BRIEF_RUNS = 400
-
-_LONE = (
-    "The only step",
-    "The answer comes from this line alone. Work it out by hand for an input that fails.",
-)
-_UNWANTED = Slip.FORMAT.title, Slip.FORMAT.question
+BRIEF_RUNS = 400  # for a search that need not find the line
 
 
 def find_pointers(sandbox: Sandbox, suite: Suite, files: Files) -> Run:
@@ -100,42 +94,30 @@ class _Search:
         return [suite.file, *sorted(file for file in own if file.endswith(".py"))]
 
     def _in_file(self, target: Target, trials: Trials) -> list[Pointer]:
-        source, file = self._session.sources[self._session.file], self._session.file
-        is_unedited = all(text == self._originals[f] for f, text in self._session.sources.items())
+        sources, file = self._session.sources, self._session.file
         if isinstance(trials, CompiledTrials) and trials.language is CPP:
             return list(from_checked_builds(trials, trials.part.public))
-        before = standing_of(trials, source)
-        if not before.failing and not is_unedited:
-            return []
-        if isinstance(trials, CompiledTrials):
-            suspected = list(from_checked_builds(trials, before.failing or trials.part.public))
-        else:
-            suspected = list(self._suspicions(target, trials, before))
-        if isinstance(trials, ProgramTrials) and before.failing:
-            for line in trials.unwanted_texts(source, before.probes, before.passing):
-                suspected.append(self._pointer(target, source, line, *_UNWANTED))
-        lone = (
-            0
-            if isinstance(trials, ProgramTrials)
-            else only_statement(source, before.lines_of(before.failing) or (), self._plan.sound)
+        before = standing_of(trials, sources[file])
+        if not before.failing and any(sources[each] != self._originals[each] for each in sources):
+            return []  # the edits for an earlier part have mended this one too
+        suspected: list[Pointer] = []
+        with suppress(OutOfRuns):
+            suspected += self._suspicions(target, trials, before)
+        if not before.failing or not _can_be_repaired(trials.part, before):
+            return suspected
+        repair = Repair(
+            trials, self._plan.sound, partial(self._is_confirmed, target), self._useless
         )
-        is_endless = any(each.cause.startswith(ENDLESS_LOOP) for each in suspected)
-        mending = Mending()
-        if before.failing and _can_be_repaired(trials.part, before):
-            is_confirmed = partial(self._is_confirmed, target)
-            repair = Repair(trials, self._plan.sound, is_confirmed, self._useless)
-            # Where the line is known already, an edit would only add a better question.
-            mending = repair.search(before, BRIEF_RUNS if lone or is_endless else None)
-            if lone and len(self._files_for(trials)) == 1:
-                suspected.append(self._pointer(target, source, lone, *_LONE))
-        verified = self._applied(target, mending, before)
-        verified = _with_words_of(suspected, verified)
+        # Where the line is known already, an edit would only add a better question.
+        is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
+        mending = repair.search(before, BRIEF_RUNS if is_known else None)
+        verified = _with_words_of(suspected, self._applied(target, mending, before))
         if not mending.is_whole:
             lines = {pointer.line for pointer in verified}
             return [each for each in suspected if each.line not in lines][:1] + verified + suspected
         # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
         # did happen, so it stays.
-        return verified + suspected if language_of(file) is C else verified
+        return verified + suspected if isinstance(trials, CompiledTrials) else verified
 
     def _is_confirmed(self, target: Target, source: str, is_whole: bool) -> bool:
         for id, names in (target.must_pass if is_whole else target.must_keep).items():
@@ -144,14 +126,22 @@ class _Search:
         return True
 
     def _suspicions(self, target: Target, trials: Trials, before: Standing) -> Iterator[Pointer]:
-        """Misconceptions, and then crashes. If only hidden cases fail, any example's run will do."""
-        source, results = before.source, [before.results[case.name] for case in before.probes]
-        if not results and target.has_crashed and isinstance(trials, SnippetTrials):
-            results = trials.failures_on_nothing(source)
-        failures = [self._with_own_frame(result) for result in results]
-        reached = before.lines_of(before.failing or before.passing) or set()
-        found = misconceptions(source, reached, failures)
-        found += [crash for failure in failures for crash in crashes(source, failure)]
+        """What the runs show without any edit, with the surest first."""
+        source, found = before.source, list[Misconception]()
+        if isinstance(trials, CompiledTrials):
+            yield from from_checked_builds(trials, before.failing or trials.part.public)
+        else:
+            results = [before.results[case.name] for case in before.probes]
+            if not results and target.has_crashed and isinstance(trials, SnippetTrials):
+                results = trials.failures_on_nothing(source)
+            # If only hidden cases fail, a pattern that any example passes through is suspect.
+            found += misconceptions(source, before.lines_of(before.failing or before.passing) or ())
+            found += crashes(source, [self._with_own_frame(result) for result in results])
+        if isinstance(trials, ProgramTrials):
+            for line in trials.unwanted_texts(source, before.probes, before.passing):
+                found.append(Misconception(line, Slip.FORMAT.title, Slip.FORMAT.question))
+        elif len(self._files_for(trials)) == 1 and _can_be_repaired(trials.part, before):
+            found += only_step(source, before.lines_of(before.failing) or (), self._plan.sound)
         for each in found:
             pointer = self._pointer(target, source, each.line, each.title, each.text)
             if self._function_at(pointer.line) not in self._plan.sound:
@@ -183,9 +173,8 @@ class _Search:
         file = self._session.file
         line = original_line(self._originals[file], source, line)
         function = self._function_at(line)
-        return Pointer(
-            target.part, file, line, text, f"{title} in {function}" if function else title
-        )
+        cause = f"{title} in {function}" if function else title
+        return Pointer(target.part, file, line, text, cause)
 
     def _function_at(self, line: int) -> str:
         file = self._session.file

@@ -95,7 +95,7 @@ def mends_a_mistake(edit: Edit, before: Standing, after: Standing) -> bool:
 def _probes(
     failing: list[Case], results: dict[str, CaseResult], reached: dict[str, set[int]]
 ) -> list[Case]:
-    """The smallest of each sort of failure, then of each way through the code, then a larger one."""
+    """The smallest of each sort of failure, then of each way through the code, then any."""
     by_sort: dict[object, Case] = {}
     by_way: dict[object, Case] = {}
     for case in failing:

@@ -1,0 +1,139 @@
+"""Lines on which a failing run of Python puts the fault by itself, with no edit tried."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from grader.feedback.pointers.misconceptions import Misconception
+from grader.feedback.pointers.python_source import (
+    FUNCTIONS,
+    PythonSource,
+    last_line,
+    names_in,
+    variables_in,
+)
+from grader.model.source import parse
+from grader.model.verdict import CaseResult, Verdict
+
+ENDLESS_LOOP, ONLY_STEP = "A loop that cannot end", "The only step"
+
+_Found = Iterator[Misconception]
+_NO_ITEM = (
+    "An item that is not there",
+    "This line fails when there is no item for it to take. What should happen then?",
+)
+# By a pattern of the exception. Left out are those whose cause is mostly on an earlier line: an
+# index that a loop has taken too far, a None that was passed on, and endless recursion.
+_PINNED = {
+    r"ZeroDivisionError": (
+        "A division by zero",
+        "This line divides by zero. When can the divisor be 0, and what should happen then?",
+    ),
+    r"KeyError": (
+        "A key that is not there",
+        "This line looks up a key that is not there. What should happen the first time that a key "
+        "is met, or if it never is?",
+    ),
+    r"IndexError: pop from|ValueError: (max\(|min\(|.*not in list|.*not found)": _NO_ITEM,
+    r"UnboundLocalError": (
+        "A variable with no value yet",
+        "This line uses a variable that has no value yet. Is there a way to get here without "
+        "assigning it?",
+    ),
+    r"ValueError: (invalid literal|could not convert)": (
+        "Text that is no number",
+        "This line turns a text into a number, and the text is not one number. What is in it?",
+    ),
+    r"(TypeError|AttributeError): (?!.*NoneType)|ValueError: .* to unpack": (
+        "A value of another type",
+        "This line does something that one of its values cannot do. Which type does each have?",
+    ),
+}
+_FIXED_INDEX = re.compile(r"\[ *(-?\d+|len\(\w+\) *(- *\d+)?) *\]")
+_ANY_INDEX = re.compile(r"[\w\])]\[[^\[\]:]+\]")
+
+
+def crashes(text: str, failures: Sequence[CaseResult]) -> _Found:
+    """A failure has frames only if its last one is in this file."""
+    if tree := parse(text):
+        source = PythonSource(text, tree)
+        for failure in failures:
+            for rule in (_from_the_error, _never_ends, _pinned):
+                yield from rule(source, failure)
+
+
+def only_step(text: str, reached: Collection[int], sound: Collection[str]) -> _Found:
+    """The failing runs went through one line and no other, but for functions that are sound."""
+    ran: list[ast.stmt] = []
+    for outer in (parse(text) or ast.Module([], [])).body:
+        if getattr(outer, "name", "") not in sound:
+            ran += [n for n in ast.walk(outer) if isinstance(n, ast.stmt) and n.lineno in reached]
+    match [node for node in ran if not isinstance(node, FUNCTIONS)]:
+        case [only] if last_line(only) == only.lineno:
+            advice = "The answer comes from this line alone. Work it out by hand for a small input."
+            yield Misconception(only.lineno, ONLY_STEP, advice)
+
+
+def _pinned(source: PythonSource, failure: CaseResult) -> _Found:
+    if failure.verdict is not Verdict.EXCEPTION or not failure.frames:
+        return
+    line = failure.frames[-1].line
+    row = "".join(source.rows[line - 1 : line])
+    for pattern, (title, text) in _PINNED.items():
+        if re.match(pattern, failure.message) and not row.lstrip().startswith("raise"):
+            yield Misconception(line, title, text)
+    has_only_fixed = len(_FIXED_INDEX.findall(row)) >= max(len(_ANY_INDEX.findall(row)), 1)
+    if re.match(r"IndexError: .*index out of range", failure.message) and has_only_fixed:
+        yield Misconception(line, *_NO_ITEM)
+
+
+def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
+    """The run was stopped in a `while` loop whose body cannot change its condition."""
+    line = failure.frames[-1].line if failure.frames and failure.verdict is Verdict.TIMEOUT else 0
+    for loop in source.statements():
+        if not isinstance(loop, ast.While) or not loop.lineno <= line <= last_line(loop):
+            continue
+        inside = [node for statement in loop.body for node in ast.walk(statement)]
+        can_leave = any(
+            isinstance(n, (ast.Break, ast.Return, ast.Raise, ast.Yield)) for n in inside
+        )
+        tested = set(names_in(loop.test))
+        is_plain = not any(
+            isinstance(n, (ast.Attribute, ast.Subscript)) for n in ast.walk(loop.test)
+        )
+        calls = [node for node in inside if isinstance(node, ast.Call)]
+        changed = {*variables_in(loop), *(name for call in calls for name in names_in(call))}
+        if is_plain and not can_leave and not tested & changed:
+            yield Misconception(
+                loop.lineno,
+                ENDLESS_LOOP,
+                "Nothing in this loop changes what its condition tests, and nothing leaves it. "
+                "So once it has begun, it never ends.",
+            )
+
+
+def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:
+    """F821 and A001, where the run has proved them."""
+    if not failure.frames:
+        return
+    line = failure.frames[-1].line
+    if unknown := re.match(r"NameError: name '(\w+)'", failure.message):
+        yield Misconception(
+            line,
+            "A name that is not defined",
+            f"Nothing is named `{unknown[1]}` when this line runs. A name must be assigned, "
+            "defined or imported first, with exactly the same spelling.",
+        )
+    for node in source.parents if "object is not callable" in failure.message else ():
+        match node:
+            case ast.Call(ast.Name(name), lineno=at) if at == line and name in variables_in(
+                source.scope_of(node)
+            ):
+                yield Misconception(
+                    line,
+                    "A variable that is called",
+                    f"`{name}` is one of your variables here, so it cannot be called. A variable "
+                    "hides any function of the same name, and round brackets do not index.",
+                )

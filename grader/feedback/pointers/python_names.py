@@ -1,0 +1,138 @@
+"""Small edits of a name, an attribute or a call in Python."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from grader.feedback.pointers.edits import Slip
+from grader.feedback.pointers.python_source import (
+    FUNCTIONS,
+    PythonSource,
+    names_in,
+    variables_in,
+)
+
+Rewrites = Iterator[tuple[Slip, str]]  # texts to put in an expression's place
+
+MAX_NAMES = 10  # that are tried in place of one
+_CONFUSED = [
+    group.split()
+    for group in (
+        "min max", "any all", "int float round", "sum len", "lower upper", "append extend add",
+        "pop popleft", "append appendleft", "keys values items", "find rfind", "index count",
+        "strip lstrip rstrip", "startswith endswith", "floor ceil", "list set tuple sorted",
+        "isalpha isalnum isdigit", "islower isupper", "sort reverse", "sorted reversed",
+        "union intersection difference", "issubset issuperset", "remove discard pop",
+    )
+]  # fmt: skip
+
+
+def text_of(node: ast.AST) -> str:
+    """The node as text that may stand anywhere."""
+    is_loose = isinstance(node, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.UnaryOp))
+    return f"({ast.unparse(node)})" if is_loose else ast.unparse(node)
+
+
+def changed(node: ast.AST, **fields: Any) -> str:
+    other = copy.copy(node)
+    vars(other).update(fields)
+    return ast.unparse(other)
+
+
+def names_near(source: PythonSource, node: ast.expr) -> list[str]:
+    return variables_in(source.scope_of(node))
+
+
+def of_name(source: PythonSource, node: ast.Name) -> Rewrites:
+    parent, names = source.parents[node], names_near(source, node)
+    defined = [n.name for n in source.tree.body if isinstance(n, (*FUNCTIONS, ast.ClassDef))]
+    if node.id not in (*names, *defined, *variables_in(source.tree), *dir(builtins), "self"):
+        near = get_close_matches(node.id, [*names, *defined, *dir(builtins)], 2)
+        yield from ((Slip.NAME, name) for name in near)
+        if any(isinstance(each, ast.ClassDef) for each in source.ancestors(node)):
+            yield Slip.NAME, f"self.{node.id}"
+    if isinstance(parent, ast.Call) and parent.func is node:
+        yield from ((Slip.CALL, name) for name in _confused_with(node.id))
+        yield from ((Slip.CALL, name) for name in defined[:MAX_NAMES] if node.id in defined)
+    elif node.id != "self":
+        yield from ((Slip.NAME, name) for name in names[:MAX_NAMES])
+
+
+def _confused_with(name: str) -> list[str]:
+    return [other for group in _CONFUSED if name in group for other in group]
+
+
+def of_attribute(source: PythonSource, node: ast.Attribute) -> Rewrites:
+    parent, owner = source.parents[node], text_of(node.value)
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    if is_called:
+        yield from ((Slip.CALL, f"{owner}.{name}") for name in _confused_with(node.attr))
+        return
+    yield Slip.RESULT, f"{owner}.{node.attr}()"
+    others = []
+    for other, its_parent in source.parents.items():
+        if isinstance(other, ast.Attribute) and getattr(its_parent, "func", None) is not other:
+            others.append(other.attr)
+    yield from ((Slip.NAME, f"{owner}.{name}") for name in list(dict.fromkeys(others))[:MAX_NAMES])
+    yield Slip.NAME, owner
+
+
+def of_call(node: ast.Call) -> Rewrites:
+    name, args = getattr(node.func, "id", getattr(node.func, "attr", "")), node.args
+    if len(args) >= 2:
+        yield Slip.NAME, changed(node, args=[args[1], args[0], *args[2:]])
+    if args:
+        yield Slip.CALL, changed(node, args=args[:-1])
+        yield Slip.CALL, text_of(args[0])
+    if isinstance(node.func, ast.Attribute):
+        yield Slip.CALL, text_of(node.func.value)
+    for keyword in node.keywords:
+        yield Slip.CALL, changed(node, keywords=[k for k in node.keywords if k is not keyword])
+    extra = {"sort": "reverse=True", "sorted": "reverse=True", "print": "end=''"}.get(name)
+    if extra:
+        yield Slip.CALL, changed(node, args=[*args, ast.Name(extra)])
+    if name == "print":
+        yield Slip.FORMAT, changed(node, args=[*args, ast.Name("sep=''")])
+        yield Slip.FORMAT, changed(node, args=[*args, ast.Name("end=' '")])
+    if name == "set" and args:
+        yield Slip.CALL, f"dict.fromkeys({text_of(args[0])})"
+    if name in ("sort", "sorted", "max", "min") and not any(k.arg == "key" for k in node.keywords):
+        for key in ("lambda item: item[1]", "len", "abs", "str.lower"):
+            yield Slip.CALL, changed(node, args=[*args, ast.Name(f"key={key}")])
+    if name in ("max", "min", "sorted") and len(args) == 1 and not node.keywords:
+        yield Slip.CALL, changed(node, args=[*args, ast.Name(f"key={text_of(args[0])}.get")])
+    if name == "round" and len(args) == 2 and isinstance(args[1], ast.Constant):
+        yield Slip.FORMAT, f"format({text_of(args[0])}, '.{text_of(args[1])}f')"
+    if name == "pop" and not args:
+        yield Slip.BOUND, changed(node, args=[ast.Constant(0)])
+    if name in ("range", "enumerate") and len(args) == 1:
+        one = ast.Constant(1)
+        yield Slip.BOUND, changed(node, args=[one, *args] if name == "range" else [*args, one])
+        yield Slip.BOUND, f"range(1, {text_of(args[0])} + 1)"
+    if name == "range" and len(args) == 1:
+        yield Slip.CALL, f"range(len({text_of(args[0])}))"
+    if name == "reversed" and args:
+        yield Slip.TYPE, f"{text_of(args[0])}[::-1]"
+    if name == "append" and args and isinstance(node.func, ast.Attribute):
+        yield Slip.CALL, f"{text_of(node.func.value)}.insert(0, {text_of(args[0])})"
+
+
+def of_extent(source: PythonSource, node: ast.Call) -> Rewrites:
+    """A grid's width for its height, or an inner loop that starts from where an outer one is."""
+    match node:
+        case ast.Call(ast.Name("len"), [ast.Name(grid)]):
+            if re.search(rf"{grid}\[[^]]*\]\[", source.text):
+                yield Slip.BOUND, f"len({grid}[0])"
+    if getattr(node.func, "id", "") != "range" or not 0 < len(node.args) < 3:
+        return
+    for loop in list(source.ancestors(node))[1:]:
+        if isinstance(loop, ast.For):
+            for name in names_in(loop.target)[:1]:
+                for start in (f"{name} + 1", name):
+                    yield Slip.BOUND, f"range({start}, {text_of(node.args[-1])})"

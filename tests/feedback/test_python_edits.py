@@ -1,0 +1,147 @@
+"""For each kind of slip in Python, some edit of the faulty line mends it."""
+
+import pytest
+
+from grader.feedback.pointers.bare_source import bare_source
+from grader.feedback.pointers.edits import original_line
+from grader.feedback.pointers.failed_runs import crashes, only_step
+from grader.feedback.pointers.misconceptions import misconceptions
+from grader.feedback.pointers.output_edits import OutputEdits, lines_with_text
+from grader.feedback.pointers.python_edits import python_edits
+from grader.model.outcome import Frame
+from grader.model.verdict import CaseResult, Verdict
+
+LISTS = [[], [1], [2, 1], [1, 1, 2], [3, 1, 2, 2, 2], [1, 2, 1, 3]]
+# The body of f(xs), with its faulty line marked, and what it should give.
+SLIPS = {
+    "swap": (
+        "a, b = 0, 1\nfor _ in xs:\n  a = b #\n  b = a + b\nreturn a",
+        lambda xs: [0, 1, 1, 2, 3, 5][len(xs)],
+    ),
+    "branches in the wrong order": (
+        "if len(xs) > 0:\n  return 1\nelif len(xs) > 2: #\n  return 2\nreturn 0",
+        lambda xs: (len(xs) > 0) + (len(xs) > 2),
+    ),
+    "if for elif": (
+        "n = 0\nif len(xs) > 3:\n  n = 3\nif len(xs) > 1: #\n  n = 2\nif xs:\n  n = 1\nreturn n",
+        lambda xs: [0, 1, 2, 2, 3, 3][len(xs)],
+    ),
+    "print for return": ("if xs:\n  print(1) #\nelse:\n  print(2)", lambda xs: 1 if xs else 2),
+    "inner loop from 0": (
+        "n = 0\nfor i in range(len(xs)):\n  for j in range(len(xs)): #\n    n += xs[j]\nreturn n",
+        lambda xs: sum(i * x for i, x in enumerate(xs)),
+    ),
+    "no reset": (
+        "run = 0\nfor x in xs:\n  if x == 2: #\n    run += 1\nreturn run",
+        lambda xs: 3 if xs[-1:] == [2] and len(xs) == 5 else int(xs[-1:] == [2]),
+    ),
+    "last group": (
+        "ns, n = (), 0\nfor x in xs:\n  n += x\n  if x == 2:\n    ns += (n,)\nreturn ns #",
+        lambda xs: (*(sum(xs[: i + 1]) for i, x in enumerate(xs) if x == 2), sum(xs)),
+    ),
+    "one slip twice on a line": (
+        "n = len(xs)\nreturn n, xs.count(2), xs.index(2) if 2 in xs else None #",
+        lambda xs: (len(xs), xs.count(1), xs.index(1) if 1 in xs else None),
+    ),
+    "missing case": ("n = 0\nreturn xs[0] #", lambda xs: xs[0] if xs else 0),
+}
+
+
+def function(body):
+    return "def f(xs):\n" + "".join(f"  {row}\n" for row in body.split("\n"))
+
+
+def is_right(source, oracle):
+    names = {"print": lambda *_, **__: None}
+    try:
+        exec(source.replace("while", "if"), names)  # so that no edit makes it endless
+        return all(names["f"](list(xs)) == oracle(xs) for xs in LISTS)
+    except Exception:
+        return False
+
+
+def marked_line(source):
+    return source[: source.index("#")].count("\n") + 1
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("slip", SLIPS)
+def test_the_first_edit_that_mends_a_slip_is_at_its_line(slip):
+    body, oracle = SLIPS[slip]
+    source = function(body)
+    assert not is_right(source, oracle)
+    edits = python_edits(source, None, (), OutputEdits("", ""))
+    first = next(edit for edit in edits if is_right(edit.source, oracle))
+    assert first.line == marked_line(source)
+    assert all(edit.line > 1 for edit in edits)  # the signature is the template's
+
+
+def test_a_sort_of_the_students_own_is_not_worked_round():
+    body = "for i in range(len(xs) - 1):\n  if xs[i] > xs[i + 1]:\n    xs[i] = 0\nreturn xs"
+    edits = python_edits(function(body), None, (), OutputEdits("", ""))
+    assert edits
+    assert not any("sorted" in edit.source for edit in edits)
+
+
+def test_a_line_that_an_edit_added_goes_with_the_line_after_it():
+    assert original_line("def f(xs):\n  return xs", "def f(xs):\n  xs = []\n  return xs", 2) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("for x in xs:\n  x = x + 1 #\nreturn xs", "Assigning to a loop's variable"),
+        ("n = 1\ndouble(n) #\nreturn n", "A result thrown away"),
+    ],
+)
+def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
+    source = function(body) + "def double(n):\n  n = 2 * n\n"
+    (found,) = misconceptions(source, range(9))
+    assert (found.line, found.title) == (marked_line(source), title)
+    assert misconceptions(source, [1]) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "is_pinned"),
+    [
+        ("1 / len(xs)", True),
+        ("{}[1]", True),
+        ("xs[0]", True),
+        ("max(xs)", True),
+        ("'a' + len(xs)", True),
+        ("xs[i]", False),  # the loop that sets the index is more often at fault
+        ("xs.sort()[0]", False),
+    ],
+)
+def test_a_crash_is_pointed_at_only_if_it_pins_the_fault(row, is_pinned):
+    with pytest.raises(Exception) as caught:
+        eval(row, {"xs": [], "i": 0})
+    message, frames = f"{caught.typename}: {caught.value}", (Frame("work.py", 2, "f"),)
+    failure = CaseResult("example", True, Verdict.EXCEPTION, message, frames)
+    assert [each.line for each in crashes(function(row), [failure])] == [2] * is_pinned
+
+
+@pytest.mark.parametrize(("step", "lines"), [("n += 1", [3]), ("i += 1", []), ("xs.pop()", [])])
+def test_a_loop_is_called_endless_only_if_nothing_in_it_changes_its_condition(step, lines):
+    source = function(f"i = n = 0\nwhile i < len(xs):\n  {step}")
+    failure = CaseResult("example", True, Verdict.TIMEOUT, "", (Frame("work.py", 4, "f"),))
+    assert [each.line for each in crashes(source, [failure])] == lines
+
+
+def test_the_only_line_that_ran_outside_sound_functions_is_at_fault():
+    source = function("return g(xs) + 1") + "def g(xs):\n  return 1\n"
+    assert [each.line for each in only_step(source, [2, 4], ["g"])] == [2]
+    assert list(only_step(source, [2, 4], [])) == []
+
+
+def test_a_text_that_no_right_output_has_is_found():
+    source = 'print("Sum:", n)\nprintf("debug %d\\n", n);\n# print("debug")\nprint("Never")'
+    assert lines_with_text(source, printed="Sum: 3\ndebug 3\n", allowed="Sum: 4\n") == [2]
+
+
+def test_copies_that_differ_in_comments_and_blank_lines_are_one_source():
+    plain = 'x = """a\n\n# kept"""\ny = [1,\n  2]\n'
+    noted = '# a note\n\nx = """a\n\n# kept"""  # why\n   \ny = [1,  # one\n\n  2]\n# student-01\n'
+    bare = bare_source(noted)
+    assert bare.text == bare_source(plain).text == plain
+    assert [bare.line_in_file(line) for line in (1, 4, 5)] == [3, 7, 9]
