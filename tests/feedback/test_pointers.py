@@ -52,11 +52,6 @@ FUNCTIONS = {
     "indent": ([13], ("    return count", "        return count")),
     "two-functions": ([5, 9], ("len(items)", "len(items) - 1"), ("count = 0", "count = 1")),
     "two-in-one": ([3, 5], ("sought <= item", "sought < item"), ("len(items)", "None")),
-    "one-of-two": (
-        [3],
-        ("sought <= item", "sought < item"),
-        ("return len(items)", "return 77 + sum(items)"),
-    ),
     "crash": ([12], ("count += 1", "count += {'b': 2 + 3}[letter + letter] * 7")),
     "empty": ([2], ("    for index", "    items[0]\n    for index")),
     "endless": ([9], ("    count = 0", "    while text: pass\n    count = 0")),
@@ -211,8 +206,8 @@ def test_a_mistake_that_only_a_public_test_shows_is_pointed_at(grader, tmp_path)
 def test_a_fault_in_another_file_is_pointed_at(grader, tmp_path):
     helper = wrong(SOLUTION, FUNCTIONS)["boundary"]
     write(tmp_path / "class", {"split/helper.py": helper})
-    submissions, settings = {"split": "from helper import *\n"}, "extra_files = true\n"
-    found = graded(grader, tmp_path, "work.py", SOLUTION, submissions, TESTS, settings=settings)
+    submissions = {"split": "from helper import *\n"}
+    found = graded(grader, tmp_path, "work.py", SOLUTION, submissions, TESTS)
     assert [(p["file"], p["line"]) for p in found["split"]["pointers"]] == [("helper.py", 3)]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +18,7 @@ from grader.feedback.pointers.trials import (
     STEPS_IN_A_RUN,
     STEPS_ON_CASE,
     Copy,
+    Leads,
     Observed,
     Trials,
     TrialSession,
@@ -48,19 +49,14 @@ class CaseTrials(Trials):
     def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
         return [partial(self._run, source) for source in sources]
 
-    def edits(
-        self,
-        source: str,
-        reached: Collection[int] | None,
-        sound: Collection[str],
-        failing: Sequence[Case],
-    ) -> list[Edit]:
-        expected, output = failing[0].expected, OutputEdits("", "")
+    def edits(self, source: str, leads: Leads) -> list[Edit]:
+        expected, output = leads.failing[0].expected, OutputEdits("", "")
         if isinstance(expected, str):
-            got = self._outcome(source, failing[0]).value
+            got = self._outcome(source, leads.failing[0]).value
             output = OutputEdits(expected, got) if isinstance(got, str) else output
-        answers = [] if self.session.suite.driver else [repr(case.expected) for case in failing]
-        return python_edits(source, reached, sound, output, _returning(answers))
+        answers = [repr(case.expected) for case in leads.failing]
+        exits = [] if self.session.suite.driver else _returning(answers)  # a driver has its own
+        return python_edits(source, leads.reached, leads.sound, output, exits)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         # A conversation is live, and its replies are the host's to read.
@@ -99,21 +95,15 @@ class SnippetTrials(Trials):
     def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
         return [partial(self._run, source) for source in sources]
 
-    def edits(
-        self,
-        source: str,
-        reached: Collection[int] | None,
-        sound: Collection[str],
-        failing: Sequence[Case],
-    ) -> list[Edit]:
-        wanted = [read_observation(case.expected) for case in failing]
-        got = read_observation(self._batch(source, failing[:1], "")[0].value)
+    def edits(self, source: str, leads: Leads) -> list[Edit]:
+        wanted = [read_observation(case.expected) for case in leads.failing]
+        got = read_observation(self._batch(source, leads.failing[:1], "")[0].value)
         output = OutputEdits(wanted[0].printed, got.printed)
         if isinstance(wanted[0].value, str) and isinstance(got.value, str):
             output = OutputEdits(wanted[0].value, got.value)
         exits = _returning([each.text for each in wanted if not each.raised])
         exits += [f"raise {each.raised[0]}({each.message!r})" for each in wanted if each.raised]
-        return python_edits(source, reached, sound, output, exits)
+        return python_edits(source, leads.reached, leads.sound, output, exits)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         """A jump names its function and not its file, so the function must be in this source."""

@@ -16,7 +16,7 @@ from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.python_source import statements_at
-from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Observed, Trials, TrialSession
+from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Leads, Observed, Trials, TrialSession
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Step
 from grader.kinds.program.host.case_runner import run_case
@@ -92,15 +92,9 @@ class ScriptTrials(ProgramTrials):
     def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
         return [partial(self._run, source) for source in sources]
 
-    def edits(
-        self,
-        source: str,
-        reached: Collection[int] | None,
-        sound: Collection[str],
-        failing: Sequence[Case],
-    ) -> list[Edit]:
-        output = self.output_edits(source, failing[0])
-        return python_edits(source, reached, (), output)
+    def edits(self, source: str, leads: Leads) -> list[Edit]:
+        output = self.output_edits(source, leads.failing[0])
+        return python_edits(source, leads.reached, (), output)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         for case in cases:
@@ -147,14 +141,8 @@ class CompiledTrials(ProgramTrials):
             copies += [partial(self._run, batch, number) for number in range(len(batch))]
         return copies
 
-    def edits(
-        self,
-        source: str,
-        reached: Collection[int] | None,
-        sound: Collection[str],
-        failing: Sequence[Case],
-    ) -> list[Edit]:
-        return c_edits(source, self.output_edits(source, failing[0]))
+    def edits(self, source: str, leads: Leads) -> list[Edit]:
+        return c_edits(source, self.output_edits(source, leads.failing[0]))
 
     def run_once(self, source: str, case: Case) -> Outcome:
         (command,) = self._commands_for((source,))

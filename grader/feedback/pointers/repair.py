@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Chance, Edit
 from grader.feedback.pointers.standing import Rank, Standing, mends_a_mistake, standing_of
-from grader.feedback.pointers.trials import Copy, OutOfRuns, Trials
+from grader.feedback.pointers.trials import Copy, Leads, OutOfRuns, Trials
 from grader.model.verdict import Verdict
 
 MAX_EDITS = 3  # that are made together
@@ -93,7 +93,7 @@ class Repair:
     def _tries(self, before: Standing) -> dict[Edit, Copy]:
         """The edits, with the likeliest first. A line that no passing case ran is likelier."""
         reached, cleared = before.lines_of(before.probes), before.lines_of(before.passing) or set()
-        edits = self._trials.edits(before.source, reached, self._sound, before.probes)
+        edits = self._trials.edits(before.source, Leads(before.probes, reached, self._sound))
         edits = [edit for edit in edits if edit.source not in self._useless]
         edits.sort(key=lambda edit: (edit.slip.chance, not edit.needs or edit.needs in cleared))
         copies = self._trials.copies([edit.source for edit in edits]) if edits else []

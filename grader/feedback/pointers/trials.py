@@ -42,6 +42,14 @@ class Observed(NamedTuple):
     lines: set[int] | None = None  # the first lines of the statements that ran, if known
 
 
+class Leads(NamedTuple):
+    """What is known of a source's failures, for choosing its edits."""
+
+    failing: Sequence[Case]
+    reached: Collection[int] | None  # the statements that those cases run, if known
+    sound: Collection[str]  # functions that are not to be edited
+
+
 class _EditingSession(Session):
     """While `edit` is set, each case runs on its sources in place of the submission's."""
 
@@ -111,14 +119,8 @@ class Trials(ABC):
         """Each source made ready to run. One that cannot be compiled gives no results."""
 
     @abstractmethod
-    def edits(
-        self,
-        source: str,
-        reached: Collection[int] | None,
-        sound: Collection[str],
-        failing: Sequence[Case],
-    ) -> list[Edit]:
-        """The edits that are worth trying on a source which fails these cases."""
+    def edits(self, source: str, leads: Leads) -> list[Edit]:
+        """The edits that are worth trying on a source."""
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         (copy,) = self.copies([source])
