@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import baselines
-from benchmarks.speed import Cost, full_marks, grader, show, timed
+from benchmarks.side_by_side import compare
+from benchmarks.speed import grader
 from grader.course.folder import Assignment, find_course
 from grader.languages import JAVA
 from grader.sandbox.containers import DockerSandbox
@@ -48,12 +49,6 @@ def measure(work: Path, count: int, tests: int) -> None:
     solution.write_text(SOURCE)
     grader("init", course)
     grader("new", "sums", "--from", staff, "--solution", solution, "--course", course)
-    students = [work / "class" / f"student-{number:04}" for number in range(count + 1)]
-    for student in students:
-        student.mkdir(parents=True)
-        (student / "Sums.java").write_text(f"{SOURCE}// {student.name}\n")
-    first = students.pop().rename(work / "first-student")  # builds the image, and checks the tests
-    grader("grade", "sums", first, "--out", work / "first", "--course", course)
     assignment = find_course(course).assignment("sums")
     sandbox = DockerSandbox(assignment.recipe, assignment.limits)
 
@@ -62,16 +57,8 @@ def measure(work: Path, count: int, tests: int) -> None:
         command = ["bash", "-c", same_commands(assignment)]
         return baselines.in_container(sandbox, command, binds) == 0
 
-    # The plain containers are timed on both sides of the grader, since a machine's speed drifts.
-    half = count // 2
-    before = timed(plain, students[:half], half)
-    ours = grader("grade", "sums", work / "class", "--out", work / "out", "--course", course)
-    theirs = Cost(before.seconds + timed(plain, students[half:], count - half).seconds)
-    assert full_marks(work / "out") == count
     print(f"{count} Java classes, {tests} tests for JUnit 5\n")
-    print("| run | seconds | each | ratio |\n| --- | --- | --- | --- |")
-    show("a container each, with the same commands", theirs, count)
-    show("grader", ours, count, f"{ours.seconds / theirs.seconds:.2f} x the containers")
+    compare(assignment, work, count, "//", plain, "a container each, with the same commands")
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import baselines
-from benchmarks.speed import Cost, full_marks, grader, show, timed
+from benchmarks.side_by_side import compare
+from benchmarks.speed import grader
 from grader.course.folder import find_course
 from grader.sandbox.containers import DockerSandbox
 
@@ -43,14 +44,6 @@ def write_cases(folder: Path, count: int) -> None:
         path.with_suffix(".out").write_text(f"{max(numbers)}\n")
 
 
-def write_class(folder: Path, count: int) -> list[Path]:
-    students = [folder / f"student-{number:04}" for number in range(count)]
-    for student in students:
-        student.mkdir(parents=True)
-        (student / "main.c").write_text(f"{SOURCE}/* {student.name} */\n")
-    return students
-
-
 def measure(work: Path, count: int, cases: int) -> None:
     course, io, solution = work / "course", work / "io", work / "main.c"
     write_cases(io, cases)
@@ -58,8 +51,6 @@ def measure(work: Path, count: int, cases: int) -> None:
     grader("init", course)
     options = ("--solution", solution, "--build", BUILD, "--run", "./main", "--course", course)
     grader("new", "largest", "--from-io", io, *options)
-    students = write_class(work / "class", count)
-    grader("grade", "largest", students[0], "--out", work / "first", "--course", course)
     assignment = find_course(course).assignment("largest")
     sandbox = DockerSandbox(assignment.recipe, assignment.limits)
 
@@ -67,16 +58,8 @@ def measure(work: Path, count: int, cases: int) -> None:
         binds = [f"{io}:/io:ro", f"{submission}:/submission:ro"]
         return baselines.in_container(sandbox, ["sh", "-c", SHELL_LOOP], binds) == 0
 
-    # The loop is timed on both sides of the grader, since a machine's speed drifts.
-    half = count // 2
-    before = timed(shell_loop, students[:half], half)
-    ours = grader("grade", "largest", work / "class", "--out", work / "out", "--course", course)
-    loop = Cost(before.seconds + timed(shell_loop, students[half:], count - half).seconds)
-    assert full_marks(work / "out") == count
     print(f"{count} C programs, {cases} cases\n")
-    print("| run | seconds | each | ratio |\n| --- | --- | --- | --- |")
-    show("a container each, with a shell loop", loop, count)
-    show("grader", ours, count, f"{ours.seconds / loop.seconds:.2f} x the loop")
+    compare(assignment, work, count, "//", shell_loop, "a container each, with a shell loop")
 
 
 def main() -> None:

@@ -8,31 +8,26 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import baselines
-from benchmarks.counterexamples import SOLUTION, TESTS, import_suite
-from benchmarks.speed import full_marks, grader, timed
+from benchmarks.counterexamples import TESTS, import_suite
+from benchmarks.side_by_side import compare
+from grader.course.folder import find_course
 from grader.model.suite import Limits
+
+
+def measure(work: Path, count: int) -> None:
+    assignment = find_course(import_suite(work, "docker")).assignment("lists")
+    (work / "support").mkdir()
+    (work / "support" / "test_cases.py").write_text(TESTS)
+    usual_way = baselines.usual_way(Limits(), work / "support")
+    print(f"{count} Python modules, on one file of pytest tests\n")
+    compare(assignment, work, count, "#", usual_way, "a container each, with pytest inside")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=100)
-    count = parser.parse_args().students
-    with tempfile.TemporaryDirectory() as name:
-        root = Path(name)
-        course = import_suite(root, "docker")
-        students = [root / "class" / f"student-{number:04}" for number in range(count)]
-        for student in students:
-            student.mkdir(parents=True)
-            (student / "lists.py").write_text(f"{SOLUTION}# {student.name}\n")
-        (root / "support").mkdir()
-        (root / "support" / "test_cases.py").write_text(TESTS)
-        usual_way = baselines.usual_way(Limits(), root / "support")
-        grader("grade", "lists", students[0], "--out", root / "first", "--course", course)
-        ours = grader("grade", "lists", root / "class", "--out", root / "out", "--course", course)
-        usual = timed(usual_way, students, full_marks(root / "out"))
-    print(f"{count} correct submissions")
-    print(f"the usual way: {usual.seconds:.1f} s")
-    print(f"grader grade:  {ours.seconds:.1f} s, {ours.seconds / usual.seconds:.2f} times")
+    with tempfile.TemporaryDirectory() as work:
+        measure(Path(work), parser.parse_args().students)
 
 
 if __name__ == "__main__":
