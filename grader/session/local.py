@@ -6,6 +6,7 @@ import contextlib
 import os
 import queue
 import random
+import select
 import shutil
 import socket
 import subprocess
@@ -31,6 +32,15 @@ _INHERITED = (  # what Python and compilers need in order to find their own part
 
 def can_change_user() -> bool:
     return sys.platform == "linux" and hasattr(os, "fork") and os.geteuid() == 0
+
+
+def is_readable(pipe: int, seconds: float) -> bool:
+    """Wait for bytes, or for the pipe's end. Windows cannot, so there reading does the waiting."""
+    if sys.platform == "win32":
+        return True
+    waiting = select.poll()  # select() refuses descriptors above 1023
+    waiting.register(pipe, select.POLLIN)
+    return bool(waiting.poll(1000 * seconds))
 
 
 def _claim_uid(held: contextlib.ExitStack) -> int:
@@ -104,7 +114,8 @@ class LocalChannel:
         )
         # Pipes on Windows cannot be read with a time limit, but a queue can.
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._read, daemon=True).start()
+        if sys.platform == "win32":
+            threading.Thread(target=self._read, daemon=True).start()
 
     def send(self, data: bytes) -> None:
         assert self._process.stdin
@@ -115,10 +126,13 @@ class LocalChannel:
             raise BrokenPipeError from error
 
     def receive(self, timeout: float) -> bytes:
-        try:
-            return self._chunks.get(timeout=timeout)
-        except queue.Empty as error:
-            raise GraderFault("The local sandbox stopped answering. Run this again.") from error
+        assert self._process.stdout
+        if sys.platform == "win32":
+            with contextlib.suppress(queue.Empty):
+                return self._chunks.get(timeout=timeout)
+        elif is_readable(pipe := self._process.stdout.fileno(), timeout):
+            return os.read(pipe, 1 << 16)
+        raise GraderFault("The local sandbox stopped answering. Run this again.")
 
     def hang_up(self) -> None:
         """The supervisor ends when its input does. Any thread may call this."""
@@ -127,7 +141,10 @@ class LocalChannel:
             self._process.stdin.close()
 
     def close(self) -> None:
+        assert self._process.stdout
         self.hang_up()
+        if sys.platform != "win32":
+            self._process.stdout.close()
         try:
             self._process.wait(2)
         except subprocess.TimeoutExpired:

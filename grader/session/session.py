@@ -215,6 +215,10 @@ class Session:
             self.close()
             self._files, self._ahead = files, []
 
+    def check(self) -> None:
+        """Raise GraderFault if the sandbox has failed or been closed, as after Ctrl-C."""
+        self._sandbox.check()
+
     def close(self) -> None:
         channel, self._channel = self._channel, None
         if channel is not None:
@@ -256,7 +260,11 @@ class Session:
             self._case_limits = request.limits
         limits, answer = self._case_limits, None
         if self._channel is not None:
-            answer = exchange(self._channel, request, _patience(limits), limits.reply_bytes)
+            try:
+                answer = exchange(self._channel, request, _patience(limits), limits.reply_bytes)
+            except KeyboardInterrupt:
+                self.close()  # or a request to end the case would wait for this one's answer
+                raise
         if answer is None:
             self.close()
             self._sandbox.check()

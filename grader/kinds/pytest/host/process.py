@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import indent
@@ -37,10 +37,11 @@ from grader.model.outcome import Outcome
 from grader.model.suite import Files
 from grader.runner.scratch import link_data
 from grader.session.installed import packages_folder
-from grader.session.local import BUNDLE, PACKAGE
+from grader.session.local import BUNDLE, PACKAGE, is_readable
 from grader.session.session import Session
 
 HOST_SHARE = 5  # a test's own side may use this many times the CPU time of a case
+CHECK_SECONDS = 0.5  # how often, while pytest is silent, we ask whether the run is still wanted
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPYCACHEPREFIX")
 _SETTINGS = "[pytest]\nmarkers =\n" + indent(OUR_MARKERS, "  ")
 
@@ -71,10 +72,13 @@ class Pytest:
             raise GraderFault(f"pytest could not start: {error}") from error
         self.finished = False
         self._code: int | None = None
+        self._unread = bytearray()
+        self._check: Callable[[], None] = lambda: None
         self.send(paths)
 
-    def begin(self, job: Job) -> None:
-        self.finished, self._code = False, None
+    def begin(self, job: Job, check: Callable[[], None]) -> None:
+        """`check` is called while a test computes. If it raises an error, so does reading."""
+        self.finished, self._code, self._check = False, None, check
         self.send(job)
         if not isinstance(next(iter(self), None), Ready):
             self._errors.seek(0)
@@ -89,14 +93,29 @@ class Pytest:
 
     def __iter__(self) -> Iterator[Event]:
         """The job's events, until its process ends."""
-        for line in self._process.stdout or ():
-            event = read_event(line)
+        while (line := self._read_line()) is not None:
+            event = read_event(line) if line else None
             if isinstance(event, Exited):
                 self._code = event.code
                 return
             if event is not None:
                 self.finished = isinstance(event, Finished)
                 yield event
+
+    def _read_line(self) -> bytes | None:
+        """None once the process has gone."""
+        assert self._process.stdout
+        pipe, searched = self._process.stdout.fileno(), 0
+        while (end := self._unread.find(b"\n", searched)) < 0:
+            searched = len(self._unread)
+            while not is_readable(pipe, CHECK_SECONDS):
+                self._check()
+            if not (chunk := os.read(pipe, 1 << 16)):
+                return None
+            self._unread += chunk
+        line = bytes(self._unread[:end])
+        del self._unread[: end + 1]
+        return line
 
     def let_finish(self) -> None:
         """Wait for the end of a job that has given up, so that the process can take another."""
@@ -153,13 +172,14 @@ def start_pytest(session: Session, sources: Files, task: Task) -> Iterator[Pytes
         except IndexError:
             running = Pytest(paths)
         try:
-            running.begin(_job(session, task, root))
+            running.begin(_job(session, task, root), session.check)
             yield running
         finally:
-            if running.is_reusable():
-                _IDLE[paths].append(running)
-            else:
-                running.close()
+            with contextlib.ExitStack() as closing:
+                closing.callback(running.close)
+                if running.is_reusable():
+                    closing.pop_all()
+                    _IDLE[paths].append(running)
 
 
 def _job(session: Session, task: Task, root: Path) -> Job:
