@@ -19,6 +19,7 @@ _SLOW_IN_PACKAGES = (
     "numpy.random pandas matplotlib.pyplot seaborn scipy.stats scipy.optimize statsmodels.api "
     "sklearn.metrics sklearn.linear_model sklearn.model_selection sklearn.ensemble sklearn.cluster"
 )
+_FOR_TESTS = ("hypothesis", "pytest_")  # packages that run on the host, unless the code names them
 
 
 def modules_to_preload(suite: Suite, files: Files) -> list[str]:
@@ -27,6 +28,7 @@ def modules_to_preload(suite: Suite, files: Files) -> list[str]:
     words = set(re.findall(r"\w+", " ".join(import_lines)))
     libraries = [name for name in _PRELOADED if words.issuperset(name.split("."))]
     packages = [re.split(r"[^\w-]", name)[0].replace("-", "_") for name in suite.packages]
+    packages = [name for name in packages if name in words or not name.startswith(_FOR_TESTS)]
     if "%pylab" in sources or "%matplotlib" in sources:
         words |= {"matplotlib", "pyplot"}
     if packages:

@@ -228,3 +228,67 @@ def greet(): print("hello")
     """
     built = build({"work.py": work}, {"test_work.py": tests})
     assert verdicts(built, work + "\n") == ["passed"] * 5
+
+
+REBINDING = """
+import threading
+def first():
+    global step
+    step = second
+    return 1
+def second(): return 2
+step = first
+def calls(function):
+    global step
+    step = first
+    return function()
+def rebind_when(event):
+    def rebind():
+        global step
+        event.wait()
+        step = second
+    thread = threading.Thread(target=rebind)
+    thread.start()
+    return thread
+def new_event(): return threading.Event()
+made = []
+def __getattr__(name):
+    if name != "fresh": raise AttributeError(name)
+    made.append(name)
+    return lambda count=len(made): count
+"""
+READS_NAMES = """
+import work
+def test_a_function_that_replaces_itself():
+    assert [work.step(), work.step()] == [1, 2]
+def test_during_a_call():
+    assert work.step() == 2
+    assert work.calls(lambda: work.step()) == 1
+def test_by_a_patch(monkeypatch):
+    assert work.second() == 2
+    monkeypatch.setattr(work, "second", lambda: 5)
+    assert work.second() == 5
+def test_by_a_thread():
+    work.step = work.first
+    event = work.new_event()
+    thread = work.rebind_when(event)
+    assert work.step is work.first
+    event.set()
+    thread.join()
+    assert work.step is work.second
+def test_a_name_that_is_worked_out_each_time():
+    assert [work.fresh(), work.fresh()] == [1, 2]
+"""
+
+
+def test_a_test_sees_each_new_value_of_a_functions_name(build):
+    built = build({"work.py": REBINDING}, {"test_work.py": READS_NAMES})
+    assert marks_of(built, REBINDING).score == 100
+
+
+def test_a_function_that_keeps_its_name_is_asked_for_once_in_a_test(build, sent):
+    tests = "import work\ndef test_many():\n    for n in range(9): assert work.twice(n) == [n, n]"
+    built = build({"work.py": SOLUTION}, {"test_work.py": tests})
+    sent.clear()
+    assert marks_of(built, SOLUTION + "# again").score == 100
+    assert sum("GetGlobal" in request and "twice" in request for request in sent) == 1

@@ -1,6 +1,7 @@
 """Builds and verifies parts made of tests, on the author's machine."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from grader.kinds.pytest.builder import checks, values
@@ -10,6 +11,7 @@ from grader.kinds.pytest.builder.other_files import with_other_files
 from grader.kinds.pytest.builder.part_selection import with_tests
 from grader.kinds.pytest.builder.settings import TestsSettings
 from grader.kinds.pytest.builder.survey import tests_folder
+from grader.kinds.pytest.host.messages import FOR_VERDICTS
 from grader.kinds.pytest.host.options import running_options
 from grader.model.suite import Suite
 from grader.parts.builder import (
@@ -54,6 +56,8 @@ class TestsBuilder(Builder[TestsSettings]):
         }
 
     def trivial_runs(self, context: Context[TestsSettings], suite: Suite) -> TrivialRuns:
+        parts = [replace(p, details={**p.details, FOR_VERDICTS: True}) for p in suite.parts]
+        suite = replace(suite, parts=tuple(parts))
         agreeing = agreeing_submission(suite.template, context.assignment.reference())
         return {
             **super().trivial_runs(context, suite),

@@ -110,6 +110,13 @@ class RunCells(NamedTuple):
     place: str
 
 
+class GetGlobal(NamedTuple):
+    """An attribute of a module. If it is callable, `watched_names.py` says when it changes."""
+
+    module: Any
+    name: str
+
+
 class ListExports(NamedTuple):
     """The names for `import *`."""
 
@@ -271,6 +278,7 @@ Request = (
     | EndTest
     | Import
     | RunCells
+    | GetGlobal
     | ListExports
     | Question
     | Setting

@@ -27,6 +27,7 @@ from grader.kinds.pytest.guest.packets import Packet, SandboxEnd, Step
 from grader.kinds.pytest.guest.peer import Peer
 from grader.kinds.pytest.guest.scripts import Scripts
 from grader.kinds.pytest.guest.settings import Settings
+from grader.kinds.pytest.guest.watched_names import WatchedNames
 from grader.runner.worker import Worker
 
 
@@ -50,6 +51,7 @@ class Submission(Peer):
         self._worker, self._connection = worker, SandboxEnd(worker.exchange, steps)
         self._may_ask = True
         self._output = Output()
+        self._names = WatchedNames()
         self._imported: set[str] = set()
         self._settings = Settings(self.mirror.root)
         self._loop: Any = None
@@ -65,7 +67,8 @@ class Submission(Peer):
         """What has been printed, warned and logged goes before the message's own fields."""
         with self._not_asking():
             self._worker.streams.flush()
-        return self.to_packet(type(message).__name__, (self._output.take(), *message))
+        events = self._names.events() + self._output.take()
+        return self.to_packet(type(message).__name__, (events, *message))
 
     def read(self, packet: Packet) -> Message:
         name, fields = self.from_packet(packet)
@@ -77,6 +80,8 @@ class Submission(Peer):
                 return _bind(owner or type(target), name, target)(*args, **dict(keywords))
             case operations.GetAttribute(target, name):
                 return getattr(target, name)
+            case operations.GetGlobal(module, name):
+                return self._names.read(module, name)
             case operations.Call(target, args, keywords):
                 return target(*args, **dict(keywords))
             case operations.SetAttribute(target, name, value):
@@ -92,6 +97,7 @@ class Submission(Peer):
             case operations.Import(module, is_reload):
                 self._import(module, is_reload)
             case operations.EndTest():
+                self._names.forget()
                 self.release_unused()
                 self._output.listen()
             case operations.RunCells(file, place):

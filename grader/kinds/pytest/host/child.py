@@ -16,13 +16,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.kinds.pytest.guest.files import TEMPORARY
 from grader.kinds.pytest.guest.peer import decode_json
-from grader.kinds.pytest.host import guard, popen
+from grader.kinds.pytest.host import guard, popen, property_tests
 from grader.kinds.pytest.host.given_names import GivenNames
 from grader.kinds.pytest.host.imports import Importer
 from grader.kinds.pytest.host.messages import (
@@ -48,7 +49,13 @@ from grader.parts.notebook_plan import NotebookOrder
 COLLECTION_SECONDS = 60
 RECURSION_LIMIT = 6000  # a call that crosses takes several frames
 _OURS = ("grader.kinds.pytest.host.plugin", "grader.kinds.pytest.host.doctests")
-_SLOW_TO_IMPORT = {"numpy": "numpy", "pandas": "pandas", "scikit-learn": "sklearn.metrics"}
+# The modules to import ahead of time, by the package of an assignment that has them.
+_SLOW_TO_IMPORT = {
+    "numpy": ("numpy", "numpy.random"),
+    "pandas": ("pandas", "numpy.random"),
+    "scikit-learn": ("sklearn.metrics", "numpy.random"),
+    property_tests.PACKAGE: property_tests.MODULES,
+}
 _OFF = (
     *("cacheprovider", "faulthandler", "junitxml", "pastebin", "stepwise", "doctest"),
     *("setuponly", "setupplan", "unraisableexception", "threadexception"),
@@ -84,12 +91,16 @@ def main() -> None:
     """Import pytest once, then fork for each job, so that no submission meets another's state."""
     parent = Parent()
     sys.path += parent.listen()
-    for name in ("pytest", "pytest_timeout", "pdb", *_OURS):
+    for name in ("pytest", "pytest_timeout", "pdb", "secrets", *_OURS):
         import_module(name)
+    for name in import_module("_pytest.config").default_plugins:
+        if name not in _OFF:
+            import_module(f"_pytest.{name}")
     gc.freeze()
     while True:
         job = read_job(parent.listen())
         _import_once(job.packages)
+        _plugins(tuple(job.packages))  # so that every fork finds them in the cache
         if not hasattr(os, "fork") or os.fork() == 0:
             _run(parent, job)
         parent.tell(Exited(os.waitstatus_to_exitcode(os.wait()[1])))
@@ -98,11 +109,13 @@ def main() -> None:
 def _import_once(packages: Sequence[str]) -> None:
     """Before the fork, so that no later job spends its time on them."""
     names = {re.split(r"[^\w.-]", package)[0].lower() for package in packages}
-    for package, module in _SLOW_TO_IMPORT.items():
-        if package in names and module not in sys.modules:
+    if property_tests.PACKAGE in names:
+        property_tests.prepare_import()
+    for package, modules in _SLOW_TO_IMPORT.items():
+        if package in names and modules[0] not in sys.modules:
             with contextlib.suppress(Exception):  # a test that imports it will say why
-                import_module(module)
-                import_module("numpy.random")
+                for module in modules:
+                    import_module(module)
             gc.freeze()
 
 
@@ -138,6 +151,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     scripts.install()
     Examples(importer, scripts).install()
     plugin = Plugin(importer, scripts, job, parent.tell, start_clock)
+    plugins = ["pytest_timeout", *_plugins(tuple(job.packages))]
     arguments = [
         *(os.path.join(tests, job.task.file), "-c", os.path.join(job.root, "pytest.ini")),
         *("--rootdir", tests, "--confcutdir", tests, "--capture=sys", "--tb=no", "-qq"),
@@ -152,11 +166,11 @@ def _run(parent: Parent, job: Job) -> NoReturn:
         *job.task.options,
         "-Wignore::pytest.PytestAssertRewriteWarning",  # we have imported the plugins already
         *(f"-pno:{name}" for name in _OFF),
-        *(f"-p{name}" for name in ("pytest_timeout", *_plugins(job.packages))),
+        *(f"-p{name}" for name in plugins if name not in sys.modules),
     ]
-    if any(package.lower().startswith("hypothesis") for package in job.packages):
-        # That profile draws the same examples for everyone, and has no deadline for load to break.
-        os.environ["CI"] = "true"
+    # For a plugin that is given by name, pytest would search every installed package.
+    imported = [sys.modules[name] for name in plugins if name in sys.modules]
+    property_tests.set_up(job)
     sys.path.append(tests)
     if any(Path(tests).rglob("grader.py")) or Path(tests, "grader").is_dir():
         del sys.modules["grader"]  # the name is the author's. Our own modules are loaded already
@@ -171,7 +185,7 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     complaints = io.StringIO()
     try:
         with contextlib.redirect_stderr(complaints):
-            code = pytest.main(arguments, [plugin, NotebookOrder(job.submitted)])
+            code = pytest.main(arguments, [plugin, NotebookOrder(job.submitted), *imported])
     except BaseException as error:
         plugin.note(error)
         code = pytest.ExitCode.INTERRUPTED
@@ -187,7 +201,8 @@ def _run(parent: Parent, job: Job) -> NoReturn:
     os._exit(2 if parent.is_owed_a_reply else 0)  # the next job must not read that reply
 
 
-def _plugins(packages: Sequence[str]) -> list[str]:
+@cache
+def _plugins(packages: tuple[str, ...]) -> list[str]:
     """The pytest plugins among the assignment's own packages."""
     if not packages:
         return []

@@ -17,11 +17,15 @@ MAX_LENGTH = 2000  # of one text; a longer one is known by its start
 Plain = int | float | str
 
 
-def plain_values(messages: Iterable[str]) -> list[Plain]:
+def values_by_message(messages: Iterable[str]) -> list[list[Plain]]:
+    return [list(_in_message(json.loads(text))) for text in messages]
+
+
+def plain_values(messages: Iterable[list[Plain]]) -> list[Plain]:
     """Each value once, in the order in which it first crossed. Bytes and files count as text."""
     found: dict[Plain, None] = {}
-    for text in messages:
-        for value in _in_message(json.loads(text)):
+    for values in messages:
+        for value in values:
             if isinstance(value, str):
                 value = value[:MAX_LENGTH]
             found[value] = None
@@ -30,11 +34,11 @@ def plain_values(messages: Iterable[str]) -> list[Plain]:
     return list(found)
 
 
-def fingerprint(messages: Iterable[str]) -> str:
+def fingerprint(messages: Iterable[list[Plain]]) -> str:
     """A hash of every value, in order. It shows whether a change to the tests changed any."""
     total = sha256()
-    for text in messages:
-        total.update(ascii(list(_in_message(json.loads(text)))).encode())
+    for values in messages:
+        total.update(ascii(values).encode())
     return total.hexdigest()[:16]
 
 

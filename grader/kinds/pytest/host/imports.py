@@ -168,7 +168,7 @@ class Importer:
     def _fetch(self, module: Module, name: str) -> Any:
         link = self.link
         try:
-            value = link.received(link.ask(operations.GetAttribute(module, name)), [name])
+            value = link.received(link.global_of(module, name), [name])
         except AttributeError as error:
             self.absent.add(name)
             link.thrown.append((error, not_written(name)))

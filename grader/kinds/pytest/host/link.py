@@ -22,6 +22,7 @@ from grader.kinds.pytest.guest.files import Mirror, PathInJson
 from grader.kinds.pytest.guest.operations import (
     Answer,
     EndTest,
+    GetGlobal,
     Message,
     ObjectRequest,
     Raise,
@@ -38,6 +39,7 @@ from grader.kinds.pytest.guest.peer import (
     encode_json,
 )
 from grader.kinds.pytest.guest.standins import is_stand_in
+from grader.kinds.pytest.guest.watched_names import REBOUND
 from grader.kinds.pytest.host.access import Access
 from grader.kinds.pytest.host.alarms import alarm_held
 from grader.kinds.pytest.host.ancestors import Ancestors
@@ -89,6 +91,7 @@ class Link(Peer):
         self._transfer, self._tests = Transfer(relay), PathInJson(tests + os.sep, "")
         self._messages = 0  # of this test
         self._methods: dict[object, object] = {}
+        self._functions: dict[tuple[types.ModuleType, str], object] = {}  # see `global_of`
         self._ancestors = Ancestors()
         self._last_result = 0  # its id(), since holding it would keep it watched
         self._telling = False
@@ -134,6 +137,7 @@ class Link(Peer):
         """Free what the test no longer holds. The result is the failure that stopped it, if any."""
         self.thrown = []
         self.changed_arguments.forget()
+        self._functions = {}
         if self._transfer.has_begun:
             with self.lock, contextlib.suppress(Broken, Exception):
                 self.release_unused()
@@ -164,6 +168,18 @@ class Link(Peer):
             result = super().ask(request)
             self._last_result = id(result)
             return result
+
+    def global_of(self, module: types.ModuleType, name: str) -> Any:
+        """A module's attribute. A function is asked for once in a test, unless it is rebound."""
+        with self.lock:
+            known = self._functions  # if it is replaced meanwhile, the answer is not kept
+            if (module, name) in known:
+                self._last_result = id(known[module, name])
+                return known[module, name]
+            value = self.ask(GetGlobal(module, name))
+            if is_stand_in(value) and callable(value):
+                known[module, name] = value
+            return value
 
     def converse(self, request: Request) -> Answer:
         if self.is_lost:
@@ -235,7 +251,10 @@ class Link(Peer):
             name, (events, *fields) = self.from_packet(packet)
             message = checked_message(name, fields)
             for event in events:
-                reproduce(*event)
+                if event[0] == REBOUND:
+                    self._functions = {}
+                else:
+                    reproduce(*event)
         except Warning:  # the test has turned warnings into errors
             raise
         except (TooLarge, MemoryError):

@@ -19,6 +19,7 @@ CHECKS_FILES = "submitted "  # begins the permission of a test that asks what wa
 GIVEN = "given "  # begins a permission with the full name and statement of an author's name
 HAS_NAME = "has "  # begins the permission of a test that reads a name, such as hw.total
 IMPORTS_LATE = "late import"  # the permission of a test or fixture that imports the submission
+FOR_VERDICTS = "for_verdicts"  # the key in a part's details that sets `Task.is_for_verdicts`
 RUNS_A_SCRIPT = "script"  # the permission of a test that starts the submission, or runs its file
 
 
@@ -38,6 +39,7 @@ class Task(NamedTuple):
     wanted: dict[str, CaseInput] | None  # by key. None asks for a survey: every test, described
     options: Sequence[str] = ()  # the author's own arguments for pytest
     surveyed: Sequence[str] = ()  # the keys that a survey has been through already
+    is_for_verdicts: bool = False  # nobody reads the failures' messages, so none need be improved
 
     def allowance(self, key: str) -> float:
         if self.wanted is None:

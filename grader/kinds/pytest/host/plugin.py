@@ -22,7 +22,7 @@ import pytest
 from grader.kinds.pytest.guest.standins import is_stand_in
 from grader.kinds.pytest.host import declared_marks
 from grader.kinds.pytest.host.assertion_difference import Explainer
-from grader.kinds.pytest.host.crossed_values import fingerprint, plain_values
+from grader.kinds.pytest.host.crossed_values import fingerprint, plain_values, values_by_message
 from grader.kinds.pytest.host.guard import remote_eval
 from grader.kinds.pytest.host.imports import Importer
 from grader.kinds.pytest.host.messages import (
@@ -148,6 +148,8 @@ class Plugin:
         link.allowed = None if self._wanted is None else set(self._wanted[key].permissions)
         self._passed = self._skipped = False
         self.failure = self._place = None
+        # pytest would write a traceback for its report. Ours are worded by `note`.
+        vars(item)["repr_failure"] = lambda *_: ""
         result = yield
         self._remove_tmp_path()
         broken = link.end_test()
@@ -259,6 +261,7 @@ class Plugin:
         code = getattr(function, "__code__", None)
         permissions = sorted(self._link.used | self._shared)
         allowance = round(self._link.allowance() + self._shared_seconds, 3)
+        crossed = values_by_message(self._link.take_crossed())
         return Description(
             id=item.nodeid,
             defined=(self._relative(code.co_filename), code.co_firstlineno) if code else None,
@@ -271,7 +274,7 @@ class Plugin:
             weighted=declared_marks.is_weighted(item),
             number=declared_marks.number_of(item),
             input=CaseInput(self._keys[item], permissions, allowance),
-            values=plain_values(crossed := self._link.take_crossed()),
+            values=plain_values(crossed),
             fingerprint=fingerprint(crossed),
         )
 

@@ -28,6 +28,7 @@ class Recursion:
             b"RecursionError" in path.read_bytes() for path in Path(tests).rglob("*.py")
         )
         self._limit = _PYTHONS_OWN if self._is_expected else RECURSION_LIMIT
+        self._seen = self._limit  # by the tests
         self._set_own, self._own = sys.setrecursionlimit, sys.getrecursionlimit()
         sys.getrecursionlimit, sys.setrecursionlimit = self._get, self._set
 
@@ -38,10 +39,13 @@ class Recursion:
             yield SetRecursionLimit(self._limit, ceiling)
 
     def _get(self) -> int:
-        return self._limit
+        return self._seen
 
     def _set(self, limit: int, /) -> None:
         if operator.index(limit) < 1:
             raise ValueError("recursion limit must be greater or equal than 1")
         self._set_own(max(limit, self._own))
-        self._limit = limit
+        self._seen = limit
+        # hypothesis makes room for its own frames around each example. They are all on this side.
+        if not sys._getframe(1).f_globals.get("__name__", "").startswith("hypothesis."):
+            self._limit = limit

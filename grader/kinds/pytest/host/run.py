@@ -11,7 +11,7 @@ from contextlib import closing
 
 from grader.authoring import Case
 from grader.kinds.pytest.host.attempt import NO_TEST, Result, attempt
-from grader.kinds.pytest.host.messages import CaseInput, Task
+from grader.kinds.pytest.host.messages import FOR_VERDICTS, CaseInput, Task
 from grader.kinds.pytest.host.options import choosing_options, running_options
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -50,7 +50,8 @@ def run_tests(
         if known[key].ending in (*COSTLY, Ending.NOT_RUN):
             del others[key]
     series = _Series(session, marked, others, budget)
-    series.run(sources, Task(file, {}, part.details.get("options", ())))
+    options = part.details.get("options", ())
+    series.run(sources, Task(file, {}, options, is_for_verdicts=FOR_VERDICTS in part.details))
     known.update(series.outcomes)
     outcomes = {case.name: series.outcomes[CaseInput(*case.input).key] for case in cases}
     for case in () if shown else part.public:

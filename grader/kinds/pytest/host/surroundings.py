@@ -74,16 +74,22 @@ class Surroundings:
                     yield operations.SetLogLevel(name, level)
         while self._seeds:
             yield self._seeds.pop(0)
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
-        if environment != (before := told["environment"]):
-            told["environment"] = environment
-            for name in {**before, **environment}:
-                if environment.get(name) != before.get(name) and not name.startswith("PYTEST_"):
-                    yield operations.SetVariable(name, environment.get(name))
+        yield from self._changed_variables(told)
         folder = self._originals["os"]["getcwd"]()
         if folder != told["folder"] and folder.startswith(self._work):
             told["folder"] = folder
             yield operations.ChangeFolder(folder[len(self._work) + 1 :].replace(os.sep, "/"))
+
+    def _changed_variables(self, told: dict[Any, Any]) -> Iterator[operations.SetVariable]:
+        # Reading `os.environ` itself decodes each variable, which is too slow for every call.
+        encoded = getattr(os.environ, "_data", os.environ)
+        if encoded == told.get("encoded environment"):
+            return
+        before, now = told["environment"], dict(os.environ)
+        told["environment"], told["encoded environment"] = now, dict(encoded)
+        for name in {**before, **now}:
+            if now.get(name) != before.get(name) and not name.startswith("PYTEST_"):
+                yield operations.SetVariable(name, now.get(name))
 
     def read_keyboard(self, how: str, prompt: str | None) -> object:
         """What the test has arranged to be read, or None if it has arranged nothing."""
