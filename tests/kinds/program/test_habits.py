@@ -104,6 +104,14 @@ def test_a_program_that_reads_unset_memory_always_goes_to_a_person(build):
 
 @pytest.mark.lengthy
 @needs_gcc
+def test_a_file_that_one_run_leaves_is_not_there_for_the_next(build):
+    built = build(in_c(), C_KEYS, CASES, "p.c")
+    counts_its_runs = 'FILE *f = fopen("log", "a"); fputc(0, f); n *= ftell(f); fclose(f)'
+    assert result(built, in_c(counts_its_runs)) == (100, "")
+
+
+@pytest.mark.lengthy
+@needs_gcc
 def test_a_reference_that_reads_unset_memory_is_refused(build):
     with pytest.raises(InputError, match="different results each time"):
         build(UNSET, C_KEYS, SEVEN, "p.c")

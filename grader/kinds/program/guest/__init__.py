@@ -6,11 +6,11 @@ Bytes cross as text, with each byte that is not UTF-8 as a lone surrogate.
 from __future__ import annotations
 
 import os
-import pkgutil
 import sys
 from typing import Any
 
 from grader.kinds.program.guest.class_files import arrange_classes
+from grader.kinds.program.guest.repeats import run_repeatedly
 from grader.kinds.program.guest.requests import SQL_RUNNER, Answer, Request, Step, to_bytes, to_text
 from grader.runner.launch import Allowance, Finished, run_program
 from grader.runner.worker import Worker
@@ -21,7 +21,7 @@ if sys.platform != "win32":
 MAX_COLLECTED = 100  # files
 
 # Read on import, since the worker's user may not be able to open the grader's files.
-_SQL_SCRIPT = pkgutil.get_data(__name__, "sql_rows.py") or b""
+_SQL_SCRIPT = __spec__.loader.get_data(os.path.join(__path__[0], "sql_rows.py"))  # type: ignore[union-attr]
 
 
 def run(worker: Worker, fields: list[Any]) -> object:
@@ -36,6 +36,9 @@ def run(worker: Worker, fields: list[Any]) -> object:
     _write_input_files(request.files)
     if request.step is Step.BUILD:
         return {"answer": _answer(worker, request), "classes": arrange_classes()}
+    if request.step is Step.REPEAT:
+        once = request._replace(step=Step.RUN)
+        return run_repeatedly(lambda: _answer(worker, once), request.repeats)
     return _answer(worker, request)
 
 
@@ -73,9 +76,16 @@ def _write_sql_script() -> str:
 
 def _missing(tools: list[str]) -> list[str]:
     """The tools that are not on the PATH."""
-    import shutil
+    return [tool for tool in tools if not _is_on_the_path(tool)]
 
-    return [tool for tool in tools if not shutil.which(tool)]
+
+def _is_on_the_path(tool: str) -> bool:
+    if sys.platform == "win32":
+        import shutil  # it knows the suffixes of programs, but is too slow to import elsewhere
+
+        return bool(shutil.which(tool))
+    paths = [tool] if "/" in tool else [f"{folder}/{tool}" for folder in os.get_exec_path()]
+    return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)
 
 
 def _write_input_files(files: dict[str, str]) -> None:

@@ -16,6 +16,7 @@ class Step(str, Enum):
     CHECK_SYNTAX = "check_syntax"  # of the Python script that `argv` names
     BUILD = "build"  # the reply has the `answer`, and the Java `classes` that there then are
     RUN = "run"
+    REPEAT = "repeat"  # run it, and then again: see `repeats.py` for the reply
     REPLAY = "replay"  # at a terminal, to see where each line of input is read
     CONVERSE = "converse"  # at a terminal, with the host typing
 
@@ -29,6 +30,7 @@ class Request(NamedTuple):
     stdin: str
     files: dict[str, str]  # to put in the working folder first
     collect: list[str]  # patterns for the files to read afterwards
+    repeats: int = 0  # how many more times to run it, for `Step.REPEAT`
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> Request:

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.authoring import Case
 from grader.kinds.program import guest
 from grader.kinds.program.host import compilation, verdicts
-from grader.kinds.program.host.case_runner import fitted, run_case, with_other_runs, with_replay
+from grader.kinds.program.host.case_runner import fitted, run_case, run_with_repeats, with_replay
 from grader.kinds.program.host.details import Details
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -39,9 +39,9 @@ class ProgramHost(Host):
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = fitted(session, Details.of(part)), {}, 0
         for case in part.public if shown else part.hidden:
-            outcome = budget.refusal(independent=True) or run_case(session, details, case)
+            outcome = budget.refusal(independent=True)
+            outcome = outcome or run_with_repeats(session, details, part, case)
             budget.charge(outcome)
-            outcome = with_other_runs(session, details, part, case, outcome)
             is_reference = shown and case.expected is None  # as the suite is built
             # With no public case, only this can show that a program waits for a key at its end.
             stands_in = not part.public and case is part.hidden[0]

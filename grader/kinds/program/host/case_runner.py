@@ -46,22 +46,24 @@ def fitted(session: Session, details: Details) -> Details:
     return details._replace(run=with_words_replaced(details.run, replacements))
 
 
-def with_other_runs(
-    session: Session, details: Details, part: Part, case: Case, outcome: Outcome
-) -> Outcome:
-    """Run a quick case again, and add the outcomes that differ from the first.
+def run_with_repeats(session: Session, details: Details, part: Part, case: Case) -> Outcome:
+    """Run a case, and repeat a quick one. Outcomes that differ from the first are added to it.
 
     What a C program finds in memory that it has not set changes from run to run. A part with few
     cases repeats each more often, as it has fewer chances to show that.
     """
     may_differ = _program(session).language.reads_unset_memory and not details.conversation
+    if not may_differ or session.suite.is_pool:
+        return run_case(session, details, case)
+    share = REPEATS_IN_A_PART // (len(part.public) + len(part.hidden))
+    repeats = max(1, min(share, MAX_REPEATS))
+    outcome, *done = _run_in_one_case(session, details, case, repeats)
     has_ended = isinstance(outcome.value, dict) and outcome.ending in _OWN_ENDINGS
-    if not may_differ or not has_ended or outcome.cpu > QUICK_SECONDS or session.suite.is_pool:
+    if not has_ended or outcome.cpu > QUICK_SECONDS:
         return outcome
-    repeats = REPEATS_IN_A_PART // (len(part.public) + len(part.hidden))
     others: list[Outcome] = []
-    for _ in range(max(1, min(repeats, MAX_REPEATS))):
-        other = run_case(session, details, case)
+    for _ in range(repeats):
+        other = done.pop(0) if done else run_case(session, details, case)
         if all(_what_is_judged(other) != _what_is_judged(seen) for seen in (outcome, *others)):
             others.append(other)
         if len(others) == MAX_OTHER_RUNS or other.ending not in _OWN_ENDINGS:
@@ -69,6 +71,23 @@ def with_other_runs(
     if not others:
         return outcome
     return outcome._replace(value={**outcome.value, "other_runs": [list(o) for o in others]})
+
+
+def _run_in_one_case(session: Session, details: Details, case: Case, repeats: int) -> list[Outcome]:
+    """The outcomes of the first run, and of as many repeats as the guest could make at once."""
+    request = case_request(Step.REPEAT, details, ProgramInput.of(case), session.suite.limits)
+    if request.files or request.collect:  # each run needs the folder as new
+        return [run_case(session, details, case)]
+    request = request._replace(repeats=repeats)
+    reply = session.begin(guest.__name__, request, limits=worker_limits(request))
+    match reply.value:
+        case {"answer": answer, "alike": int(alike), "other": other} if 0 <= alike <= repeats:
+            first = _outcome(session, details, request, reply._replace(value=answer))
+            outcomes = [first] * (1 + alike)
+            if other is not None:
+                outcomes.append(_outcome(session, details, request, reply._replace(value=other)))
+            return outcomes
+    return [_outcome(session, details, request, reply._replace(value=None))]
 
 
 def _what_is_judged(outcome: Outcome) -> object:
