@@ -5,6 +5,8 @@ code, which is run and marked like any submission. So a refusal always names cod
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from grader.activities import doing
@@ -19,7 +21,7 @@ from grader.model.text import points
 from grader.model.verdict import Verdict
 from grader.parts.builder import PartSettings
 from grader.sandbox.executor import sandbox_for_new
-from grader.sandbox.parallel import in_parallel
+from grader.sandbox.parallel import default_jobs, in_parallel
 from grader.sandbox.shipped_files import whole_grader_hash
 
 SAMPLE_SIZE = 4  # cases of each part that are tried first. One failure among them clears the part.
@@ -59,6 +61,18 @@ def check_new_assignment(assignment: Assignment, suite: Suite) -> list[str]:
         passes = trivial_passes(built)
         _settle(built, passes)
     return list(describe_trivial_cases(passes))
+
+
+@contextmanager
+def checking_ahead(assignment: Assignment, suite: Suite) -> Iterator[None]:
+    """While the block runs, cache the runs that `check_new_assignment` needs for this suite."""
+    jobs = default_jobs() - 1  # the block is a job too
+    with building(assignment, sandbox_for_new(assignment.recipe), jobs, suite=suite) as built:
+        pool = ThreadPoolExecutor(1)
+        checking = pool.submit(trivial_passes, built)
+        pool.shutdown(wait=False)  # after Ctrl-C, it is closing the sandbox that ends the job
+        yield
+        wait([checking])  # if it has failed, `check_new_assignment` meets the same error
 
 
 def trivial_passes(built: BuiltAssignment) -> list[TrivialPass]:

@@ -7,6 +7,7 @@ and then `count_tests`, which runs the author's own solution and tests with no c
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import tomlkit
@@ -15,6 +16,7 @@ from pydantic import ValidationError
 from grader.course.folder import Course
 from grader.course.models import AssignmentFile
 from grader.course.scaffold import write_assignment
+from grader.course.soundness import checking_ahead
 from grader.errors import InputError
 from grader.files import read_text, write_atomically
 from grader.importers import author_sources
@@ -223,7 +225,7 @@ def count_tests(course: Course, draft: Draft, total_points: float | None) -> Fit
     # No part is worth anything yet, since all of a file's tests may turn out to have no weight.
     parts = tuple(part.model_copy(update={"points": 0.0}) for part in assignment.settings.parts)
     settings = assignment.settings.model_copy(update={"parts": parts})
-    fit = fit_limits(replace(assignment, settings=settings))
+    fit = fit_limits(replace(assignment, settings=settings), partial(checking_ahead, assignment))
     part_points = {part.id: sum(group.weight for group in part.groups) for part in fit.suite.parts}
     if not any(part_points.values()):
         raise InputError("Every test is worth 0 points. Give some of them a weight.")

@@ -5,7 +5,8 @@
 
 import math
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
@@ -14,12 +15,12 @@ from grader.course.folder import Assignment
 from grader.course.verify import tightened
 from grader.marking.score import mark
 from grader.model.ending import Ending
-from grader.model.outcome import Outcome
-from grader.model.suite import Limits, Suite
+from grader.model.outcome import Outcome, Run
+from grader.model.suite import Files, Limits, Suite
 from grader.runner import messages, notebook
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from grader.session.exchange import Channel
-from grader.session.session import Sandbox
+from grader.session.session import MachineBusy, Sandbox
 
 ROOM = 8  # times what the reference used. `verify` asks for 5, and machines differ.
 MEMORY_ROOM = 6  # which differs less
@@ -56,6 +57,9 @@ _LIMIT_OF = {
     Ending.STEP_LIMIT: ("steps", 10),
 }
 
+# Does other work beside the reference's second run. It is given the suite as it is likely to be.
+Meanwhile = Callable[[Suite], AbstractContextManager[None]]
+
 
 @dataclass
 class Usage:
@@ -87,31 +91,30 @@ class Fit(NamedTuple):
         return f"{text} To leave room to spare: {raised}."
 
 
-def fit_limits(assignment: Assignment) -> Fit:
+def fit_limits(assignment: Assignment, meanwhile: Meanwhile) -> Fit:
     """Build the assignment under wide limits, and narrow them to what suits its reference."""
     table = assignment.settings.limits.model_copy(update=_WHILE_MEASURED)
     wide = replace(assignment, settings=assignment.settings.model_copy(update={"limits": table}))
-    usage = Usage()
-    executor = LocalExecutor(SandboxType.LOCAL, wide.recipe, wide.limits)
-    executor.sandbox = _MeasuredSandbox(executor.sandbox, usage)
-    executor.identity += secrets.token_hex(8)  # a run that is taken from the cache is not measured
+    executor = _MeasuringExecutor(assignment, wide.limits, meanwhile)
     with building(wide, executor) as built:
         reference = assignment.reference()
-        run, measured = built.runs.run(reference), replace(usage)
-        part_seconds = [sum(case.cpu for case in part.values()) for part in run.parts.values()]
-        limits = _with_room(assignment.limits, measured, max(part_seconds, default=0.0))
-        if assignment.settings.packages:
-            limits = replace(limits, memory_mb=max(limits.memory_mb, WITH_PACKAGES_MB))
-        limits = _confirmed(built, limits)
+        run, measured = built.runs.run(reference), replace(executor.usage)
+        part_seconds = max(sum(case.cpu for case in part.values()) for part in run.parts.values())
+        if executor.confirmed:
+            limits = _at_least(executor.confirmed, part_seconds=ROOM * part_seconds)
+        else:
+            limits = _confirmed(built, _with_room(assignment, measured, part_seconds))
         notes = mark(built.suite, reference, run).notes
     usual = asdict(Limits())
     raised = {name: value for name, value in asdict(limits).items() if value != usual[name]}
     return Fit(replace(built.suite, limits=limits), raised, measured, notes)
 
 
-def _with_room(limits: Limits, used: Usage, part_seconds: float) -> Limits:
-    return _at_least(
-        limits,
+def _with_room(assignment: Assignment, used: Usage, part_seconds: float) -> Limits:
+    """The assignment's limits, each raised to several times what was used."""
+    least_mb = WITH_PACKAGES_MB if assignment.settings.packages else 0
+    limits = _at_least(
+        assignment.limits,
         cpu_seconds=ROOM * used.cpu_seconds,
         wall_seconds=ROOM * used.waited_seconds,
         part_seconds=ROOM * max(part_seconds, 2 * used.cpu_seconds),
@@ -119,6 +122,7 @@ def _with_room(limits: Limits, used: Usage, part_seconds: float) -> Limits:
         reply_kb=ROOM * used.reply_kb,
         notebook_seconds=ROOM * used.notebook_seconds,
     )
+    return replace(limits, memory_mb=max(limits.memory_mb, least_mb))
 
 
 def _at_least(limits: Limits, **needed: float) -> Limits:
@@ -134,17 +138,20 @@ def _confirmed(built: BuiltAssignment, limits: Limits) -> Limits:
     """Raise whatever `verify` would find too low. Steps and a test's own work are not measured."""
     reference = built.assignment.reference()
     for _ in range(MAX_RAISES):
-        run = built.executor.run(
-            tightened(replace(built.suite, limits=limits)), reference, trusted=True
-        )
-        outcomes = [*run.prepared.values()]
-        outcomes += [outcome for part in run.parts.values() for outcome in part.values()]
-        failed = [outcome for outcome in outcomes if outcome.ending is not Ending.RETURNED]
+        suite = tightened(replace(built.suite, limits=limits))
+        failed = _failures(built.executor.run(suite, reference, trusted=True))
         if not failed:
             break
         name, factor = _limit_behind(failed[0])
         limits = _at_least(limits, **{name: factor * getattr(limits, name)})
     return limits
+
+
+def _failures(run: Run) -> list[Outcome]:
+    outcomes = list(run.prepared.values())
+    for part in run.parts.values():
+        outcomes += part.values()
+    return [outcome for outcome in outcomes if outcome.ending is not Ending.RETURNED]
 
 
 def _limit_behind(outcome: Outcome) -> tuple[str, int]:
@@ -156,6 +163,35 @@ def _limit_behind(outcome: Outcome) -> tuple[str, int]:
     if "temporarily unavailable" in outcome.message:
         return "processes", 4
     return "memory_mb", 2
+
+
+class _MeasuringExecutor(LocalExecutor):
+    """Runs the reference on this machine, and notes what it uses.
+
+    A build runs the tests twice: to learn what they are, and then as cases. That second run is
+    first tried as `verify` would run it, under the limits that the first run calls for. If it
+    passes, those limits need no third run to confirm them.
+    """
+
+    def __init__(self, assignment: Assignment, wide: Limits, meanwhile: Meanwhile) -> None:
+        super().__init__(SandboxType.LOCAL, assignment.recipe, wide)
+        self.usage = Usage()
+        self.confirmed: Limits | None = None
+        self.sandbox = _MeasuredSandbox(self.sandbox, self.usage)
+        self.identity += secrets.token_hex(8)  # a run that is taken from the cache is not measured
+        self._assignment, self._wide, self._meanwhile = assignment, wide, meanwhile
+
+    def run(self, suite: Suite, files: Files, trusted: bool = False) -> Run:
+        has_cases = any(part.groups for part in suite.parts)
+        if has_cases and suite.limits == self._wide:
+            limits = _with_room(self._assignment, self.usage, part_seconds=0.0)
+            likely = replace(suite, limits=limits)
+            with self._meanwhile(likely), suppress(MachineBusy):  # which wide limits may bear
+                run = super().run(tightened(likely), files, trusted)
+                if not _failures(run):
+                    self.confirmed = limits
+                    return run
+        return super().run(suite, files, trusted)
 
 
 class _MeasuredSandbox:
