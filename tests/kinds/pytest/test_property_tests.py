@@ -9,7 +9,7 @@ from grader.sandbox.executor import SandboxType
 from grader.workflows.new import new_from_pytest
 from tests.samples import write
 
-pytestmark = pytest.mark.slow  # they need pip
+pytestmark = pytest.mark.lengthy  # they need pip
 
 RIGHT = "def double(n):\n    return 2 * n\n\ndef size(n):\n    return abs(n)\n"
 TESTS = """
