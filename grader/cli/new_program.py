@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import typer
 
 from grader.cli.options import Exit
-from grader.cli.waiting import showing_work
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
@@ -54,8 +53,7 @@ def new_program(
     )
     wrote = "Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + "."
     try:
-        with showing_work("Trying the cases on your solution, and on code that does no work"):
-            draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)
+        draft, suite, trivial = new_from_io(course, id, folder, solutions, options, keep)
     except SolutionFails as error:
         if keep:
             print(f"{wrote}\n{error}\nFix that there, then run `grader verify {id}`.")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.cli.waiting import showing_work
 from grader.model.text import printable
 
 # The solutions, packages, templates and provided files.
@@ -25,11 +24,9 @@ def new_student_tests(
     from grader.workflows.new_student_tests import new_with_student_tests
 
     given = AuthorFiles(staff_tests or model, *files)
-    found = find_course(course)
-    with showing_work("Trying your tests on your solution, and on its mistakes"):
-        titles = new_with_student_tests(
-            found, id, model, given, mistakes, marks_solution=bool(staff_tests), keep=keep
-        )
+    titles = new_with_student_tests(
+        find_course(course), id, model, given, mistakes, marks_solution=bool(staff_tests), keep=keep
+    )
     print("Wrote " + ", ".join(f"{home}/{id}" for home in HOMES) + ".")
     if staff_tests:
         print("Students' tests add a part, which is worth as much as your average part.")

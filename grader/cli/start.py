@@ -10,7 +10,6 @@ import typer
 from grader.cli import options
 from grader.cli.new_program import Comparison, ProgramOptions, new_program
 from grader.cli.new_student_tests import new_student_tests
-from grader.cli.waiting import showing_work
 from grader.errors import InputError
 from grader.model.text import printable
 
@@ -166,17 +165,16 @@ def new(
             command = OwnCommand(from_command, results, build) if from_command else None
             bring_in = partial(new_from_path, public=public or (), command=command)
         try:
-            with showing_work("Trying the tests on your solution, and on code that does no work"):
-                imported = bring_in(
-                    found,
-                    id,
-                    tests,
-                    solution or (),
-                    package or (),
-                    keep,
-                    template or (),
-                    provided or (),
-                )
+            imported = bring_in(
+                found,
+                id,
+                tests,
+                solution or (),
+                package or (),
+                keep,
+                template or (),
+                provided or (),
+            )
         except SolutionFails as error:
             if keep:
                 print(f"{wrote}\n{error}\nFix that there, then run `grader verify {id}`.")

@@ -1,9 +1,10 @@
-"""`new` says that it is at work, and a signal ends it with all that it has started."""
+"""A signal ends `new`, with all that it has started."""
 
 import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,8 @@ def test_a_signal_ends_an_endless_loop_and_leaves_nothing(course, tmp_path, plac
     ) as new:
         started = []
         while not any(map(is_looping, started)):
-            assert new.stderr.readline().startswith("Trying the tests on your solution")
+            assert new.poll() is None
+            time.sleep(0.2)
             started = descendants(new.pid)
         new.send_signal(number)
         try:
