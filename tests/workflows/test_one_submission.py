@@ -67,7 +67,10 @@ def diagnoses(out, student):
 
 
 def test_every_mark_is_written_before_any_failure_is_explained(run, tmp_path):
+    told = []
+
     def stop_at_explaining(progress):
+        told.append(progress)
         if isinstance(progress, Counted) and progress.activity == "Explaining":
             raise KeyboardInterrupt
 
@@ -75,6 +78,7 @@ def test_every_mark_is_written_before_any_failure_is_explained(run, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run({"a": SKIPS_FIRST, "b": RIGHT}, stop_at_explaining)
     assert (grades(out), diagnoses(out, "a")) == (marks, [])
+    assert "some reports are not" in told[-1].text
     assert run({}) == marks
     assert diagnoses(out, "a")
 

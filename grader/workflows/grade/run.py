@@ -154,6 +154,7 @@ def _explain_failures(class_run: ClassRun, changes: Sequence[str], on_progress: 
     except BaseException:
         # The next run will compare with the marks just written, so it will not list these.
         on_progress(Notice("\n".join(listed("Marks that changed:", changes))))
+        on_progress(Caution("The marks are complete, but some reports are not. Run this again."))
         raise
 
 
