@@ -95,7 +95,7 @@ class Batch(NamedTuple):
 
 
 class Restart(NamedTuple):
-    """Empty the container and start a new supervisor in it, which waits for another Job."""
+    """Empty the container, and wait for another Job."""
 
 
 Request = Begin | Say | Renew | Finish | Kill | Batch | Restart

@@ -9,7 +9,7 @@ import gc
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from grader.model.ending import Ending
 from grader.runner import messages, wire
@@ -24,12 +24,14 @@ if TYPE_CHECKING:
     from grader.runner.origin import Origin
 
 BATCH_SECONDS, BATCH_BYTES = 0.5, 1 << 20  # after either, the host hears how a batch is going
+JOB_VARIABLE = "GRADER_JOB_DESCRIPTOR"  # where a Python that was started afresh finds its job
 
 
 class Supervisor:
     """Gives each case a clean worker, keeping the last one only if it left no trace."""
 
     def __init__(self, job: Job) -> None:
+        self.is_finished = False  # whether the next request is another job
         self._job = job
         self._uid = job.surroundings.uid
         self._scratch = Scratch(job)
@@ -102,13 +104,14 @@ class Supervisor:
             origin.kill(offspring=True)
 
     def _restart(self) -> bytes:
-        """Become a new supervisor. This returns only if the container cannot be made as new."""
+        """Leave the container as new, for another of the course's own solutions, if it can be."""
         self.close()
-        if self.clean_up() and self._scratch.remove_given():
-            os.write(1, messages.write_answer(Status(), messages.RESTARTED))
-            command = proc(os.getpid(), "cmdline").split(b"\0")[:-1]
-            os.execvp(command[0], command)
-        return messages.write_answer(Status(spent=True))
+        if not (self.clean_up() and self._scratch.remove_given()):
+            return messages.write_answer(Status(spent=True))
+        if self._load is not None:
+            os.close(self._load)
+        self.is_finished = True
+        return messages.write_answer(Status(), messages.RESTARTED)
 
     def _keep(self, origin: Origin) -> Status:
         """The origin has finished its case. From now on it only forks."""
@@ -181,17 +184,43 @@ class Supervisor:
 
 
 def main() -> None:
-    inbox, answers = Inbox(0), sys.stdout.buffer
-    job = messages.read_job(inbox.take())
-    prepare(job)
-    supervisor = Supervisor(job)
+    inbox = Inbox(0)
+    first = job = messages.read_job(_handed_on() or inbox.take())
+    prepare(first)
+    while _serve(job, inbox) and (line := inbox.take()):
+        job = messages.read_job(line)
+        # This process runs no solution's code, so only what `prepare` has done could carry over.
+        if (job.surroundings, job.preload) != (first.surroundings, first.preload):
+            _start_afresh(line)
+    os._exit(0)
+
+
+def _serve(job: Job, inbox: Inbox) -> bool:
+    """Answer one job's requests. True if another job may follow, and False if the host has gone."""
+    supervisor, answers = Supervisor(job), sys.stdout.buffer
     gc.freeze()  # so that a forked worker copies fewer pages
     try:
         answers.write(messages.write_answer(Status()))
         answers.flush()
-        while line := inbox.take():
+        while not supervisor.is_finished and (line := inbox.take()):
             answers.write(supervisor.answer(line, inbox))
             answers.flush()
     finally:
         supervisor.close()
-    os._exit(0)
+    return supervisor.is_finished
+
+
+def _start_afresh(job: bytes) -> NoReturn:
+    """Replace this process with a new Python, and hand it the job."""
+    with open(os.memfd_create("job", flags=0), "wb") as file:
+        file.write(job)
+        file.seek(0)
+        command = proc(os.getpid(), "cmdline").split(b"\0")[:-1]
+        os.execvpe(command[0], command, {**os.environ, JOB_VARIABLE: str(file.fileno())})
+
+
+def _handed_on() -> bytes:
+    if JOB_VARIABLE not in os.environ:
+        return b""
+    with open(int(os.environ.pop(JOB_VARIABLE)), "rb") as file:
+        return file.read()

@@ -16,7 +16,7 @@ from tests.samples import suite_of
 pytestmark = pytest.mark.docker
 
 UNTIDY = """
-import os, time
+import os, sys, time
 def f():
     os.mkdir("made")
     open("/dev/shm/left", "w").close()
@@ -26,7 +26,7 @@ def f():
     return os.getpid()
 """
 LOOKING = """
-import os, sys
+import os, sys, time
 def f():
     others = [n for n in os.listdir("/proc") if n.isdigit() and int(n) not in (1, os.getpid())]
     return os.listdir(), os.listdir("/dev/shm"), others, "decimal" in sys.modules, os.getpid()
@@ -38,9 +38,11 @@ def answer(sandbox, files):
         return session.begin(calls.__name__, ["f", []]).value
 
 
-def test_a_shared_container_has_no_trace_of_the_last_solution(sandbox):
+@pytest.mark.parametrize("imports", ["import decimal", "import os, sys"])
+def test_a_shared_container_has_no_trace_of_the_last_solution(sandbox, imports):
+    """The supervisor starts afresh if the two solutions have it import different modules."""
     with closing(SharingSandbox(sandbox)) as sharing:
-        first = answer(sharing, {"work.py": UNTIDY, "inner/other.py": "import decimal"})
+        first = answer(sharing, {"work.py": UNTIDY, "inner/other.py": imports})
         *traces, second = answer(sharing, {"work.py": LOOKING})
     assert traces == [["work.py"], [], [], False]
     assert second > first  # process ids go on from where they were, so it is the same container
