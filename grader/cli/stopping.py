@@ -22,6 +22,10 @@ _alarm: SimpleQueue[None] = SimpleQueue()  # unlike a lock, it is safe in a sign
 _once = threading.Lock()
 
 
+class Interrupted(KeyboardInterrupt):
+    """A plain one that has passed through `exec` would make Python ignore our exit code."""
+
+
 def stop_on_signals() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is in a background job
@@ -50,7 +54,7 @@ def _interrupt(number: int, _frame: object) -> None:
     threading.excepthook = lambda _: None
     sys.unraisablehook = lambda _: None
     logging.disable()
-    raise KeyboardInterrupt
+    raise Interrupted
 
 
 def _end_if_slow() -> None:
