@@ -6,7 +6,8 @@ from textwrap import fill
 import minimax
 import trees
 from driver import game_and_start
-from judge import ROOT, state_text
+from judge import state_text
+from judge_trees import ROOT
 from nim import State
 from trees import WIDE, from_lists, random_tree
 

@@ -1,7 +1,7 @@
 """Draws the game tree, with its values, what alpha-beta prunes, and where the run departs."""
 
-import judge
-from judge import ROOT, children, is_max
+from judge_trees import ROOT, children, evaluated, is_max, missed_cuts, show
+from judge_values import skipped_fault, value_fault
 
 from grader import Edge, Picture, Vertex
 
@@ -18,7 +18,7 @@ def alphabeta(case, output):
 
 def game_tree(case, output, pruning):
     worth = case.table["worth"]
-    seen = judge.evaluated(case, output) if output else []
+    seen = evaluated(case, output) if output else []
     pruned = case.table["pruned"] if pruning else []
     marked, remark = departure(case, output, pruning) if output else (None, "")
     shown = visible(worth, marked or ROOT)
@@ -52,16 +52,16 @@ def departure(case, output, pruning):
     """The position to mark, if any, and the words to mark it with."""
     worth = case.table["worth"]
     if output["value"] != worth[ROOT]:
-        return judge.value_fault(case, output, pruning)[:2]
+        return value_fault(case, output, pruning)[:2]
     move, moves = output["move"], case.table["moves"]
     if move not in (moves or [None]):
-        return ROOT, f"your move: {judge.show(move)}"
+        return ROOT, f"your move: {show(move)}"
     if moves and worth[chosen := children(worth, ROOT)[moves.index(move)]] != worth[ROOT]:
         return chosen, "your move"
-    missed = judge.missed_cuts(case, judge.evaluated(case, output)) if pruning else []
+    missed = missed_cuts(case, evaluated(case, output)) if pruning else []
     if missed:
-        return missed[0][0], "not pruned"
-    skipped = judge.skipped_fault(case, output, pruning) if pruning else None
+        return missed[0], "not pruned"
+    skipped = skipped_fault(case, output, pruning) if pruning else None
     return skipped[:2] if skipped else (None, "")
 
 

@@ -11,8 +11,11 @@ from grader import WrongAnswer
 
 PAIRS = "Check which of your calls give a pair (value, move), and which only a value."
 ADVICE = {  # added to an exception whose message has these words
-    "'str' object has no attribute": "Know the game only through `game`: not every one is altNim.",
-    "empty": "A position with no moves is a leaf, and worth its game.value.",
+    "'str' object has no attribute": (
+        "This game's states and moves are strings. Know a game only through `game`."
+    ),
+    "empty": "If that is for want of moves: such a position is a leaf, and worth its game.value.",
+    "non-iterable NoneType": "Does every way out of the function that was called return a pair?",
     "'tuple'": PAIRS,
     "non-iterable": PAIRS,
     "'int' object is not subscriptable": PAIRS,

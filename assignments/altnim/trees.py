@@ -5,7 +5,7 @@ A tree maps each state to its game.value, parents first. A state is S and the mo
 
 from math import inf
 
-from judge import ROOT, children, is_max
+from judge_trees import ROOT, children, is_max
 
 WIDE = range(-98, 99)  # so that even 99 will do for infinity
 

@@ -1,6 +1,7 @@
 """Draws the AND-OR graph, with what can be derived and where the student's look-ups depart."""
 
-import judge
+from judge_answers import wrong_answer
+from judge_proofs import backward_departure, established, forward_departure
 
 from grader import Edge, Picture, Vertex
 
@@ -12,11 +13,11 @@ def fc_entails(case, output):
     proofs = case.table["proofs"]
     if is_wrong(case, output):
         return wrong_answer_graph(case, output, "premise")
-    if (symbol := judge.forward_departure(case, looked_up)) is not None:
+    if (symbol := forward_departure(case, looked_up)) is not None:
         return and_or_graph(case, looked_up, symbol, "not established")
     # Where forward chaining stopped short: a symbol that was in hand, but never followed up.
     wanted = [case.input["query"]] if case.input["query"] in proofs else case.table["subgoals"]
-    known = judge.established(case, looked_up)
+    known = established(case, looked_up)
     needed = {number for s in wanted if s in proofs and s not in known for number in proofs[s][0]}
     unused = (s for n, body, _ in case.table["clauses"] if n in needed for s in body if s in known)
     return marked_graph(case, output, looked_up, sorted(unused, key=lambda s: len(proofs[s][0])))
@@ -27,7 +28,7 @@ def bc_entails(case, output):
     query, table = case.input["query"], case.table
     if is_wrong(case, output):
         return wrong_answer_graph(case, output, "conclusion")
-    if (symbol := judge.backward_departure(case, looked_up)) is not None:
+    if (symbol := backward_departure(case, looked_up)) is not None:
         return and_or_graph(case, looked_up, symbol, "not a subgoal")
     if query in table["proofs"]:
         ways = [{h for n, _, h in table["clauses"] if n in p} for p in table["proofs"][query]]
@@ -42,8 +43,8 @@ def is_wrong(case, output):
 
 
 def wrong_answer_graph(case, output, side):
-    symbol, _, _ = judge.wrong_answer(case, output, side)
-    return and_or_graph(case, output[side], symbol, "goes wrong here")
+    symbol = wrong_answer(case, output, side).symbol
+    return and_or_graph(case, output[side], symbol, "check here")
 
 
 def marked_graph(case, output, looked_up, needed):

@@ -3,9 +3,10 @@
 from heapq import heappop, heappush
 
 import driver
-import judge
 import problems
 import search
+from judge_solutions import misorder
+from judge_states import departure
 from planning import Node, parse_problem
 from questions import expand_case, map_table, rules_case, search_case, solutions_case, state_table
 
@@ -226,7 +227,7 @@ def tells_orders_apart(part, text, states):
     """Whether each of the other searches visits the states in an order that is wrong here."""
     given = {"problem": text, "graph_search": 0}
     runs = (driver.search(search, other, given) for other in SEARCHES if other != part)
-    return all(judge.departure(states, run["visited"], part) for run in runs)
+    return all(departure(states, run["visited"], part) for run in runs)
 
 
 def plan_costs(states, steps):
@@ -278,7 +279,7 @@ def random_solutions(rng, size, strategy):
         case = solutions_case(strategy, text, strategy, depth)
         others = ({**case.input, "strategy": other} for other in SEARCHES if other != strategy)
         orders = (driver.all_solutions(search, other) for other in others)
-        telling = all(judge.misorder(order, strategy, case.table["costs"]) for order in orders)
+        telling = all(misorder(order, strategy, case.table["costs"]) for order in orders)
         if telling and len(tree_nodes(problem, depth + 1)) <= MAX_TREE:
             return case
 

@@ -1,6 +1,6 @@
 """Draws the search tree, with a right visit order beside the student's."""
 
-import judge
+from judge_states import MEASURES, departure, show, unvisited_children, visit_order
 
 from grader import Edge, Picture, Vertex
 
@@ -33,8 +33,8 @@ def all_solutions(case, output):
         for name, state in states.items()
         for action, _, to in state["moves"]
     ]
-    which = "which you missed" if missed else "which you should not give"
-    caption = f"Arrows carry action numbers. The marked ones are {judge.show((missed + extra)[0])}"
+    which = "which belongs in the list" if missed else "which does not belong in the list"
+    caption = f"Arrows carry action numbers. The marked ones are {show((missed + extra)[0])}"
     return Picture(f"{caption}, {which}.", vertices, edges)
 
 
@@ -47,18 +47,18 @@ def label(name, state):
 
 
 def search_tree(case, output, strategy):
-    states, measure = case.table, judge.MEASURES.get(strategy)
+    states, measure = case.table, MEASURES.get(strategy)
     if is_too_large(states):
         return None
     right = case.expected["visited"]
     yours = [name for name in output["visited"] if name in states] if output else []
-    order = judge.visit_order(states, yours)
-    position = judge.departure(states, order, strategy)
-    departure = None if position is None else order[position]
+    order = visit_order(states, yours)
+    position = departure(states, order, strategy)
+    marked = None if position is None else order[position]
     if output and "repeated" in output:
-        departure = output["repeated"][0]
-    elif output and output["plan"] is None and (left := judge.waiting_after(states, order)):
-        departure = left[0].name
+        marked = output["repeated"][0]
+    elif output and output["plan"] is None and (left := unvisited_children(states, order)):
+        _, marked = left[0]
 
     def rank(order, name):
         return order.index(name) + 1 if name in order else "-"
@@ -68,7 +68,7 @@ def search_tree(case, output, strategy):
             name,
             label(name, state),
             f"expected {rank(right, name)}" + (f"\nyours {rank(yours, name)}" if output else ""),
-            "bad" if name == departure else "plain" if name in right + yours else "faded",
+            "bad" if name == marked else "plain" if name in right + yours else "faded",
         )
         for name, state in states.items()
     ]

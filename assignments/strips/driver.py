@@ -8,11 +8,11 @@ from planning import Action, Node, StepLimit, parse_problem
 
 from grader import WrongAnswer
 
-EMPTY = "When the fringe is empty, the search is over."
+EMPTY = "If that is the fringe: when it is empty, the search is over."
 ADVICE = {  # added to an exception whose message has these words
     "empty": EMPTY,
-    "index out of range": "If that is the fringe: " + EMPTY.lower(),
-    "unhashable type: 'set'": "A state must be a frozenset, so that it can go in a closed list.",
+    "index out of range": EMPTY,
+    "unhashable type: 'set'": "If that is a state: only a frozenset can go in a set or a dict.",
 }
 
 
@@ -66,7 +66,7 @@ def all_solutions(student, case):
     except (StepLimit, RecursionError):
         if any(node.depth > limit + 1 for node, _ in expansions):
             raise WrongAnswer(
-                f"It never finished: it went on expanding nodes far below max_depth ({limit}). "
+                f"It was stopped, and had expanded nodes deeper than max_depth ({limit}). "
                 "A node at that depth is not expanded."
             ) from None
         raise

@@ -27,7 +27,8 @@ def load_suite() -> Suite:
     for name in AUTHORS_CODE:
         path = BUNDLE / f"{name}.py"
         sources[name] = path.read_text("utf-8") if path.is_file() else ""
-    return replace(suite, driver=sources["driver"], judge=sources["judge"])
+    modules = {path.name: path.read_text("utf-8") for path in sorted(BUNDLE.glob("judge_*.py"))}
+    return replace(suite, driver=sources["driver"], judge=sources["judge"], judge_modules=modules)
 
 
 def local_sandbox(suite: Suite) -> LocalSandbox:

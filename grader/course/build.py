@@ -87,7 +87,7 @@ class BuiltAssignment:
     def judging_key(self) -> str:
         """Stands for all that could change a verdict: the runs, the answers and the judge."""
         cases = [(part.needs, part.public, part.hidden) for part in self.suite.parts]
-        return digest(self.runs.key, self.suite.judge, cases)
+        return digest(self.runs.key, self.suite.judge_files, cases)
 
 
 @contextmanager

@@ -145,7 +145,8 @@ def _application(suite: Suite) -> bytes:
 
 def _cases(built: BuiltAssignment, suite: Suite) -> Bundle:
     """What `checker/folder.py` reads. The driver and the judge are files that people can read."""
-    files = {"suite.json": replace(suite, driver="", judge="").to_json().encode()}
+    files = {"suite.json": replace(suite, driver="", judge="", judge_modules={}).to_json().encode()}
+    files |= {name: source.encode() for name, source in suite.judge_modules.items()}
     for name in AUTHORS_CODE:
         if source := getattr(suite, name):
             files[f"{name}.py"] = source.encode()

@@ -63,7 +63,7 @@ class Pools:
             return []
         parts = [series.examples for series in pool]
         searched = [(self._keys[part.id], part.borrowed) for part in parts]
-        key = digest(built.runs.key, suite.judge, suite.reference, searched, files)
+        key = digest(built.runs.key, suite.judge_files, suite.reference, searched, files)
         stored = cache.get([key])
         if key not in stored:
             search = built.executor.run(pool_suite(suite, parts), files)

@@ -52,6 +52,11 @@ class Finding:
     pointers: tuple[Pointer, ...] = ()  # without their edits
 
     @property
+    def basis(self) -> str:
+        """Follows the hints, which an author wrote for a known mistake and not for this code."""
+        return "This is a guess: your code fails much as a known mistake does."
+
+    @property
     def advice(self) -> str:
         """What to try, for a student who has been shown nothing else."""
         verdicts = {verdict for verdict, _ in self.hidden}
@@ -61,7 +66,7 @@ class Finding:
         if verdicts == {Verdict.NOT_WRITTEN}:
             return "Check that each function in the template is written, under its own name."
         if verdicts <= {Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY}:
-            return "Try a large input, and look for work that is done over and over."
+            return "Try a large input. Look for a loop that may not end, or work that is repeated."
         return (
             "Try the edges of what the task allows: nothing, one item, zero, a tie, a value "
             "exactly on a boundary, and a large input."
@@ -92,7 +97,7 @@ def findings(
         if part.id not in failing or part.id in marks.unprepared:
             continue
         visible = [case for case in result.failures if case.shown]
-        shown = [_of_example(suite, files, part, e) for e in examples if e.part == part.id]
+        shown = [_of_example(suite, files, part, e) for e in _examples_of(part, examples)]
         causes: tuple[Diagnosis, ...] = ()
         if visible or tells_hidden_verdicts:
             causes = tuple(diagnosis for diagnosis in diagnoses if diagnosis.part == part.id)
@@ -114,6 +119,12 @@ def findings(
         found.append(finding)
     # Parts that may only inherit a failure come last.
     return sorted(found, key=lambda finding: bool(finding.fix_first))
+
+
+def _examples_of(part: Part, examples: Sequence[Counterexample]) -> list[Counterexample]:
+    """One that follows other calls suggests kept state, so it is shown only if no other fails."""
+    own = [example for example in examples if example.part == part.id]
+    return [example for example in own if example.case.name not in part.earlier_inputs] or own
 
 
 def _is_seen_to_fail(suite: Suite, result: PartResult) -> bool:

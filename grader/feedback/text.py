@@ -25,6 +25,8 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
     if finding.fix_first:
         lines.append(f"This part relies on {', '.join(finding.fix_first)}: fix that first.")
     lines += [f"Likely cause: {diagnosis.hint}" for diagnosis in finding.diagnoses]
+    if finding.diagnoses:
+        lines.append(finding.basis)
     for pointer in finding.pointers:
         lines.append(f"Look at {place_name(files, pointer.file, pointer.line)}. {pointer.text}")
     failures = finding.failures[:1] if brief else finding.failures

@@ -13,7 +13,7 @@ from grader.model.suite import Suite, digest
 
 def staff_module(suite: Suite, name: Literal["judge.py", "draw.py"]) -> ModuleType:
     """The judges or the pictures. They may import each other and the provided modules."""
-    own = (("judge.py", suite.judge), ("draw.py", suite.draw))
+    own = (*suite.judge_files.items(), ("draw.py", suite.draw))
     return _staff_module(name, (*suite.provided.items(), *own))
 
 

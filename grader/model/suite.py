@@ -113,6 +113,7 @@ class Suite:
     reference: Files = field(default_factory=dict)  # only if there is follow-through
     driver: str = ""  # the source of the author's driver.py, or empty
     judge: str = ""  # that of judge.py
+    judge_modules: Files = field(default_factory=dict)  # each judge_*.py that the judge imports
     draw: str = ""  # that of draw.py
     materials: Mapping[str, Material] = field(default_factory=dict)  # by kind
     limits: Limits = Limits()
@@ -135,6 +136,11 @@ class Suite:
     def shows_examples(self) -> bool:
         """Whether a student may be shown a small failing input when only hidden cases fail."""
         return self.counterexamples and self.hidden_results == "verdicts"
+
+    @property
+    def judge_files(self) -> Files:
+        """judge.py and the files that it imports, by name."""
+        return {"judge.py": self.judge, **self.judge_modules}
 
     def main_file_in(self, files: Files) -> str:
         """The name of a submission's main file: `file`, unless it has only an alternative."""

@@ -38,7 +38,7 @@ def test_a_handout_holds_no_solution_hidden_case_seed_or_generator(id):
     with zipfile.ZipFile(io.BytesIO(bundle.pop(bundles.APPLICATION))) as application:
         zipped = [application.read(name) for name in application.namelist()]
     everything = b"\n".join([*bundle.values(), *zipped]).decode()
-    public = assignment.source("driver.py") + assignment.source("judge.py")
+    public = assignment.source("driver.py") + "".join(built.suite.judge_files.values())
     public += "".join([*built.suite.template.values(), *built.suite.provided.values()])
     secrets = [*assignment.reference().values(), assignment.source("cases.py")]
     lines = {line.strip() for text in secrets for line in text.splitlines()}

@@ -69,7 +69,7 @@ def test_students_can_read_the_driver_and_the_judge():
     assignment = find_course(ROOT).assignment("altnim")
     with building(assignment, SandboxType.LOCAL) as built:
         bundle = handout(built)
-    for name in ("driver.py", "judge.py"):
+    for name in ("driver.py", "judge.py", "judge_trees.py", "judge_values.py"):
         assert bundle[f"_checker/{name}"].decode() == assignment.source(name) != ""
 
 

@@ -113,7 +113,7 @@ def _failures(
     Every search has a sandbox of its own, and its outcomes are kept in the cache.
     """
     built, suite = graded.built, graded.built.suite
-    searched = digest("audit", built.runs.key, suite.judge, pool_to_json(pool))
+    searched = digest("audit", built.runs.key, suite.judge_files, pool_to_json(pool))
 
     def search(work: Work) -> tuple[str, list[Counterexample]]:
         if not pool:

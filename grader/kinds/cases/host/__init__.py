@@ -29,7 +29,7 @@ TRIMMED = (
     "Code at the top level of your file failed when the file was imported, so it was skipped. "
     'Put trial runs under `if __name__ == "__main__":`.'
 )
-_NOT_THE_FIRST = "This call came after others, and one call must not affect the next."
+_NOT_THE_FIRST = "This case came after two other calls. If it passes alone, they affected it."
 
 
 class CasesHost(ImportingHost):
@@ -85,7 +85,7 @@ class CasesHost(ImportingHost):
         return super().for_running(part)
 
     def cache_key(self, suite: Suite, part: Part) -> object:
-        world = suite.judge if part.details.get("conversation") else None
+        world = suite.judge_files if part.details.get("conversation") else None
         return [super().cache_key(suite, part), world, part.earlier_inputs]
 
     def run_in_process(

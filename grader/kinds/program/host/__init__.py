@@ -99,7 +99,7 @@ class ProgramHost(Host):
         world = None
         if details.conversation:
             tables = [case.table for case in (*part.public, *part.hidden)]
-            world = [details.conversation, suite.judge, tables]
+            world = [details.conversation, suite.judge_files, tables]
         return [commands, options, inputs, world]
 
 
