@@ -181,13 +181,13 @@ def out_of_turn(states, output, path, measure):
         return ""
     name, better = departure
     if better is None:
-        return f"It took {name}, which was not on its fringe."
+        return f"It took {name}, before it had expanded any state that leads there."
     message = (
         f"It took {name}, with {measure} = {score(states[name], measure)}, while {better}, "
-        f"with {measure} = {score(states[better], measure)}, was on its fringe."
+        f"with {measure} = {score(states[better], measure)}, should have been on its fringe."
     )
     if measure == "g + h" and states[name]["goal"]:
-        return f"{message} The goal too waits for its turn: test a state when it is taken."
+        return f"{message} The least {measure} goes first, and the goal too waits for its turn."
     return f"{message} The least {measure} goes first."
 
 

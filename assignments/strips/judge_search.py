@@ -50,6 +50,8 @@ def gave_up(case, output, visited, strategy):
         f"It never called problem.is_goal on {{{child}}}, a child of {{{parent}}}. Does every "
         "child join the fringe, and does the search go on until the fringe is empty?"
     )
+    if not output["visited"]:
+        message = "In this case it never called problem.is_goal. Does the root get its turn?"
     if is_graph and ended_at_once(states, output, visited):
         question = "Does a state count as closed before its own node has been expanded?"
         return Fault(f"{message} {question}", "at once")
@@ -61,7 +63,7 @@ def gave_up(case, output, visited, strategy):
 def ended_at_once(states, output, visited):
     """Whether it expanded the root at most, and tested nothing below the root's children."""
     expanded = output.get("expanded", ())
-    makes_own_children = not expanded and len(output["visited"]) != 1
+    makes_own_children = not expanded and len(output["visited"]) > 1
     if makes_own_children or len(expanded) > 1:
         return False
     return set(visited[1:]) <= set(children(states, visited[0]))

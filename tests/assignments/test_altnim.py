@@ -137,7 +137,7 @@ def test_every_version_of_alpha_beta_passes_every_tree(lab):
 def test_a_missed_cut_off_is_explained_and_marked_in_the_picture(lab):
     case = lab.case("alphabeta", "three-moves")
     output = lab.case("minimax", "three-moves").expected
-    with pytest.raises(WrongMethod, match=r"evaluated Sabb.* Saba, worth 8.* beta, which is 5"):
+    with pytest.raises(WrongMethod, match=r"evaluated Sabb.* Saba is worth 8.* should be 5"):
         lab.judge.alphabeta(case, output)
     styles = {v.id: v.style for v in lab.draw.alphabeta(case, output).vertices}
     assert {k: v for k, v in styles.items() if v != "plain"} == {"Sabb": "bad", "Sbbb": "faded"}

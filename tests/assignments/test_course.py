@@ -26,6 +26,16 @@ def test_in_docker_the_reference_gets_100_the_template_0_and_a_mistake_between(i
     assert sum(len(part.public) for part in built.suite.parts) >= 15
 
 
+@pytest.mark.parametrize("id", COURSE.ids())
+def test_a_hint_asks_about_the_students_code_and_states_nothing_about_it(id):
+    """Another mistake may fail in the same way, and a statement would then be false."""
+    for mistake in COURSE.assignment(id).mistakes():
+        sentences = re.split(r"(?<=[.?]) ", mistake.about.hint)
+        statements = [sentence for sentence in sentences if not sentence.endswith("?")]
+        assert statements != sentences, mistake.id
+        assert not re.search(r"\byour?s?\b", " ".join(statements), re.IGNORECASE), mistake.id
+
+
 def test_the_engine_names_no_assignment():
     files = (p for p in (ROOT / "grader").rglob("*") if p.suffix in (".py", ".j2", ".in"))
     assert [p.name for p in files if any(id in p.read_text() for id in COURSE.ids())] == []

@@ -113,7 +113,7 @@ def test_any_order_of_facts_clauses_and_premises_passes(lab, part):
 @pytest.mark.parametrize(
     ("part", "name", "given", "message", "marked"),
     [
-        ("fc_entails", "example", output(True, "A M"), "M, which had not been derived", "M"),
+        ("fc_entails", "example", output(True, "A M"), "M, which the clauses .* do not", "M"),
         ("fc_entails", "example", output(True, "A B L"), "do not derive Q", "M"),
         ("fc_entails", "cycle", output(False, "A R"), "R, which cannot be derived", "R"),
         ("bc_entails", "example", output(True, "", "Q L"), "L, which is neither", "L"),

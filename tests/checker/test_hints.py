@@ -26,3 +26,4 @@ def test_a_handout_has_hints_only_if_allowed_and_never_a_solution(grader, course
         [sys.executable, "check.py"], cwd=course / "given", capture_output=True, text=True
     )
     assert (f"Likely cause: {HINT}" in done.stdout) is allowed
+    assert ("This is a guess" in done.stdout) is allowed

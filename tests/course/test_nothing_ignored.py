@@ -6,6 +6,7 @@ import pytest
 
 from grader.course import bundles
 from grader.course.build import building
+from grader.course.draft import draft_suite
 from grader.course.folder import find_course
 from grader.course.unused import refuse_unused_functions, unread_files
 from grader.course.verify import verify
@@ -37,6 +38,15 @@ def test_a_spare_function_that_cannot_change_a_mark_fails_only_verify(change, co
     refuse_unused_functions(assignment := find_course(course).assignment("sums"))
     (fault,) = unread_files(assignment)
     assert "nothing uses example" in fault
+
+
+def test_students_get_the_judges_own_files_and_no_other_of_such_a_name(change, course):
+    change("assignments/sums/judge.py", "import judge_near\n")
+    change("assignments/sums/judge_near.py", "from judge_limits import LIMIT\n")
+    change("assignments/sums/judge_limits.py", "LIMIT = 1\n")
+    change("assignments/sums/judge_notes.py", "SECRET = 2\n")
+    suite = draft_suite(find_course(course).assignment("sums"), "3.11")
+    assert list(suite.judge_files) == ["judge.py", "judge_near.py", "judge_limits.py"]
 
 
 def test_a_helper_is_accepted_for_as_long_as_something_uses_it(change, course):
