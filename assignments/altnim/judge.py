@@ -12,9 +12,9 @@ from judge_values import depth_fault, skipped_fault, stopped_at, value_fault
 from grader import WrongAnswer, WrongMethod
 
 FIELD_RULES = (
-    "The pile loses the sticks that are taken.",
-    "start_odd never changes.",
-    "action_state goes up by one with each move, and after 3 comes 0.",
+    "The pile must lose the sticks that are taken.",
+    "start_odd must never change.",
+    "action_state must go up by one with each move, and after 3 comes 0.",
 )
 
 

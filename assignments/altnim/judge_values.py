@@ -38,7 +38,7 @@ def value_of_no_leaf(worth, leaves, value):
     start = "No leaf that it evaluated has that value"
     for name in leaves:
         if -worth[name] == value:
-            rule = "game.value is always from the root player's side, and so is the answer."
+            rule = "game.value is always from the root player's side, and so must the answer be."
             return f"{start}, though {name} has its opposite. {rule}"
     return f"{start}, and a search's value is always a leaf's. Where does yours come from?"
 

@@ -26,7 +26,7 @@ def fc_entails(case, output):
             why = "which the clauses that it had looked up so far do not derive"
         raise WrongMethod(
             f"It looked up the clauses with premise {symbol}, {why}. "
-            "Forward chaining works only from symbols that it has established.",
+            "Forward chaining may work only from symbols that it has established.",
             sign="not established",
         )
     wanted = [query] if output["answer"] else case.table["subgoals"]
@@ -43,7 +43,7 @@ def bc_entails(case, output):
     if (symbol := backward_departure(case, looked_up)) is not None:
         raise WrongMethod(
             f"It looked up the clauses concluding {symbol}, which is neither the query nor a "
-            "premise of a clause that it had looked up. Backward chaining follows only subgoals.",
+            "premise of a clause that it had looked up. Only subgoals may be followed.",
             sign="not a subgoal",
         )
     if output["answer"]:

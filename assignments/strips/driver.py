@@ -67,7 +67,7 @@ def all_solutions(student, case):
         if any(node.depth > limit + 1 for node, _ in expansions):
             raise WrongAnswer(
                 f"It was stopped, and had expanded nodes deeper than max_depth ({limit}). "
-                "A node at that depth is not expanded."
+                "A node at that depth must not be expanded."
             ) from None
         raise
 

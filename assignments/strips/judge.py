@@ -17,8 +17,8 @@ from grader import WrongAnswer, WrongMethod
 
 FIELD_RULES = {
     "state": "That is what the action leads to from the expanded node's own state.",
-    "g": "g is the parent's g plus the action's cost.",
-    "depth": "Depth is one more than the parent's.",
+    "g": "g must be the parent's g plus the action's cost.",
+    "depth": "Depth must be one more than the parent's.",
 }
 
 
@@ -103,7 +103,7 @@ def wrong_actions(table, right, given):
         if action["number"] in given and action["unmet"]:
             why = f"its condition {action['unmet'][0]} does not hold"
             return f"{start} Action {action['number']} is not viable there: {why}."
-    return f"{start} Each viable action has one child, in the order of problem.actions."
+    return f"{start} Each viable action must have one child, in the order of problem.actions."
 
 
 def wrong_field(child, field, wanted):
@@ -163,7 +163,7 @@ def check_visits(case, output, visited, path, strategy):
         if name not in states:
             raise WrongMethod(
                 f"It called problem.is_goal on {{{name}}}, which a search cannot reach. Only "
-                "viable actions are taken, and a goal is not expanded.",
+                "viable actions may be taken, and a goal must not be expanded.",
                 sign="stray",
             )
     if turn := wrong_turn(states, output, visited, strategy):

@@ -56,7 +56,7 @@ def gave_up(case, output, visited, strategy):
         question = "Does a state count as closed before its own node has been expanded?"
         return Fault(f"{message} {question}", "at once")
     if strategy == "dfs":
-        message += " After a dead end, DFS backs up."
+        message += " After a dead end, DFS must back up."
     return Fault(message, "gave up")
 
 
@@ -103,7 +103,7 @@ def wrong_turn(states, output, visited, strategy):
         seen += f" Its order here fits a search that {habits[0]}."
     message = f"{seen} {TAKES[strategy]}"
     if strategy != "bfs" and may_test_early(output, name, parent, visited[position - 1]):
-        message += " Only then does it test that node."
+        message += " Only then may that node be tested."
     return Fault(message, habits[0] if habits else "other")
 
 

@@ -16,7 +16,7 @@ def missed_plan(states, expected, found, limit):
     start += f", and has {len(kept)} of the {len(expected)} plans."
     rule = f"It must follow every path of up to {limit} actions"
     if set(missed) == {plan for plan in expected if len(plan) == limit}:
-        at_limit = "A node at that depth is still tested for the goal."
+        at_limit = "A node at that depth must still be tested for the goal."
         return Fault(f"{start} {rule}. {at_limit}", "those at the limit")
     if len(found) == len(kept) == 1:
         return Fault(f"{start} {rule}, and carry on after a goal.", "all but one")
@@ -42,13 +42,13 @@ def reached_another_way(states, plan, others):
 def extra_plan(states, plan, is_repeat, limit):
     """The fault of a plan that should not be in the list."""
     if is_repeat:
-        rule = "Each goal node is recorded once."
+        rule = "Each goal node must be recorded only once."
         return Fault(f"It gave the plan {show(plan)} more than once. {rule}", "twice")
     try:
         follow(states, plan)
     except WrongAnswer as invalid:
         return Fault(str(invalid), invalid.sign)
-    rule = f"max_depth is {limit}. A node at that depth is not expanded."
+    rule = f"max_depth is {limit}. A node at that depth must not be expanded."
     return Fault(f"The plan {show(plan)} has {len(plan)} actions, but {rule}", len(plan) - limit)
 
 

@@ -10,9 +10,9 @@ from grader import WrongAnswer
 
 MEASURES = {"bfs": "depth", "ucs": "cost"}
 TAKES = {
-    "bfs": "BFS takes the shallowest node first, which is the one that has waited longest.",
-    "ucs": "UCS takes the node with the least g, the cost of its whole path.",
-    "dfs": "DFS takes the newest node first, and so finishes a subtree before its sibling.",
+    "bfs": "BFS must take the shallowest node first, which is the one that has waited longest.",
+    "ucs": "UCS must take the node with the least g, the cost of its whole path.",
+    "dfs": "DFS must take the newest node first, and so finish a subtree before its sibling.",
 }
 Fault = namedtuple("Fault", "message sign")
 
@@ -23,7 +23,7 @@ def follow(states, plan):
     path = [(0, here)]
     for number in plan:
         if states[here]["goal"]:
-            message = f"The plan {show(plan)} goes on after {{{here}}}. A goal is not expanded."
+            message = f"The plan {show(plan)} goes on after {{{here}}}. It must end at that goal."
             raise WrongAnswer(message, sign="past goal")
         steps = {action: (cost, to) for action, cost, to in states[here]["moves"]}
         if number not in steps:

@@ -21,7 +21,7 @@ TOLD = {
         "ucs_closes_early": "keeps only the first path to each state",
         "dfs_uses_queue": "goes level by level",
         "no_closed_list": "It was stopped after it had expanded {q}",
-        "depth_limit_short": "is still tested for the goal",
+        "depth_limit_short": "must still be tested for the goal",
     },
     "altnim": {
         "both_maximise": "at Sc above it, Min should choose Sca",
@@ -96,7 +96,7 @@ def test_a_ucs_that_also_tests_children_is_not_told_that_it_took_the_wrong_node(
         messages, _ = told(lab, "ucs", f"children = {children}\n{TESTS_CHILDREN}")
     assert messages
     for message in messages:
-        assert "as they are made" in message or "Only then does it test that node" in message
+        assert "as they are made" in message or "Only then may that node be tested" in message
         assert "calls of expand are out of turn" not in message
 
 
