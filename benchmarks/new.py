@@ -1,12 +1,11 @@
 """Times `grader new` on a suite of 40 hypothesis tests and on a small one, beside plain pytest.
 
-python -m benchmarks.new [--examples 100]
+python -m benchmarks.new
 
 The large suite is like the first assignment of a course on machine learning: small operators on
 floats, and functions that take functions and lists. Its tests make thousands of small calls.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 from benchmarks import counterexamples
 from benchmarks.speed import grader
 
+EXAMPLES = 100  # of each test, as hypothesis draws by default
 SOLUTION = """\
 import math
 
@@ -159,12 +159,12 @@ def grader_new(tests: Path) -> float:
     return grader("new", "hw", "--from", tests, "--solution", solution, "--course", course).seconds
 
 
-def measure(work: Path, examples: int) -> None:
+def measure(work: Path) -> None:
     # The first use installs hypothesis for the grader, which is left out.
     grader_new(write_suite(work / "first", "operators", SOLUTION, hypothesis_tests(10)))
     suites = {
-        f"{len(PROPERTIES)} hypothesis tests, {examples} examples each": write_suite(
-            work / "large", "operators", SOLUTION, hypothesis_tests(examples)
+        f"{len(PROPERTIES)} hypothesis tests, {EXAMPLES} examples each": write_suite(
+            work / "large", "operators", SOLUTION, hypothesis_tests(EXAMPLES)
         ),
         "32 ordinary tests": write_suite(
             work / "small", "lists", counterexamples.SOLUTION, counterexamples.TESTS
@@ -178,12 +178,6 @@ def measure(work: Path, examples: int) -> None:
         print(f"| {name} | {plain:.2f} | {ours:.2f} | {ours / plain:.1f} x pytest |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--examples", type=int, default=100)
-    with tempfile.TemporaryDirectory() as work:
-        measure(Path(work), parser.parse_args().examples)
-
-
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as name:
+        measure(Path(name))

@@ -109,7 +109,8 @@ def main() -> None:
 def _import_once(packages: Sequence[str]) -> None:
     """Before the fork, so that no later job spends its time on them."""
     names = {re.split(r"[^\w.-]", package)[0].lower() for package in packages}
-    if property_tests.PACKAGE in names:
+    if any(name.startswith(property_tests.PACKAGE) for name in names):  # or one of its extensions
+        names.add(property_tests.PACKAGE)
         property_tests.prepare_import()
     for package, modules in _SLOW_TO_IMPORT.items():
         if package in names and modules[0] not in sys.modules:

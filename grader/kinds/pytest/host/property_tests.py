@@ -18,14 +18,13 @@ _PROFILE = "grader"
 
 def prepare_import() -> None:
     """Call this before hypothesis is imported."""
-    # Its profile for CI draws the same examples each time, and has no deadline for load to break.
-    os.environ["CI"] = "true"
+    os.environ["CI"] = "true"  # tests often choose their own profile by it
     # It would parse the file of each failing test, to suggest a patch that nobody sees.
     sys.modules["hypothesis.extra._patching"] = None  # type: ignore[assignment]
 
 
 def set_up(job: Job) -> None:
-    """Change nothing that decides whether a test passes on a given example."""
+    """Load a profile, from which the tests' own profiles and settings inherit."""
     hypothesis = sys.modules.get(PACKAGE)
     if hypothesis is None:  # it cannot be imported, and the tests will say why
         return
@@ -39,5 +38,14 @@ def set_up(job: Job) -> None:
     unwanted = ("explain", "shrink") if job.task.is_for_verdicts else ("explain",)
     settings = hypothesis.settings
     phases = [phase for phase in settings.default.phases if phase.name not in unwanted]
-    settings.register_profile(_PROFILE, settings.default, phases=phases)
+    settings.register_profile(
+        _PROFILE,
+        settings.default,
+        phases=phases,
+        derandomize=True,
+        database=None,
+        # Load on the machine must fail no test.
+        deadline=None,
+        suppress_health_check=[hypothesis.HealthCheck.too_slow],
+    )
     settings.load_profile(_PROFILE)
