@@ -55,8 +55,10 @@ class BorrowingSession(Session):
             self.end(politely=outcome.ending is Ending.RETURNED)
         return outcome
 
-    def begin_several(self, guest: str, inputs: Sequence[object]) -> list[Outcome]:
-        return [] if self._makes_calls() else super().begin_several(guest, inputs)
+    def begin_several(
+        self, guest: str, inputs: Sequence[object], limits: CaseLimits | None = None
+    ) -> list[Outcome]:
+        return [] if self._makes_calls() else super().begin_several(guest, inputs, limits)
 
     def say(self, message: object) -> Outcome:
         return self._after_calls(super().say(message))

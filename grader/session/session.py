@@ -128,14 +128,16 @@ class Session:
                     self._start()
         return self._ask(request=Begin(guest, input, limits or self.limits(allowance, live), live))
 
-    def begin_several(self, guest: str, inputs: Sequence[object]) -> list[Outcome]:
+    def begin_several(
+        self, guest: str, inputs: Sequence[object], limits: CaseLimits | None = None
+    ) -> list[Outcome]:
         """Run cases that are not live, with one round trip. Use `begin` if none is run.
 
         Only the first few may be: see `Batch`. The rest have not been seen by any worker.
         """
         if self._channel is None or self._has_lost_a_batch:
             return []
-        limits = self.limits()
+        limits = limits or self.limits()
         requests = (Begin(guest, input, limits) for input in inputs)
         answers = exchange_batch(self._channel, requests, _patience(limits), limits.reply_bytes)
         if answers is None:  # there is no telling which case brought it down

@@ -68,7 +68,9 @@ class _EditingSession(Session):
             guest, input = edited.__name__, [self.edit, guest, input]
         return super().begin(guest, input, live=live, allowance=allowance, limits=limits)
 
-    def begin_several(self, guest: str, inputs: Sequence[object]) -> list[Outcome]:
+    def begin_several(
+        self, guest: str, inputs: Sequence[object], limits: CaseLimits | None = None
+    ) -> list[Outcome]:
         return []  # a copy is stopped at its first failure
 
     def set_up(self, guest: str, input: object, limits: CaseLimits) -> Outcome:

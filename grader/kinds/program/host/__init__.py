@@ -9,8 +9,9 @@ from pathlib import Path
 from grader.authoring import Case
 from grader.kinds.program import guest
 from grader.kinds.program.host import compilation, verdicts
-from grader.kinds.program.host.case_runner import fitted, run_case, run_with_repeats, with_replay
+from grader.kinds.program.host.case_runner import fitted, run_case, with_replay
 from grader.kinds.program.host.details import Details
+from grader.kinds.program.host.series import run_cases
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.pool import Wording
@@ -38,9 +39,11 @@ class ProgramHost(Host):
 
     def run(self, session: Session, part: Part, shown: bool, budget: Budget) -> dict[str, Outcome]:
         details, outcomes, replays = fitted(session, Details.of(part)), {}, 0
-        for case in part.public if shown else part.hidden:
-            outcome = budget.refusal(independent=True)
-            outcome = outcome or run_with_repeats(session, details, part, case)
+        cases = part.public if shown else part.hidden
+        runs = run_cases(session, details, part, cases)
+        for case in cases:
+            # Once the budget refuses a case, it refuses all the rest.
+            outcome = budget.refusal(independent=True) or next(runs)
             budget.charge(outcome)
             is_reference = shown and case.expected is None  # as the suite is built
             # With no public case, only this can show that a program waits for a key at its end.

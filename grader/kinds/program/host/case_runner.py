@@ -18,22 +18,17 @@ from grader.kinds.program.host.details import BuiltProgram, Details, ProgramInpu
 from grader.kinds.program.host.endings import outcome_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.model.suite import Part
 from grader.parts.conversation import converse
 from grader.session.session import Session
 
 MAX_REPLAYED_LINES, MAX_REPLAYED_INPUT, MAX_REPLAYED_OUTPUT = 60, 2000, 20_000
 REPLAY_SECONDS = 1.0
 MAX_TYPED = 4000  # bytes in one line; a terminal holds no more
-REPEATS_IN_A_PART, MAX_REPEATS, MAX_OTHER_RUNS = 60, 10, 4
-QUICK_SECONDS = 0.2  # a case that takes longer is run only once
-
-_OWN_ENDINGS = (Ending.RETURNED, Ending.RAISED)  # in which no limit has stopped the program
 
 
 def fitted(session: Session, details: Details) -> Details:
     """The part's settings, with a run command that starts this submission's own main class."""
-    program = _program(session)
+    program = built_program(session)
     main_file = program.as_handed_in(program.main_file)
     details = details.for_file(main_file)
     replacements = {old: [new] for old, new in program.new_names.items()}
@@ -46,54 +41,6 @@ def fitted(session: Session, details: Details) -> Details:
     return details._replace(run=with_words_replaced(details.run, replacements))
 
 
-def run_with_repeats(session: Session, details: Details, part: Part, case: Case) -> Outcome:
-    """Run a case, and repeat a quick one. Outcomes that differ from the first are added to it.
-
-    What a C program finds in memory that it has not set changes from run to run. A part with few
-    cases repeats each more often, as it has fewer chances to show that.
-    """
-    may_differ = _program(session).language.reads_unset_memory and not details.conversation
-    if not may_differ or session.suite.is_pool:
-        return run_case(session, details, case)
-    share = REPEATS_IN_A_PART // (len(part.public) + len(part.hidden))
-    repeats = max(1, min(share, MAX_REPEATS))
-    outcome, *done = _run_in_one_case(session, details, case, repeats)
-    has_ended = isinstance(outcome.value, dict) and outcome.ending in _OWN_ENDINGS
-    if not has_ended or outcome.cpu > QUICK_SECONDS:
-        return outcome
-    others: list[Outcome] = []
-    for _ in range(repeats):
-        other = done.pop(0) if done else run_case(session, details, case)
-        if all(_what_is_judged(other) != _what_is_judged(seen) for seen in (outcome, *others)):
-            others.append(other)
-        if len(others) == MAX_OTHER_RUNS or other.ending not in _OWN_ENDINGS:
-            break
-    if not others:
-        return outcome
-    return outcome._replace(value={**outcome.value, "other_runs": [list(o) for o in others]})
-
-
-def _run_in_one_case(session: Session, details: Details, case: Case, repeats: int) -> list[Outcome]:
-    """The outcomes of the first run, and of as many repeats as the guest could make at once."""
-    request = case_request(Step.REPEAT, details, ProgramInput.of(case), session.suite.limits)
-    if request.files or request.collect:  # each run needs the folder as new
-        return [run_case(session, details, case)]
-    request = request._replace(repeats=repeats)
-    reply = session.begin(guest.__name__, request, limits=worker_limits(request))
-    match reply.value:
-        case {"answer": answer, "alike": int(alike), "other": other} if 0 <= alike <= repeats:
-            first = _outcome(session, details, request, reply._replace(value=answer))
-            outcomes = [first] * (1 + alike)
-            if other is not None:
-                outcomes.append(_outcome(session, details, request, reply._replace(value=other)))
-            return outcomes
-    return [_outcome(session, details, request, reply._replace(value=None))]
-
-
-def _what_is_judged(outcome: Outcome) -> object:
-    return outcome.ending, outcome.value
-
-
 def run_case(session: Session, details: Details, case: Case) -> Outcome:
     step = Step.CONVERSE if details.conversation else Step.RUN
     request = case_request(step, details, ProgramInput.of(case), session.suite.limits)
@@ -101,7 +48,7 @@ def run_case(session: Session, details: Details, case: Case) -> Outcome:
     reply = session.begin(guest.__name__, request, live=is_live, limits=worker_limits(request))
     if details.conversation:
         return _Conversation(session, details, request).play(details.conversation, case, reply)
-    return _outcome(session, details, request, reply)
+    return outcome_of_reply(session, details, request, reply)
 
 
 def with_replay(session: Session, details: Details, case: Case, outcome: Outcome) -> Outcome:
@@ -135,7 +82,9 @@ def _can_be_typed(stdin: str) -> bool:
     return is_small and stdin.replace("\n", "").replace("\t", "").isprintable()
 
 
-def _outcome(session: Session, details: Details, request: Request, reply: Outcome) -> Outcome:
+def outcome_of_reply(
+    session: Session, details: Details, request: Request, reply: Outcome
+) -> Outcome:
     if reply.ending is Ending.EXITED:
         return Outcome(Ending.RAISED, message="Killed: it ended the process that was running it.")
     if reply.ending is not Ending.RETURNED:
@@ -144,10 +93,10 @@ def _outcome(session: Session, details: Details, request: Request, reply: Outcom
     if answer is None:
         return Outcome(Ending.GARBLED)
     in_shell = needs_a_shell(details.run)
-    return outcome_of(answer, request.allowance, session.files, _program(session), in_shell)
+    return outcome_of(answer, request.allowance, session.files, built_program(session), in_shell)
 
 
-def _program(session: Session) -> BuiltProgram:
+def built_program(session: Session) -> BuiltProgram:
     program: BuiltProgram = session.prepared[guest.__name__]
     return program
 
@@ -190,7 +139,7 @@ class _Conversation:
         self._session.end(politely=politely)
 
     def _turn(self, reply: Outcome) -> Outcome:
-        outcome = _outcome(self._session, self._details, self._request, reply)
+        outcome = outcome_of_reply(self._session, self._details, self._request, reply)
         if outcome.value is None:
             return outcome
         self._status = outcome.value["status"]
