@@ -81,13 +81,7 @@ def grade_demo(
     if by_hand and not assignment.manual_parts:
         assignment = _with_manual_part(assignment)
     source = demo.submissions_folder / id
-    for student, files in ({} if assignment.is_all_manual else sample_class(assignment)).items():
-        for path, text in files.items():
-            text = notebook_file(text) if path.endswith(SUFFIX) else text
-            write_atomically(source / student / path, text)
-    for name in ("student-01", "student-02") if assignment.is_all_manual else ():
-        for document in wanted_by(assignment).documents:
-            write_atomically(source / name / document.replace("*", "answer"), "A generated answer.")
+    _write_submissions(assignment, source)
     options = RunOptions(demo.sandbox, new_cases=True)
 
     def without_intake(progress: Progress) -> None:
@@ -95,6 +89,19 @@ def grade_demo(
             on_progress(progress)
 
     return grade(assignment, [source], demo.out / id, InputPaths(), options, without_intake)
+
+
+def _write_submissions(assignment: Assignment, folder: Path) -> None:
+    if assignment.is_all_manual:
+        for student in ("student-01", "student-02"):
+            for document in wanted_by(assignment).documents:
+                path = folder / student / document.replace("*", "answer")
+                write_atomically(path, "A generated answer.")
+        return
+    for student, files in sample_class(assignment).items():
+        for name, text in files.items():
+            content = notebook_file(text) if name.endswith(SUFFIX) else text
+            write_atomically(folder / student / name, content)
 
 
 def start_demo_site(demo: Demo, ids: Sequence[str], url: str) -> tuple[Path, list[Invitation]]:
