@@ -80,7 +80,10 @@ class Layout:
 
     def _read_section(self, rests: list[Lines]) -> None:
         lengths = [len(rest) for rest in rests]
-        if found := self._counted_block(lengths):
+        found = self._counted_block(lengths)
+        if found and self._starts_a_line_later(rests, *found):
+            self._read_line(rests)
+        elif found:
             count, group = found
             self._read_block(rests, [group * fields[count] for fields in self.values], count, group)
         elif len(set(lengths)) == 1 or (all(rests) and _is_heading(rests)):
@@ -101,6 +104,16 @@ class Layout:
                 if is_telling and min(left) >= 0 and (len(set(left)) == 1 or left in others):
                     return field, group
         return None
+
+    def _starts_a_line_later(self, rests: list[Lines], count: int, group: int) -> bool:
+        """Whether the counted lines come after the next one, as queries come after a list."""
+        here, later = set(), set()
+        for rest, fields in zip(rests, self.values, strict=True):
+            if group > 1 or len(rest) <= fields[count]:
+                return False
+            here.update(map(_shape, rest[: fields[count]]))
+            later.update(map(_shape, rest[1 : fields[count] + 1]))
+        return len(later) < len(here)
 
     def _free_counts(self) -> list[int]:
         used = {section.count for section in self.sections}
@@ -157,9 +170,15 @@ class Layout:
             return Form.FIELDS, None
         if are_numbers:
             return Form.ITEMS, None
-        if all(row and row[0] in self._known for row in rows):
-            return Form.COMMAND, None
-        return Form.TEXT, None
+        return Form.COMMAND if self._are_commands(rows) else Form.TEXT, None
+
+    def _are_commands(self, rows: list[list[str]]) -> bool:
+        """The solution names each first word, but for one that it may leave to an `else`."""
+        if not all(rows):
+            return False
+        words = {row[0] for row in rows}
+        unnamed = [word for word in words if word not in self._known]
+        return not unnamed or (len(unnamed) == 1 and len(words) > 1 and len(rows) >= 2 * len(words))
 
 
 def _is_heading(rests: list[Lines]) -> bool:

@@ -17,7 +17,7 @@ SHORTEST_SAFE = 3  # a collection may be cut to this length, although no recorde
 LONGEST_ITEMS, LONGEST_TEXT = 9, 40
 # Ranges that are probably all that the task allows: a die, a weekday, a month, a minute.
 _NATURAL_RANGES = ((0, 1), (1, 6), (0, 6), (1, 7), (1, 12), (0, 23), (1, 31), (0, 59))
-_LIMITS = (12, 23, 31, 59, 100, 255)  # past which a range is never stretched
+_LIMITS = (9, 10, 12, 23, 25, 31, 59, 100, 255)  # past which a range is never stretched
 _YEARS = range(1000, 3001)
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
@@ -35,18 +35,16 @@ class Place:
         lengths = {len(value) for value in sized} or {0}
         self.shortest, self.longest = min(lengths), max(lengths)
         self._has_one_length = len(lengths) == 1 and len(sized) >= 3
+        self._length_step = _spacing(lengths) if len(sized) >= 3 else 1
         self.decimals = max((_decimals(number) for number in self.numbers), default=0)
         whole = [number for number in self.numbers if isinstance(number, int)]
         self.step = math.gcd(*whole) if len(whole) >= 5 else 1
         self.ranges = {wide: self._range(wide) for wide in (False, True) if self.numbers}
-        self.is_choice = self._is_choice(values)
+        self.forms = TextForms(self.texts)
+        self.is_choice = self._is_choice(values) and not self.forms.are_numerals
         self.alphabet = _alphabet(self.texts)
-        # A few capitals alone are a code, such as Roman numerals, in which order matters.
+        # A few capitals alone are a code, such as moves, in which order matters.
         self._is_code = len(self.alphabet) <= 8 and "".join(self.alphabet).isupper()
-        self._is_numeral = len(self.alphabet) >= 3 and (
-            set("".join(self.texts).upper()) <= set("IVXLCDM")
-        )
-        self._forms = TextForms(self.texts)
         self._neighbours = {pair for text in self.texts for pair in self._pairs_in(text)}
 
     def allows(self, value: Value, wide: bool) -> bool:
@@ -72,9 +70,9 @@ class Place:
         has_limit = high == 100 or ((low, high) in _NATURAL_RANGES and is_covered)
         if low in _YEARS and high in _YEARS:
             return _blurred(low, math.ceil), _blurred(high, math.floor)
-        if (wide and low > 3) or self._is_item or digits_of(low) > MAX_DIGITS:
+        if (low > 3 and (wide or self._is_item)) or digits_of(low) > MAX_DIGITS or high < 0:
             low, high = min(low, 1), max(high, -1)
-        if wide and low < 0:
+        if wide and low < -1:
             low -= 5
         if wide and high > 0 and not has_limit:
             high = min(high + 5 + high // 4, *(n for n in (*_LIMITS, math.inf) if n >= high))
@@ -85,7 +83,8 @@ class Place:
             return [self.shortest]
         most = LONGEST_TEXT if self.texts else LONGEST_ITEMS
         longest = self.longest + 2 if wide and self.longest else self.longest
-        return range(min(self.shortest, SHORTEST_SAFE), min(longest, most) + 1)
+        lengths = range(min(self.shortest, SHORTEST_SAFE), min(longest, most) + 1)
+        return [n for n in lengths if (n - self.shortest) % self._length_step == 0]
 
     def _allows_text(self, text: str, wide: bool) -> bool:
         if text in self.texts:
@@ -93,11 +92,11 @@ class Place:
         if self.is_choice:
             is_named = text in self._known and (are_names([text]) or not are_names(self.texts))
             return wide and is_named and self._pairs_in(text) <= self._neighbours
-        if self._is_numeral and not any(text in each for each in self.texts):
-            return False
-        is_spelt_alike = set(text) <= set(self.alphabet) or (wide and not self._is_code)
+        if self.forms.are_numerals:
+            return self.forms.allows(text)
+        is_spelt_alike = set(text) <= set(self.alphabet)
         fits = len(text) in self.lengths(wide) and self._pairs_in(text) <= self._neighbours
-        return fits and is_spelt_alike and self._forms.allows(text)
+        return fits and is_spelt_alike and self.forms.allows(text)
 
     def _is_choice(self, values: Sequence[Value]) -> bool:
         """Whether the texts are a few that the task names, and not any text."""
@@ -125,6 +124,12 @@ def _blurred(end: float, outwards: Callable[[float], int]) -> float:
     return outwards(end / unit) * unit
 
 
+def _spacing(lengths: Collection[int]) -> int:
+    """2 if the lengths are all odd or all even, 3 if they go up in threes, and so on."""
+    common = math.gcd(*(length - min(lengths) for length in lengths))
+    return next(step for step in (8, 4, 3, 2, 1) if common % step == 0) if common else 1
+
+
 def _sorts(text: str) -> str:
     text = re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text))
     text = re.sub(r"(?<![\d.])0(?=\d)", "\0", text)  # a leading zero
@@ -132,11 +137,16 @@ def _sorts(text: str) -> str:
 
 
 def _alphabet(texts: Sequence[str]) -> list[str]:
-    """The characters in use, and all the letters or digits once many of them are."""
+    """The characters in use, and the letters or digits between them once there are many.
+
+    So octal digits stop at 7, and the files of a chessboard at h.
+    """
     used = set("".join(texts))
     for characters in _CLASSES:
-        if len(used.intersection(characters)) >= (4 if characters.isdigit() else 6):
-            used.update(characters)
+        seen = used.intersection(characters)
+        if len(seen) >= (4 if characters.isdigit() else 6):
+            last = characters.index(max(seen))
+            used.update(characters if last > 12 else characters[1 : last + 1])
     if used.issuperset(string.ascii_lowercase) and used.intersection(string.ascii_uppercase):
         used.update(string.ascii_uppercase)
     return sorted(used)

@@ -1,7 +1,6 @@
-"""What tasks often promise of their inputs, beyond types and ranges.
+"""What tasks often promise of their numbers, texts and lists, beyond types and ranges.
 
-`domain.py` keeps each of these that holds in every recorded input. Any of them may be given a
-value of any type, and holds of one that it does not bear on.
+`rules.py` says where each promise is tried. A promise holds of a value that it does not bear on.
 """
 
 import calendar
@@ -11,9 +10,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations, pairwise, permutations
 
-from grader.feedback.variations.values import COLLECTIONS, Value, is_number, items_of, write
+from grader.feedback.variations.values import (
+    COLLECTIONS,
+    Value,
+    is_number,
+    items_of,
+    leaves,
+    write,
+)
 
 _MOST_PAIRED = 200  # items, among which every pair is looked at
+_OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
 def _counts(value: Value) -> list[int]:
@@ -27,89 +34,144 @@ def _numbers(value: Value) -> list[float]:
     return items if all(map(is_number, items)) else []
 
 
-def has_majority(value: Value) -> bool:
+def is_sorted(values: Value, is_descending: bool = False) -> bool:
+    if not isinstance(values, (list, tuple)):
+        return True
+    try:
+        return all(a >= b if is_descending else a <= b for a, b in pairwise(values))
+    except TypeError:
+        return False
+
+
+def is_distinct(values: Value) -> bool:
+    return isinstance(values, str) or len(set(map(write, values))) == len(values)
+
+
+def _is_balanced(value: Value) -> bool:
+    """Whether each bracket is closed by one of its own shape, in a text or a list of tokens."""
+    unclosed = []
+    for token in value:
+        if token in ("(", "[", "{"):
+            unclosed.append(token)
+        elif token in (")", "]", "}") and (not unclosed or unclosed.pop() != _OPENERS[token]):
+            return False
+    return not unclosed
+
+
+def _are_of_one_length(values: Value) -> bool:
+    return len({len(value) for value in values if isinstance(value, (str, *COLLECTIONS))}) <= 1
+
+
+def _adds_up_to_one(values: Value) -> bool:
+    numbers = [value for value in values if is_number(value) and abs(value) < 1e9]
+    return not numbers or abs(sum(numbers) - 1) < 1e-9
+
+
+def _has_majority(value: Value) -> bool:
     return not value or 2 * _counts(value)[0] > len(value)
 
 
-def has_one_mode(value: Value) -> bool:
+def _has_one_mode(value: Value) -> bool:
     counts = _counts(value)
     return len(counts) < 2 or counts[0] > counts[1]
 
 
-def has_one_odd_item_out(value: Value) -> bool:
-    return not value or sum(count % 2 for count in _counts(value)) == 1
-
-
-def has_one_repeat(value: Value) -> bool:
+def _has_one_repeat(value: Value) -> bool:
     return not value or sum(count > 1 for count in _counts(value)) == 1
 
 
-def has_two_values(value: Value) -> bool:
+def _has_one_odd_count(value: Value) -> bool:
+    return not value or sum(count % 2 for count in _counts(value)) == 1
+
+
+def _has_an_item_once(value: Value) -> bool:
+    return not value or _counts(value)[-1] == 1
+
+
+def _has_all_but_one_item(times: int, value: Value) -> bool:
+    """Whether every item is there so many times, but for one."""
+    return sum(count != times for count in _counts(value)) <= 1
+
+
+def _has_no_item_more_than(times: int, value: Value) -> bool:
+    return not value or _counts(value)[0] <= times
+
+
+def _has_two_values(value: Value) -> bool:
     return len(value) < 2 or len(_counts(value)) > 1
 
 
-def has_one_extreme(choose: Callable[[list[float]], float], value: Value) -> bool:
+def _has_no_equal_neighbours(value: Value) -> bool:
+    return all(a != b for a, b in pairwise(items_of(value)))
+
+
+def _has_one_extreme(choose: Callable[[list[float]], float], value: Value) -> bool:
     numbers = _numbers(value)
     return not numbers or numbers.count(choose(numbers)) == 1
 
 
-def lacks_one_number(first: int, value: Value) -> bool:
-    """Whether the items count up from `first`, with one left out."""
+def _has_a_positive_item(value: Value) -> bool:
+    return max(_numbers(value), default=1) > 0
+
+
+def _has_one_outlier_in_parity(value: Value) -> bool:
+    remainders = [number % 2 for number in _numbers(value)]
+    return not remainders or 1 in (remainders.count(0), remainders.count(1))
+
+
+def _has_gaps(count: int, value: Value) -> bool:
+    """Whether the numbers are evenly spaced once they are sorted, with up to `count` left out."""
+    numbers = sorted({number for number in _numbers(value) if isinstance(number, int)})
+    if len(numbers) < 2:
+        return True
+    step = math.gcd(*(b - a for a, b in pairwise(numbers)))
+    return (numbers[-1] - numbers[0]) // step + 1 - len(numbers) <= count
+
+
+def _counts_up_from(first: int, left_out: int, value: Value) -> bool:
+    """Whether the items are among the numbers that a permutation with `left_out` more would have."""
     numbers = _numbers(value)
-    return set(numbers) <= set(range(first, first + len(numbers) + 1))
+    return set(numbers) <= set(range(first, first + len(numbers) + left_out))
 
 
-def is_permutation(first: int, value: Value) -> bool:
-    numbers = _numbers(value)
-    return set(numbers) <= set(range(first, first + len(numbers)))
-
-
-def is_rotated(value: Value) -> bool:
+def _is_rotated(value: Value) -> bool:
     numbers = _numbers(value)
     return sum(a > b for a, b in pairwise(numbers + numbers[:1])) <= 1
 
 
-def has_one_peak(value: Value) -> bool:
+def _has_one_peak(value: Value) -> bool:
     rises = [a < b for a, b in pairwise(_numbers(value))]
     return rises == sorted(rises, reverse=True)
 
 
-def is_acyclic(value: Value) -> bool:
-    waiting = _edges(value)
-    while waiting:
-        starts = {start for start, _ in waiting}
-        inner = [edge for edge in waiting if edge[1] in starts]
-        if len(inner) == len(waiting):
+def _has_its_peak_inside(value: Value) -> bool:
+    numbers = _numbers(value)
+    return not numbers or max(numbers) not in (numbers[0], numbers[-1])
+
+
+def _is_heap(choose: Callable[[float, float], float], value: Value) -> bool:
+    numbers = _numbers(value)
+    for position in range(1, len(numbers)):
+        parent = numbers[(position - 1) // 2]
+        if choose(parent, numbers[position]) != parent:
             return False
-        waiting = inner
     return True
 
 
-def is_connected(value: Value) -> bool:
-    edges = _edges(value)
-    if not edges:
-        return not isinstance(value, dict) or len(value) < 2 or not _is_graph(value)
-    reached, size = {edges[0][0]}, 0
-    while size < len(reached):
-        size = len(reached)
-        reached.update(*(edge for edge in edges if not reached.isdisjoint(edge)))
-    keys = map(write, value) if isinstance(value, dict) else ()
-    return reached.issuperset(keys) and all(edge[0] in reached for edge in edges)
+def _has_length_of_a_power_of_two(value: Value) -> bool:
+    return len(value).bit_count() <= 1
 
 
-def _is_graph(value: dict[Value, Value]) -> bool:
-    return all(isinstance(neighbours, COLLECTIONS) for neighbours in value.values())
-
-
-def _edges(value: Value) -> list[tuple[str, str]]:
-    """Those of a dict of neighbours."""
-    if not isinstance(value, dict) or not _is_graph(value) or len(value) > _MOST_PAIRED:
+def _in_order(value: Value) -> list[Value]:
+    """The keys of a binary tree from left to right. A node holds one key and two subtrees."""
+    if not isinstance(value, COLLECTIONS):
         return []
-    edges = []
-    for start, neighbours in value.items():
-        for each in items_of(neighbours):
-            edges.append((write(start), write(each[0] if type(each) is tuple and each else each)))
-    return edges
+    fields = list(value.values() if isinstance(value, dict) else value)
+    subtrees = [field for field in fields if field is None or isinstance(field, COLLECTIONS)]
+    keys = [field for field in fields if field not in subtrees]
+    if len(subtrees) != 2:
+        return keys
+    return _in_order(subtrees[0]) + keys + _in_order(subtrees[1])
 
 
 def _pairs_adding_to(total: Value, value: Value) -> int | None:
@@ -119,12 +181,52 @@ def _pairs_adding_to(total: Value, value: Value) -> int | None:
     return sum(a + b == total for a, b in combinations(numbers, 2))
 
 
-def is_sum_of_a_pair(total: Value, value: Value) -> bool:
+def _is_sum_of_a_pair(total: Value, value: Value) -> bool:
     return _pairs_adding_to(total, value) != 0
 
 
-def is_sum_of_at_most_one_pair(total: Value, value: Value) -> bool:
+def _is_sum_of_at_most_one_pair(total: Value, value: Value) -> bool:
     return (_pairs_adding_to(total, value) or 0) <= 1
+
+
+def _is_not_below_all(number: Value, value: Value) -> bool:
+    return bool(number >= min(_numbers(value), default=number))
+
+
+def _is_not_above_all(number: Value, value: Value) -> bool:
+    return bool(number <= max(_numbers(value), default=number))
+
+
+def _is_absent(number: Value, value: Value) -> bool:
+    return number not in value
+
+
+def _has_the_items_of(one: Value, other: Value) -> bool:
+    return not Counter(map(write, other)) - Counter(map(write, one))
+
+
+def _share_no_item(one: Value, other: Value) -> bool:
+    return set(map(write, one)).isdisjoint(map(write, other))
+
+
+def _share_an_item(one: Value, other: Value) -> bool:
+    return not _share_no_item(one, other)
+
+
+def _is_no_longer(one: Value, other: Value) -> bool:
+    return len(one) <= len(other)
+
+
+def _are_not_both_empty(one: Value, other: Value) -> bool:
+    return bool(one or other)
+
+
+def are_as_long(one: Value, other: Value) -> bool:
+    return len(one) == len(other)
+
+
+def is_an_index_from_the_end(number: Value, value: Value) -> bool:
+    return bool(number >= -len(value))
 
 
 def divides_length(number: Value, value: Value) -> bool:
@@ -132,17 +234,15 @@ def divides_length(number: Value, value: Value) -> bool:
 
 
 def divides(number: Value, other: Value) -> bool:
-    return bool(number and other % number == 0)
+    return is_number(other) and bool(number and other % number == 0)
+
+
+def does_not_divide(number: Value, other: Value) -> bool:
+    return not divides(number, other)
 
 
 def are_coprime(number: Value, other: Value) -> bool:
     return math.gcd(number, other) == 1
-
-
-def takes_turns(first: str, second: str, cells: Value) -> bool:
-    """Whether a board has as many marks of the first player as of the second, or one more."""
-    marks = [cell.upper() for cell in cells if isinstance(cell, str)]
-    return marks.count(first) - marks.count(second) in (0, 1)
 
 
 def _holds_of_whole_numbers(test: Callable[[int], bool], values: Value) -> bool:
@@ -157,7 +257,7 @@ def is_date(order: tuple[int, ...], numbers: list[Value]) -> bool:
     """`order` has the positions of the day, the month and, if there is one, the year."""
     if max(order) >= len(numbers) or any(type(numbers[n]) is not int for n in order):
         return False
-    day, month, year = [*(numbers[position] for position in order), 2000][:3]
+    day, month, year = [*(numbers[position] for position in order), 2001][:3]
     return 1 <= month <= 12 and 1 <= day <= calendar.monthrange(2000 + year % 400, month)[1]
 
 
@@ -166,19 +266,54 @@ def date_orders() -> Iterator[tuple[int, ...]]:
     yield from permutations(range(3), 2)
 
 
-def is_triangle(numbers: list[Value]) -> bool:
+def _is_triangle(numbers: list[Value]) -> bool:
     return len(numbers) == 3 and all(map(is_number, numbers)) and 2 * max(numbers) < sum(numbers)
 
 
-# Of one collection or text.
-OF_EACH: list[Callable[[Value], bool]] = [
-    *(has_majority, has_one_mode, has_one_odd_item_out, has_one_repeat, has_two_values),
-    *(partial(has_one_extreme, max), partial(has_one_extreme, min)),
-    *(partial(test, first) for test in (lacks_one_number, is_permutation) for first in (0, 1)),
-    *(is_rotated, has_one_peak, is_acyclic, is_connected),
+def _halves_are_in_order(numbers: list[Value]) -> bool:
+    """Whether the first half comes first, as with two times or two dates."""
+    half, odd = divmod(len(numbers), 2)
+    return half > 1 and not odd and bool(_numbers(numbers)) and numbers[:half] <= numbers[half:]
+
+
+Promises = list[Callable[[Value], bool]]
+_ORDERS: Promises = [is_distinct, is_sorted, partial(is_sorted, is_descending=True)]
+
+OF_ANY_SEQUENCE: Promises = [*_ORDERS, _is_balanced]
+OF_A_COLUMN: Promises = [*_ORDERS, _are_of_one_length, _adds_up_to_one]
+OF_LONG_SEQUENCES: Promises = [
+    _has_majority,
+    _has_one_mode,
+    _has_one_repeat,
+    _has_one_odd_count,
+    _has_an_item_once,
+    _has_two_values,
+    _has_no_equal_neighbours,
+    _has_a_positive_item,
+    _has_one_outlier_in_parity,
+    _is_rotated,
+    _has_one_peak,
+    _has_its_peak_inside,
+    _has_length_of_a_power_of_two,
+    *(partial(_has_all_but_one_item, times) for times in (2, 3)),
+    *(partial(_has_no_item_more_than, times) for times in (1, 2, 3, 4)),
+    *(partial(_has_gaps, count) for count in (0, 1)),
+    *(partial(_has_one_extreme, choose) for choose in (min, max)),
+    *(partial(_is_heap, choose) for choose in (min, max)),
+    *(partial(_counts_up_from, first, out) for first in (0, 1) for out in (-1, 0, 1)),
 ]
-# Of all the numbers at one place.
-OF_NUMBERS: list[Callable[[Value], bool]] = [
+OF_NESTED_VALUES: Promises = [
+    lambda value: is_sorted(leaves(value)),
+    lambda value: is_distinct(leaves(value)),
+    lambda value: is_sorted(_in_order(value)),
+    lambda value: is_distinct(_in_order(value)),
+]
+OF_FIELDS: Promises = [
+    _is_triangle,
+    _halves_are_in_order,
+    *(partial(is_date, order) for order in date_orders()),
+]
+OF_NUMBERS: Promises = [
     partial(_holds_of_whole_numbers, test)
     for test in (
         _is_prime,
@@ -187,4 +322,18 @@ OF_NUMBERS: list[Callable[[Value], bool]] = [
         lambda number: number >= 0 and math.isqrt(number) ** 2 == number,
         lambda number: number.bit_count() == 1,
     )
+]
+OF_TWO_SEQUENCES = [
+    _is_no_longer,
+    _are_not_both_empty,
+    _has_the_items_of,
+    _share_no_item,
+    _share_an_item,
+]
+OF_A_NUMBER_AND_A_LIST = [
+    _is_sum_of_a_pair,
+    _is_sum_of_at_most_one_pair,
+    _is_not_below_all,
+    _is_not_above_all,
+    _is_absent,
 ]

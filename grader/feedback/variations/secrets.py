@@ -23,6 +23,7 @@ from grader.model.suite import Files
 MAX_DIGITS = 4  # that carry information, in any number of an example
 TEXT_RUN = 5  # characters in a row that an example may not share with a hidden text
 ITEM_RUN = 4  # the same, for the items of a collection
+_DATE = re.compile(r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 
 
 def constants_in(files: Files) -> list[Value]:
@@ -76,6 +77,8 @@ class Secrets:
         for number in re.findall(r"\d{4,18}", text):
             if digits_of(int(number)) >= MAX_DIGITS:
                 yield int(number)
+        yield from _DATE.findall(text)
+        text = _DATE.sub("\0", text)  # the same day in another year gives nothing away
         text = re.sub(r"\w+", lambda word: "\0" if word[0] in self.known else word[0], text).lower()
         for word in re.findall(r"\w+", text):
             if len(word) >= TEXT_RUN and len(set(word)) > 2:

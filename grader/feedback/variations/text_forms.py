@@ -6,10 +6,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
+from random import Random
 
 from grader.feedback.variations import promises
+from grader.feedback.variations.texts import WORDS, in_case_of
 
 _FIELD = re.compile(r"[A-Za-z]+|[0-9]+")
+_ROMAN = re.compile("M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _CALENDAR = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december"),
@@ -36,25 +41,57 @@ def are_names(words: Sequence[str]) -> bool:
 
 
 class TextForms:
+    """A text's outline is its punctuation, and its fields are the numbers and words between."""
+
     def __init__(self, texts: Sequence[str]) -> None:
         written = [text for text in texts if text]
         formal = [text for text in written if _is_formal(text)]
-        self._applies = bool(formal) and 4 * len(formal) >= 3 * len(written)
+        self._letters = set("".join(written))
+        self.are_numerals = len(self._letters) >= 3 and all(map(_ROMAN.fullmatch, written))
+        self.apply = self.are_numerals or (bool(formal) and 4 * len(formal) >= 3 * len(written))
         self._fields: defaultdict[str, list[list[str]]] = defaultdict(list)  # by outline
-        for text in written if self._applies else ():
+        for text in written if self.apply else ():
             self._fields[_outline(text)].append(_FIELD.findall(text))
 
     def allows(self, text: str) -> bool:
-        if not self._applies:
+        if self.are_numerals:
+            return bool(text and _ROMAN.fullmatch(text)) and set(text) <= self._letters
+        if not self.apply:
             return True
         recorded, fields = self._fields.get(_outline(text)), _FIELD.findall(text)
         if not recorded:
             return False
-        for order in promises.date_orders() if 2 <= len(fields) <= 6 else ():
-            are_dates = all(promises.is_date(order, _numbers(each)) for each in recorded)
-            if are_dates and not promises.is_date(order, _numbers(fields)):
+        for promise in promises.OF_FIELDS if 2 <= len(fields) <= 6 else ():
+            is_promised = all(promise(_numbers(each)) for each in recorded)
+            if is_promised and not promise(_numbers(fields)):
+                return False
+        for one, other in combinations(range(min(len(fields), 4)), 2):
+            is_range = len(recorded) >= 3 and all(_rises(each, one, other) for each in recorded)
+            if is_range and not _rises(fields, one, other):
                 return False
         return all(map(_is_like, fields, zip(*recorded, strict=True)))
+
+    def varied(self, text: str, rng: Random, share: float) -> str:
+        """A text of the same outline, with new values in about this share of its fields."""
+        if self.are_numerals:
+            return _roman_numeral(rng)
+        recorded = self._fields.get(_outline(text))
+        if not recorded:
+            return text
+        columns = zip(*recorded, strict=True)
+
+        def refilled(field: re.Match[str]) -> str:
+            column = next(columns)
+            return _field_like(column, rng) if rng.random() < share else field[0]
+
+        return _FIELD.sub(refilled, text)
+
+
+def _roman_numeral(rng: Random) -> str:
+    numeral = ""
+    for letters in ("IVX", "XLC", "CDM")[: rng.randint(1, 3)]:
+        numeral = rng.choice(_ROMAN_UNITS).translate(str.maketrans("IVX", letters)) + numeral
+    return rng.choice(("", "", "", "M")) + numeral
 
 
 def _is_formal(text: str) -> bool:
@@ -70,17 +107,46 @@ def _numbers(fields: Sequence[str]) -> list[int | None]:
     return [int(field[:20]) if field.isdigit() else None for field in fields]
 
 
+def _rises(fields: Sequence[str], one: int, other: int) -> bool:
+    """Whether two fields are numbers in order, as in the range "3-7"."""
+    first, second = _numbers([fields[one], fields[other]])
+    return first is not None and second is not None and first <= second
+
+
+def _is_padded(recorded: Sequence[str]) -> bool:
+    return any(len(each) > 1 and each.startswith("0") for each in recorded)
+
+
+def _range_of(recorded: Sequence[str]) -> range:
+    """It starts at 1 or lower, unless every recorded number has several digits of its own."""
+    numbers = [int(each[:20]) for each in recorded]
+    lowest = min(numbers) if min(numbers) > 9 else min(*numbers, 1)
+    return range(lowest, max(numbers) + 1)
+
+
+def _are_free_words(recorded: Sequence[str]) -> bool:
+    """Whether any word would do, as it would for a name but not for a unit or for "AM"."""
+    is_repeated = 2 * len(set(recorded)) <= len(recorded)
+    return not (is_repeated or max(map(len, recorded)) <= 2 or are_names(recorded))
+
+
 def _is_like(field: str, recorded: Sequence[str]) -> bool:
     if field in recorded:
         return True
     if not field.isdigit():
-        is_fixed = len(set(recorded)) == 1 and len(recorded) > 1
-        is_letter = all(len(word) == 1 for word in recorded)
-        return not (is_fixed or is_letter or are_names(recorded))
-    widths = set(map(len, recorded))
-    if len(field) not in widths:
+        return _are_free_words(recorded)
+    if len(field) not in map(len, recorded) or (_is_padded([field]) and not _is_padded(recorded)):
         return False
-    if field.startswith("0") and not any(each.startswith("0") for each in recorded):
-        return False
-    numbers = [int(each[:20]) for each in recorded]
-    return min(*numbers, 1 if min(widths) == 1 else numbers[0]) <= int(field[:20]) <= max(numbers)
+    return int(field[:20]) in _range_of(recorded)
+
+
+def _field_like(recorded: Sequence[str], rng: Random) -> str:
+    field = rng.choice(recorded)
+    if not field.isdigit():
+        is_new = _are_free_words(recorded) and rng.random() < 0.7
+        return in_case_of(field, rng.choice(WORDS)) if is_new else field
+    numbers = _range_of(recorded)
+    nearby = int(field[:20]) + rng.choice((-4, -1, 0, 0, 1, 4))
+    number = nearby if rng.random() < 0.5 else rng.randrange(numbers.start, numbers.stop)
+    number = min(max(number, numbers[0]), numbers[-1])
+    return str(number).zfill(len(field) if _is_padded(recorded) else 1)

@@ -5,7 +5,7 @@ import string
 from collections.abc import Collection, Sequence
 from random import Random
 
-_WORDS = (
+WORDS = (
     *("a", "i", "an", "be", "go", "cat", "dog", "sun", "egg", "eye", "sky", "owl", "tree"),
     *("book", "noon", "fish", "idea", "quiz", "lemon", "kayak", "otter", "yellow", "rhythm"),
 )
@@ -41,11 +41,16 @@ class Disguise:
             return self._new.setdefault(piece, "".join(digits))
         if not self._by_word:
             return piece.translate(self._letters)
-        unused = [word for word in _WORDS if word not in self._new.values()] or _WORDS
+        unused = [word for word in WORDS if word not in self._new.values()] or WORDS
         word = self._new.setdefault(piece.lower(), self._rng.choice(unused))
-        if piece.isupper() and len(piece) > 1:
-            return word.upper()
-        return word.capitalize() if piece[0].isupper() else word
+        return in_case_of(piece, word)
+
+
+def in_case_of(model: str, word: str) -> str:
+    """The word in capitals, or with a capital first, if the model is."""
+    if model.isupper() and len(model) > 1:
+        return word.upper()
+    return word.capitalize() if model[0].isupper() else word
 
 
 def shortened(text: str, rng: Random) -> str:
@@ -85,7 +90,7 @@ def changed(text: str, rng: Random, alphabet: Sequence[str], words: Sequence[str
             half = text[: rng.randint(1, 3)]
             return half + half[::-1][rng.randint(0, 1) :]
         case 6 if " " in alphabet:
-            return f"{text} {rng.choice([*text.split(), *_WORDS[:8]])}"
+            return f"{text} {rng.choice([*text.split(), *WORDS[:8]])}"
         case 7 if words:
             pieces[position] = rng.choice(words)
         case _:

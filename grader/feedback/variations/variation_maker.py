@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from grader.feedback.variations import texts
-from grader.feedback.variations.domain import ITEM, KEY, VALUE, Domain, Path
+from grader.feedback.variations.domain import Domain
 from grader.feedback.variations.places import Place
+from grader.feedback.variations.rearrangements import rearranged
 from grader.feedback.variations.secrets import MAX_DIGITS, Secrets, digits_of
+from grader.feedback.variations.structure import ITEM, KEY, VALUE, Path
 from grader.feedback.variations.values import (
     COLLECTIONS,
     Arguments,
@@ -15,6 +17,8 @@ from grader.feedback.variations.values import (
     items_of,
     leaves,
 )
+
+MAX_UNCUT = 100  # numbers and texts, in an input that is varied at its full size
 
 
 class Renaming:
@@ -26,6 +30,7 @@ class Renaming:
         self.disguise: texts.Disguise | None = None
         self.start = rng.choice((0, 0, 0, 1, 3))  # below the lowest of the new numbers
         self.is_thorough = rng.random() < 0.4  # whether values that are no secret change too
+        self.keeps_lengths = rng.random() < 0.3  # since few structures survive a cut
 
 
 class Varier:
@@ -39,16 +44,20 @@ class Varier:
     def shrunk(self, arguments: Arguments, renaming: Renaming) -> Arguments:
         """A few of its items, with other values in place of the secret ones."""
         renaming.kept = {}
-        cut = self._cut((), arguments, renaming.kept)
+        is_cut = not renaming.keeps_lengths or len(leaves(arguments)) > MAX_UNCUT
+        cut = self._cut((), arguments, renaming.kept) if is_cut else arguments
         if renaming.is_thorough:
             self._lower(cut, renaming)
         result: Arguments = self._rebuilt((), cut, lambda p, leaf: self._renamed(p, leaf, renaming))
-        return result
+        return self.domain.repaired(result)
 
     def changed(self, arguments: Arguments, nearby: Sequence[Value] = ()) -> Arguments:
         """The input with one small change. A value may be taken from itself, or from `nearby`."""
-        result: Arguments = self._change((), arguments, [*leaves(arguments), *nearby])
-        return result
+        if arguments and self._rng.random() < 0.3:
+            result = self._rebuilt((), rearranged(arguments, self._rng), lambda _, leaf: leaf)
+        else:
+            result = self._change((), arguments, [*leaves(arguments), *nearby])
+        return self.domain.repaired(result)
 
     def _cut(self, path: Path, value: Value, kept: dict[int, list[int]]) -> Value:
         place = self.domain.places.get(path)
@@ -90,13 +99,15 @@ class Varier:
                 return renaming.numbers[leaf]
         if not isinstance(leaf, str) or place.is_choice:
             return leaf
+        if place.forms.apply and (renaming.is_thorough or self._secrets.are_in(leaf)):
+            return place.forms.varied(leaf, self._rng, share=1)
         # A secret is disguised before it is cut, or a piece of it would get through.
         if renaming.is_thorough or self._secrets.are_in(leaf):
             if renaming.disguise is None:
                 known = self._secrets.known
                 renaming.disguise = texts.Disguise(self._rng, known, self._alphabet)
             leaf = renaming.disguise.of(leaf)
-        return self._cut_text(path, leaf, renaming.kept)
+        return leaf if renaming.keeps_lengths else self._cut_text(path, leaf, renaming.kept)
 
     def _cut_text(self, path: Path, text: str, kept: dict[int, list[int]]) -> str:
         lengths = self.domain.places[path].lengths(self.wide)
@@ -178,6 +189,8 @@ class Varier:
             return rng.choice(others)
         if place.is_choice:
             return rng.choice(place.texts + self._known_texts if self.wide else place.texts)
+        if place.forms.apply and rng.random() < 0.7:
+            return place.forms.varied(leaf, rng, share=0.4)
         return texts.changed(leaf, rng, place.alphabet, self._known_texts)
 
     def _number(self, place: Place, old: Value, nearby: Sequence[Value]) -> Value:

@@ -1,0 +1,119 @@
+"""Lists the rules that a task's inputs might keep: each promise, at each place where it could hold.
+
+`domain.py` keeps those that hold in every recorded input.
+"""
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import permutations
+
+from grader.feedback.variations import graphs, grids, promises
+from grader.feedback.variations.structure import ITEM, KEY, Found, Path, Structure, is_repeated
+from grader.feedback.variations.values import COLLECTIONS, Value
+
+Rule = Callable[[Found], bool]
+Promise = Callable[[Value], bool]
+Relation = Callable[[Value, Value], bool]
+
+MAX_PLACES = 14  # between which relations are looked for
+MIN_NUMBERS = 3  # different ones, before they are all taken to be prime, or odd
+
+
+def possible_rules(structure: Structure) -> Iterator[Rule]:
+    for path in structure.places:
+        if path in structure.records:
+            for promise in promises.OF_FIELDS:
+                yield partial(_holds_of_fields, promise, path)
+        if path:
+            for promise in _promises_of_all(structure, path):
+                yield partial(_holds_of_all, promise, path)
+            for promise in _promises_of_each(structure, path):
+                yield partial(_holds_of_each, promise, path)
+    for one, other in permutations(structure.outermost(MAX_PLACES), 2):
+        first, second = structure.places[one], structure.places[other]
+        if (first.numbers and second.numbers) or (first.texts and second.texts):
+            yield partial(_is_among, one, other)
+        for relation in _relations(structure, one, other):
+            yield partial(_holds_between, relation, one, other)
+
+
+def _promises_of_all(structure: Structure, path: Path) -> Iterator[Promise]:
+    """Of all the values at a place together, such as every second field of a list of pairs."""
+    if len(structure.places[path].numbers) >= MIN_NUMBERS:
+        yield from promises.OF_NUMBERS
+    if is_repeated(path):
+        yield from promises.OF_A_COLUMN
+
+
+def _promises_of_each(structure: Structure, path: Path) -> Iterator[Promise]:
+    place = structure.places[path]
+    sized = [value for value in place.values if isinstance(value, (str, *COLLECTIONS))]
+    if not sized:
+        return
+    yield from promises.OF_ANY_SEQUENCE
+    # Values of one or two items keep most promises anyway, so they are no evidence.
+    if sum(len(value) >= 3 for value in sized) >= 2:
+        if path not in structure.records:
+            yield from promises.OF_LONG_SEQUENCES
+        if len(path) == 1 and any("X" in str(value).upper() for value in sized):
+            yield grids.is_tic_tac_toe_position
+    if len(path) == 1 and any(structure.has_length(p) for p in _inner_places(structure, path)):
+        yield from grids.PROMISES
+    if any(len(inner) > len(path) + 1 for inner in _inner_places(structure, path)):
+        yield from promises.OF_NESTED_VALUES
+    for read in graphs.READERS if structure.holds_items(path) and len(path) == 1 else ():
+        for promise in graphs.PROMISES:
+            yield partial(graphs.keeps, read, promise)
+
+
+def _inner_places(structure: Structure, path: Path) -> list[Path]:
+    return [inner for inner in structure.places if inner[: len(path)] == path and inner != path]
+
+
+def _relations(structure: Structure, one: Path, other: Path) -> Iterator[Relation]:
+    first, second = structure.places[one], structure.places[other]
+    if one[:-1] == other[:-1] and KEY not in (one[-1], other[-1]):
+        yield operator.ne
+        if (first.numbers and second.numbers) or (first.forms.apply and second.forms.apply):
+            yield from (operator.le, operator.lt)
+        if min(len(first.numbers), len(second.numbers)) >= MIN_NUMBERS:
+            yield from (promises.divides, promises.does_not_divide, promises.are_coprime)
+        if first.texts and second.texts:
+            yield operator.contains
+        if structure.has_length(one) and structure.has_length(other):
+            yield from promises.OF_TWO_SEQUENCES
+    if int in first.types and structure.has_length(other):
+        yield from (promises.is_an_index_from_the_end, promises.divides_length)
+    if first.numbers and len(one) == 1 and structure.holds_items(other):
+        yield from promises.OF_A_NUMBER_AND_A_LIST
+    if one == (*other, ITEM) and structure.has_length(one):
+        yield promises.are_as_long  # a square
+
+
+def _holds_of_all(promise: Promise, path: Path, found: Found) -> bool:
+    return promise(found.get(path, []))
+
+
+def _holds_of_each(promise: Promise, path: Path, found: Found) -> bool:
+    return all(promise(v) for v in found.get(path, []) if isinstance(v, (str, *COLLECTIONS)))
+
+
+def _holds_of_fields(promise: Promise, path: Path, found: Found) -> bool:
+    return all(promise(list(v)) for v in found.get(path, []) if isinstance(v, (list, tuple)))
+
+
+def _is_among(one: Path, other: Path, found: Found) -> bool:
+    return all(value in found.get(other, []) for value in found.get(one, []))
+
+
+def _holds_between(relation: Relation, one: Path, other: Path, found: Found) -> bool:
+    firsts, seconds = found.get(one, []), found.get(other, [])
+    if len(seconds) == 1:
+        seconds = seconds * len(firsts)
+    elif len(firsts) == 1:
+        firsts = firsts * len(seconds)
+    try:
+        return all(map(relation, firsts, seconds))
+    except TypeError:  # such as None where there may be a number
+        return True
