@@ -34,6 +34,18 @@ class Pools:
         self._lock = threading.Lock()
 
     def of(self, parts: Sequence[Part]) -> list[Series]:
+        """The examples that students may be shown."""
+        return [replace(each, untested=()) for each in self._all(parts) if each.examples.public]
+
+    def for_audit(self, part: Part) -> list[Series]:
+        """Those, and then the examples that only staff can say are fair."""
+        pool = []
+        for series in self._all([part]):
+            cases = series.examples.public + series.untested
+            pool.append(Series(part.id, replace(series.examples, public=cases), series.tested_by))
+        return pool
+
+    def _all(self, parts: Sequence[Part]) -> list[Series]:
         pool = []
         for part in parts:
             with self._lock:

@@ -23,6 +23,8 @@ class Series:
     part: str  # the id of the marked part
     examples: Part  # unmarked; its public cases are the examples
     tested_by: tuple[str, ...] = ()  # the marked cases that use the subject; if none, they all do
+    # For audits alone. They take the reference where no test does, so the task may rule them out.
+    untested: tuple[Case, ...] = ()
 
 
 class TraceRow(NamedTuple):
@@ -65,7 +67,7 @@ def pool_suite(suite: Suite, parts: Sequence[Part]) -> Suite:
 
 
 def pool_to_json(pool: Sequence[Series]) -> str:
-    parts = Suite("", "", "", tuple(series.examples for series in pool))
+    parts = Suite("", "", "", tuple(replace(s.examples, hidden=s.untested) for s in pool))
     return json.dumps([parts.to_json(), [[series.part, series.tested_by] for series in pool]])
 
 
@@ -73,5 +75,5 @@ def pool_from_json(text: str) -> list[Series]:
     parts, owners = json.loads(text)
     pool = []
     for examples, (part, tested_by) in zip(Suite.from_json(parts).parts, owners, strict=True):
-        pool.append(Series(part, examples, tuple(tested_by)))
+        pool.append(Series(part, replace(examples, hidden=()), tuple(tested_by), examples.hidden))
     return pool

@@ -5,6 +5,8 @@ It can only where a case is a plain call: a driver's input, or a judge's table, 
 
 import ast
 import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from grader.authoring import Case
@@ -36,12 +38,22 @@ def pool_of(context: Context[Any], suite: Suite, part: Part) -> list[Series]:
     homes = to_import({part.id: module_name(suite.file)}, suite)
     recording = Recording(scripts, {part.id: {"spoil": True}}, homes)
     public = [case.name for case in part.public]
-    examples = []
-    for series in derive(context, suite, part, recording, {n: n for n in scripts}, public):
-        for snippet in series.examples.public:
-            lines = ast.parse(snippet.code).body
-            line, *more = (each for each in lines if not isinstance(each, ast.ImportFrom))
-            if not more and isinstance(line, ast.Expr) and isinstance(line.value, ast.Call):
-                arguments = json.loads(json.dumps([ast.literal_eval(a) for a in line.value.args]))
-                examples.append(Case(snippet.name, arguments, code=snippet.code))
-    return answered(context, suite, part, examples)
+    pool = []
+    for derived in derive(context, suite, part, recording, {n: n for n in scripts}, public):
+        calls = list(_as_calls(derived.examples.public + derived.untested))
+        untested_names = {case.name for case in derived.untested}
+        for series in answered(context, suite, part, calls):
+            shown = tuple(c for c in series.examples.public if c.name not in untested_names)
+            untested = tuple(c for c in series.examples.public if c.name in untested_names)
+            pool.append(Series(part.id, replace(series.examples, public=shown), (), untested))
+    return pool
+
+
+def _as_calls(snippets: Iterable[Case]) -> Iterator[Case]:
+    """A case of the part's own kind for each snippet that is a single call."""
+    for snippet in snippets:
+        lines = ast.parse(snippet.code).body
+        line, *more = (each for each in lines if not isinstance(each, ast.ImportFrom))
+        if not more and isinstance(line, ast.Expr) and isinstance(line.value, ast.Call):
+            arguments = json.loads(json.dumps([ast.literal_eval(a) for a in line.value.args]))
+            yield Case(snippet.name, arguments, code=snippet.code)

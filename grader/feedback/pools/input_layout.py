@@ -86,7 +86,7 @@ class Layout:
         elif found:
             count, group = found
             self._read_block(rests, [group * fields[count] for fields in self.values], count, group)
-        elif len(set(lengths)) == 1 or (all(rests) and _is_heading(rests)):
+        elif len(set(lengths)) == 1 or (all(rests) and self._is_single_line(rests)):
             self._read_line(rests)
         else:
             ends = {rest[-1] if rest else None for rest in rests}
@@ -107,13 +107,20 @@ class Layout:
 
     def _starts_a_line_later(self, rests: list[Lines], count: int, group: int) -> bool:
         """Whether the counted lines come after the next one, as queries come after a list."""
-        here, later = set(), set()
+        here: set[tuple[bool, ...]] = set()
+        later: set[tuple[bool, ...]] = set()
         for rest, fields in zip(rests, self.values, strict=True):
             if group > 1 or len(rest) <= fields[count]:
                 return False
             here.update(map(_shape, rest[: fields[count]]))
             later.update(map(_shape, rest[1 : fields[count] + 1]))
         return len(later) < len(here)
+
+    def _is_single_line(self, rests: list[Lines]) -> bool:
+        """Whether the next line is a heading, or a list whose length an earlier field gives."""
+        _, width = self._form([rest[:1] for rest in rests])
+        _, width_of_all = self._form(rests)
+        return _is_heading(rests) or (width is not None and width_of_all is None)
 
     def _free_counts(self) -> list[int]:
         used = {section.count for section in self.sections}
@@ -182,11 +189,14 @@ class Layout:
 
 
 def _is_heading(rests: list[Lines]) -> bool:
-    """Whether the first line holds a count of lines, or is unlike those that follow."""
+    """Whether the first line holds a count of lines or items, or is unlike those that follow."""
     rows = [list(map(_token, rest[0].split())) for rest in rests]
     if len(set(map(len, rows))) > 1:
         return False
     whole = [column for column in zip(*rows, strict=True) if {*map(type, column)} == {int}]
+    widths = tuple(len(rest[1].split()) if rest[1:] else 0 for rest in rests)
+    if widths in whole and len(set(widths)) > 1:
+        return True
     sums = [tuple(map(sum, zip(*whole[n : n + 2], strict=True))) for n in range(len(whole) - 1)]
     for column in [*whole, *sums]:
         for group in range(1, MAX_GROUP + 1):

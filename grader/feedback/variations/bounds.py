@@ -65,7 +65,7 @@ class Bounds:
         most = max(above[1] - below[0] for above, below in pairs)
         firsts, seconds = map(set, zip(*pairs, strict=True))
         both_vary = len(pairs) >= MIN_INPUTS and len(firsts) > 1 and len(seconds) > 1
-        if Kind.LEAD in (one.kind, other.kind):
+        if {one.kind, other.kind} & {Kind.LEAD, Kind.MARK}:
             return
         if both_vary and least == most and abs(least) <= MAX_OFFSET:
             self._bounds.append(Bound(one, other, least))
@@ -85,8 +85,11 @@ def _may_limit(greater: Measure, lesser: Measure) -> bool:
     """Whether a task might say that the one is at least the other."""
     if greater.path == lesser.path or Kind.COUNT in (greater.kind, lesser.kind):
         return False
-    if lesser.kind is Kind.TOTAL:  # as a start plus a length is within a list
-        return greater.kind is Kind.SIZE and lesser.path == ()
+    if lesser.kind is Kind.TOTAL:  # a start plus a length is within a list, or a sum in a budget
+        if lesser.path == ():
+            return greater.kind is Kind.SIZE
+        is_of_another_list = greater.path[:1] not in ((), lesser.path[:1])
+        return is_of_another_list and (greater.kind is Kind.TOTAL or greater.is_argument)
     if greater.kind is Kind.TOTAL:  # as an amount is within the sum of a list
         return lesser.is_argument and greater.path != ()
     if lesser.kind is Kind.SIZE:

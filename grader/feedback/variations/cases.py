@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -15,7 +17,8 @@ from grader.model.pool import Series
 from grader.model.suite import Part, Suite
 from grader.parts.builder import Context
 
-CANDIDATES_FOR_EACH = 4  # that is wanted
+CANDIDATES_FOR_EACH, ATTEMPTS_FOR_EACH = 6, 30  # for each input that is wanted
+MAX_COMPARED = 80  # characters
 
 
 def varied(
@@ -31,29 +34,51 @@ def varied(
     rng = Random(0)
     varier = Varier(Domain(inputs, secrets.known), secrets, rng)
     taken = set(map(_key, inputs))
+
+    def is_fit(candidate: Arguments) -> bool:
+        is_allowed = _key(candidate) not in taken and varier.domain.allows(candidate, varier.wide)
+        return is_allowed and not any(map(secrets.are_in, candidate))
+
     chosen: list[Arguments] = []
     for is_wide, wanted in ((False, count - count // 4), (True, count // 4)):
         varier.wide = is_wide
         found: list[Arguments] = []
-        for _ in range(6 * CANDIDATES_FOR_EACH * wanted):
+        for _ in range(ATTEMPTS_FOR_EACH * wanted):
             if found and rng.random() < 0.5:
                 candidate = repair(varier.changed(rng.choice(found)))
             else:
                 candidate = repair(varier.shrunk(rng.choice(inputs), Renaming(rng)))
-            for _ in range(2):
-                if _key(candidate) in taken or not varier.domain.allows(candidate, is_wide):
-                    candidate = repair(varier.changed(candidate))
-            is_fit = _key(candidate) not in taken and varier.domain.allows(candidate, is_wide)
-            if is_fit and not any(map(secrets.are_in, candidate)):
-                taken.add(_key(candidate))
-                found.append(candidate)
+            for _ in range(3):
+                if is_fit(candidate):
+                    taken.add(_key(candidate))
+                    found.append(candidate)
+                    break
+                candidate = repair(varier.changed(candidate))
             if len(found) == CANDIDATES_FOR_EACH * wanted:
                 break
-        found.sort(key=size)
-        smallest, others = found[: wanted // 3], found[wanted // 3 :]
-        others = rng.sample(others, min(len(others), wanted - len(smallest)))
-        chosen += smallest + sorted(others, key=size)
+        chosen += _picked(found, inputs, wanted, rng)
     return chosen
+
+
+def _picked(
+    found: list[Arguments], inputs: Sequence[Arguments], count: int, rng: Random
+) -> list[Arguments]:
+    """The smallest few, the one most like each of several inputs, and others by chance.
+
+    A program that fails on a case is likeliest to fail on an input that is much like it.
+    """
+    others = sorted(found, key=size)
+    picked, others = others[: count // 3], others[count // 3 :]
+    for recorded in sorted(inputs, key=size)[: min(count // 2, len(others))]:
+        nearest = max(others, key=partial(_likeness, recorded))
+        others.remove(nearest)
+        picked.append(nearest)
+    picked += rng.sample(others, min(len(others), count - len(picked)))
+    return sorted(picked, key=size)
+
+
+def _likeness(one: Arguments, other: Arguments) -> float:
+    return SequenceMatcher(None, write(one)[:MAX_COMPARED], write(other)[:MAX_COMPARED]).ratio()
 
 
 def _key(arguments: Arguments) -> str:

@@ -1,6 +1,6 @@
 """Reads a value as a graph, in each way that tasks write one, and says what holds of the graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.feedback.variations.values import COLLECTIONS, Value, is_number, items_of, write
@@ -11,11 +11,14 @@ MAX_ITEMS = 200  # in a value that is read as a graph
 class Graph(NamedTuple):
     vertices: set[str]
     edges: list[tuple[str, str]]
+    weights: list[str]  # of each edge
 
 
-def _graph(vertices: Value, edges: list[tuple[Value, Value]]) -> Graph:
-    written = [(write(start), write(end)) for start, end in edges]
-    return Graph(set(map(write, vertices)).union(*written), written)
+def _graph(vertices: Value, edges: Sequence[Sequence[Value]]) -> Graph:
+    """Each edge is a start and an end, and perhaps a weight."""
+    ends = [(write(edge[0]), write(edge[1])) for edge in edges]
+    weights = [write(edge[2:]) for edge in edges]
+    return Graph(set(map(write, vertices)).union(*ends), ends, weights)
 
 
 def _are_rows(value: Value) -> bool:
@@ -28,7 +31,7 @@ def from_pairs(value: Value) -> Graph | None:
         return None
     if any(type(row[0]) is not type(row[1]) for row in value):
         return None
-    return _graph((), [(row[0], row[1]) for row in value])
+    return _graph((), value)
 
 
 def _from_neighbours(value: Value) -> Graph | None:
@@ -41,7 +44,7 @@ def _from_neighbours(value: Value) -> Graph | None:
     for start, neighbours in value.items():
         for each in items_of(neighbours):
             is_weighted = isinstance(each, (list, tuple)) and each and type(each) is not type(start)
-            edges.append((start, each[0] if is_weighted else each))
+            edges.append((start, *each) if is_weighted else (start, each))
     return _graph(value, edges)
 
 
@@ -85,6 +88,11 @@ def _has_every_edge_both_ways(graph: Graph) -> bool:
     return set(graph.edges) == {(end, start) for start, end in graph.edges}
 
 
+def _weighs_the_same_both_ways(graph: Graph) -> bool:
+    weights = dict(zip(graph.edges, graph.weights, strict=True))
+    return all(weights.get((end, start), w) == w for (start, end), w in weights.items())
+
+
 def _has_one_edge_into_each(graph: Graph) -> bool:
     return len({end for _, end in graph.edges}) == len(graph.edges)
 
@@ -125,6 +133,7 @@ PROMISES: list[Callable[[Graph], bool]] = [
     _has_no_edge_twice,
     _has_no_edge_both_ways,
     _has_every_edge_both_ways,
+    _weighs_the_same_both_ways,
     _has_one_edge_into_each,
     _is_acyclic,
     _is_connected,
@@ -142,18 +151,20 @@ def keeps(read: Reader, promise: Callable[[Graph], bool], value: Value) -> bool:
 def mirrored(value: Value) -> Value:
     """A matrix, or a dict of neighbours, with each edge both ways. Anything else is left alone.
 
-    The earlier of two vertices decides whether they are joined.
+    The later of two vertices decides whether they are joined.
     """
     if _is_matrix(value) and all(isinstance(row, list) for row in value):
         numbers = range(len(value))
         return type(value)([value[min(a, b)][max(a, b)] for b in numbers] for a in numbers)
     if not isinstance(value, dict) or not all(isinstance(v, list) for v in value.values()):
         return value
+    if len(value) > MAX_ITEMS:
+        return value
     vertices = list(value)
     result = {}
     for position, vertex in enumerate(vertices):
-        earlier = vertices[:position]
-        joined = [other for other in earlier if vertex in value[other]]
-        kept = [other for other in value[vertex] if other in joined or other not in earlier]
-        result[vertex] = [other for other in joined if other not in kept] + kept
+        later = vertices[position + 1 :]
+        joined = [other for other in later if vertex in value[other]]
+        kept = [other for other in value[vertex] if other in joined or other not in later]
+        result[vertex] = kept + [other for other in joined if other not in kept]
     return result

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from grader.feedback.variations.promises import is_distinct, is_sorted
-from grader.feedback.variations.values import Value, leaves
+from grader.feedback.variations.values import Name, Value, leaves
 
 _BLANKS = (0, None, "", " ", ".", "0")
 
@@ -41,6 +41,15 @@ def _repeats_only_blanks(cells: list[Value]) -> bool:
     return is_distinct([cell for cell in cells if cell not in _BLANKS])
 
 
+def _has_blanks_first(cells: list[Value]) -> bool:
+    """As in a column into which counters are dropped."""
+    return is_sorted([cell not in _BLANKS for cell in cells])
+
+
+def _has_blanks_last(cells: list[Value]) -> bool:
+    return _has_blanks_first(cells[::-1])
+
+
 def _holds_of_each(
     lines_of: Callable[[Value], list[list[Value]]], promise: Callable[[Value], bool], value: Value
 ) -> bool:
@@ -59,11 +68,25 @@ def _has_a_wall_around_it(value: Value) -> bool:
     return all(cell == border[0] for cell in border)
 
 
-def is_tic_tac_toe_position(value: Value) -> bool:
-    """Whether a game can reach the board: X starts, and nobody moves after a win."""
+def _marks(value: Value) -> list[Value]:
+    """The cells of a board in one list, whether they are characters, texts or constants."""
     cells: list[Value] = []
     for leaf in leaves(value):
-        cells += list(leaf.upper()) if isinstance(leaf, str) and leaf else [None]
+        if isinstance(leaf, Name):
+            cells.append(leaf.source.rpartition(".")[2])
+        else:
+            cells += list(leaf.upper()) if isinstance(leaf, str) and leaf else [None]
+    return cells
+
+
+def has_noughts_or_crosses(value: Value) -> bool:
+    cells = _marks(value)
+    return len(cells) == 9 and ("X" in cells or "O" in cells)
+
+
+def is_tic_tac_toe_position(value: Value) -> bool:
+    """Whether a game can reach the board: X starts, and nobody moves after a win."""
+    cells = _marks(value)
     if len(cells) != 9:
         return True
     lines = [cells[0:3], cells[3:6], cells[6:9], cells[0::3], cells[1::3], cells[2::3]]
@@ -74,7 +97,7 @@ def is_tic_tac_toe_position(value: Value) -> bool:
     return lead == 0 if ["O"] * 3 in lines else lead in (0, 1)
 
 
-def has_at_most_one_winner(value: Value) -> bool:
+def _has_at_most_one_winner(value: Value) -> bool:
     """Whether the full rows, columns and diagonals of a square all have one player's mark."""
     rows = _rows(value)
     if not rows or len(rows) != len(rows[0]):
@@ -90,8 +113,10 @@ def has_at_most_one_winner(value: Value) -> bool:
 PROMISES: list[Callable[[Value], bool]] = [
     _is_symmetric,
     _has_a_wall_around_it,
-    has_at_most_one_winner,
+    _has_at_most_one_winner,
     partial(_holds_of_each, _columns, is_sorted),
+    partial(_holds_of_each, _columns, _has_blanks_first),
+    partial(_holds_of_each, _columns, _has_blanks_last),
     partial(_holds_of_each, _rows, _repeats_only_blanks),
     partial(_holds_of_each, _columns, _repeats_only_blanks),
     partial(_holds_of_each, _boxes, _repeats_only_blanks),

@@ -4,12 +4,14 @@
 """
 
 import math
+import operator
 import re
-from collections.abc import Callable, Collection, Iterator
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
-from itertools import accumulate, combinations, permutations
+from functools import partial, reduce
+from itertools import accumulate, combinations, pairwise, permutations
 
 from grader.feedback.variations import graphs
 from grader.feedback.variations.structure import Found, Path, Structure, is_repeated
@@ -18,6 +20,7 @@ from grader.feedback.variations.values import COLLECTIONS, Name, Value, is_numbe
 MAX_PLACES = 12  # that are measured
 MAX_SYMBOLS = 8  # at one place, for each of them to be counted
 MAX_SORTS = 5  # of token at one place, for their order to be followed
+MIN_FOR_ENDS = 4  # lists, before it is taken for a rule that they all start or end alike
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]+|\S")
 _OPERATORS = ("+", "-", "*", "/", "//", "%", "^")
 
@@ -28,6 +31,7 @@ class Kind(Enum):
     TOTAL = auto()  # a sum or a product
     COUNT = auto()  # how often one symbol occurs
     LEAD = auto()  # how far one sort of token is ahead of another, as "push" is of "pop"
+    MARK = auto()  # a code for one item, such as the last one, or the one that an index names
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,7 @@ def measures_of(structure: Structure) -> Iterator[Measure]:
             leads = partial(_leads, ahead, behind, structure.known)
             yield Measure(Kind.LEAD, path, partial(_at_every_point, leads))
             yield Measure(Kind.LEAD, path, partial(_at_the_end, leads))
+    yield from _indexed_items(structure)
     for path in [(), *paths]:
         if path in structure.records:
             yield from _totals_of_fields(structure, path)
@@ -78,8 +83,22 @@ def _measures_at(structure: Structure, path: Path) -> Iterator[Measure]:
         yield Measure(Kind.TOTAL, path, _row_sums)
     if structure.holds_items(path) and all(map(graphs.from_pairs, place.values)):
         yield Measure(Kind.SIZE, path, _vertex_counts)
+    if structure.holds_items(path) and len(place.values) >= MIN_FOR_ENDS:
+        yield Measure(Kind.MARK, path, partial(_items_at, 0))
+        yield Measure(Kind.MARK, path, partial(_items_at, -1))
     if any(text.isdigit() for text in place.texts):
         yield Measure(Kind.VALUE, path, _digits)
+
+
+def _indexed_items(structure: Structure) -> Iterator[Measure]:
+    """The item of one argument that others name, as in `text[i]` or `grid[row][column]`."""
+    arguments = [path for path in structure.outermost(MAX_PLACES) if len(path) == 1]
+    numbers = [(path,) for path in arguments if structure.places[path].types == {int}]
+    points = [((*path, 0), (*path, 1)) for path in arguments if path in structure.records]
+    neighbours = [first + second for first, second in pairwise(numbers)]
+    for path in filter(structure.has_length, arguments):
+        for indices in [*numbers, *neighbours, *points]:
+            yield Measure(Kind.MARK, (), partial(_indexed_item, path, indices))
 
 
 def _totals_of_fields(structure: Structure, path: Path) -> Iterator[Measure]:
@@ -99,6 +118,9 @@ def _totals_of_fields(structure: Structure, path: Path) -> Iterator[Measure]:
 def _symbols_at(structure: Structure, path: Path) -> list[Value]:
     """What is worth counting: the marks on a board, punctuation, or a number that means "none"."""
     place = structure.places[path]
+    constants = [value for value in place.values if isinstance(value, Name)]
+    if constants and is_repeated(path):
+        return constants if len(constants) <= MAX_SYMBOLS else []
     if place.numbers and is_repeated(path):
         return [number for number in (0, -1) if number in place.numbers]
     symbols = place.texts if place.is_choice else place.alphabet
@@ -144,6 +166,29 @@ def _vertex_counts(values: list[Value]) -> list[float]:
 def _digits(values: list[Value]) -> list[float]:
     texts = "".join(value for value in values if isinstance(value, str))
     return [int(digit, 36) for digit in set(texts) if digit.isascii() and digit.isalnum()]
+
+
+def _followed(value: Value, steps: Iterable[Value]) -> Value:
+    """`value[a][b]` for the steps a and b, or None if there is no such item."""
+    try:
+        return reduce(operator.getitem, steps, value)
+    except (LookupError, TypeError):
+        return None
+
+
+def _mark(item: Value) -> list[float]:
+    return [zlib.crc32(write(item).encode())]
+
+
+def _items_at(end: int, values: list[Value]) -> list[float]:
+    sequences = [value for value in values if isinstance(value, (list, tuple)) and value]
+    return [mark for sequence in sequences for mark in _mark(sequence[end])]
+
+
+def _indexed_item(path: Path, indices: Iterable[Path], inputs: list[Value]) -> list[float]:
+    (arguments,) = inputs
+    positions = [_followed(arguments, index) for index in indices]
+    return _mark(_followed(arguments, [*path, *positions]))
 
 
 def _combined(

@@ -5,6 +5,7 @@
 
 import calendar
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -60,6 +61,17 @@ def _is_balanced(value: Value) -> bool:
 
 def _are_of_one_length(values: Value) -> bool:
     return len({len(value) for value in values if isinstance(value, (str, *COLLECTIONS))}) <= 1
+
+
+def _grow_by_one(rows: Value) -> bool:
+    """As the rows of a triangle do."""
+    lengths = [len(row) for row in rows if isinstance(row, COLLECTIONS)]
+    return all(b == a + 1 for a, b in pairwise(lengths))
+
+
+def _are_coprime_in_pairs(value: Value) -> bool:
+    whole = [number for number in _numbers(value)[:_MOST_PAIRED] if isinstance(number, int)]
+    return all(math.gcd(a, b) == 1 for a, b in combinations(whole, 2))
 
 
 def _adds_up_to_one(values: Value) -> bool:
@@ -129,7 +141,7 @@ def _has_gaps(count: int, value: Value) -> bool:
 
 
 def _counts_up_from(first: int, left_out: int, value: Value) -> bool:
-    """Whether the items are among the numbers that a permutation with `left_out` more would have."""
+    """Whether the items are among those of a permutation that is `left_out` items longer."""
     numbers = _numbers(value)
     return set(numbers) <= set(range(first, first + len(numbers) + left_out))
 
@@ -144,9 +156,14 @@ def _has_one_peak(value: Value) -> bool:
     return rises == sorted(rises, reverse=True)
 
 
-def _has_its_peak_inside(value: Value) -> bool:
+def _is_a_mountain(value: Value) -> bool:
     numbers = _numbers(value)
-    return not numbers or max(numbers) not in (numbers[0], numbers[-1])
+    return not numbers or (_has_one_peak(value) and max(numbers) not in (numbers[0], numbers[-1]))
+
+
+def _has_no_zero_at(end: int, value: Value) -> bool:
+    """As with the digits of a number, or a polynomial's coefficients. A lone zero is allowed."""
+    return len(value) < 2 or items_of(value)[end] not in (0, "0")
 
 
 def _is_heap(choose: Callable[[float, float], float], value: Value) -> bool:
@@ -159,7 +176,7 @@ def _is_heap(choose: Callable[[float, float], float], value: Value) -> bool:
 
 
 def _has_length_of_a_power_of_two(value: Value) -> bool:
-    return len(value).bit_count() <= 1
+    return isinstance(value, str) or len(value).bit_count() <= 1
 
 
 def _in_order(value: Value) -> list[Value]:
@@ -217,6 +234,11 @@ def _is_no_longer(one: Value, other: Value) -> bool:
     return len(one) <= len(other)
 
 
+def _holds_item_by_item(relation: Callable[[Value, Value], bool], one: Value, other: Value) -> bool:
+    """As between a list of starts and a list of ends."""
+    return len(one) == len(other) and all(map(relation, _numbers(one), _numbers(other)))
+
+
 def _are_not_both_empty(one: Value, other: Value) -> bool:
     return bool(one or other)
 
@@ -249,6 +271,14 @@ def _holds_of_whole_numbers(test: Callable[[int], bool], values: Value) -> bool:
     return all(test(value) for value in values if type(value) is int)
 
 
+def are_odd(values: Value) -> bool:
+    return _holds_of_whole_numbers(lambda number: number % 2 == 1, values)
+
+
+def are_even(values: Value) -> bool:
+    return _holds_of_whole_numbers(lambda number: number % 2 == 0, values)
+
+
 def _is_prime(number: int) -> bool:
     return number > 1 and all(number % n for n in range(2, min(math.isqrt(number), 1000) + 1))
 
@@ -270,6 +300,18 @@ def _is_triangle(numbers: list[Value]) -> bool:
     return len(numbers) == 3 and all(map(is_number, numbers)) and 2 * max(numbers) < sum(numbers)
 
 
+def orders_within(length: int) -> Iterator[Callable[[Value], bool]]:
+    """That one item of a short list is below another, as in `[left, top, right, bottom]`."""
+    for one, other in permutations(range(length if length <= 4 else 0), 2):
+        yield partial(_are_in_order, operator.le, one, other)
+        yield partial(_are_in_order, operator.lt, one, other)
+
+
+def _are_in_order(order: Callable[..., bool], one: int, other: int, value: Value) -> bool:
+    numbers = _numbers(value)
+    return len(numbers) <= max(one, other) or order(numbers[one], numbers[other])
+
+
 def _halves_are_in_order(numbers: list[Value]) -> bool:
     """Whether the first half comes first, as with two times or two dates."""
     half, odd = divmod(len(numbers), 2)
@@ -277,10 +319,12 @@ def _halves_are_in_order(numbers: list[Value]) -> bool:
 
 
 Promises = list[Callable[[Value], bool]]
+Relations = list[Callable[[Value, Value], bool]]
 _ORDERS: Promises = [is_distinct, is_sorted, partial(is_sorted, is_descending=True)]
 
 OF_ANY_SEQUENCE: Promises = [*_ORDERS, _is_balanced]
-OF_A_COLUMN: Promises = [*_ORDERS, _are_of_one_length, _adds_up_to_one]
+OF_A_COLUMN: Promises = [*_ORDERS, _are_of_one_length, _grow_by_one, _adds_up_to_one]
+OF_SCORES: Promises = [partial(_has_one_extreme, choose) for choose in (min, max)]
 OF_LONG_SEQUENCES: Promises = [
     _has_majority,
     _has_one_mode,
@@ -291,14 +335,16 @@ OF_LONG_SEQUENCES: Promises = [
     _has_no_equal_neighbours,
     _has_a_positive_item,
     _has_one_outlier_in_parity,
+    _are_coprime_in_pairs,
     _is_rotated,
     _has_one_peak,
-    _has_its_peak_inside,
+    _is_a_mountain,
     _has_length_of_a_power_of_two,
     *(partial(_has_all_but_one_item, times) for times in (2, 3)),
-    *(partial(_has_no_item_more_than, times) for times in (1, 2, 3, 4)),
+    *(partial(_has_no_item_more_than, times) for times in (1, 2)),
+    *(partial(_has_no_zero_at, end) for end in (0, -1)),
     *(partial(_has_gaps, count) for count in (0, 1)),
-    *(partial(_has_one_extreme, choose) for choose in (min, max)),
+    *OF_SCORES,
     *(partial(_is_heap, choose) for choose in (min, max)),
     *(partial(_counts_up_from, first, out) for first in (0, 1) for out in (-1, 0, 1)),
 ]
@@ -317,20 +363,20 @@ OF_NUMBERS: Promises = [
     partial(_holds_of_whole_numbers, test)
     for test in (
         _is_prime,
-        lambda number: number % 2 == 1,
-        lambda number: number % 2 == 0,
         lambda number: number >= 0 and math.isqrt(number) ** 2 == number,
         lambda number: number.bit_count() == 1,
     )
 ]
-OF_TWO_SEQUENCES = [
+OF_TWO_SEQUENCES: Relations = [
     _is_no_longer,
     _are_not_both_empty,
     _has_the_items_of,
     _share_no_item,
     _share_an_item,
+    partial(_holds_item_by_item, operator.le),
+    partial(_holds_item_by_item, operator.lt),
 ]
-OF_A_NUMBER_AND_A_LIST = [
+OF_A_NUMBER_AND_A_LIST: Relations = [
     _is_sum_of_a_pair,
     _is_sum_of_at_most_one_pair,
     _is_not_below_all,

@@ -13,15 +13,21 @@ from grader.feedback.variations.values import (
 
 
 def rearranged(arguments: Arguments, rng: Random) -> Arguments:
-    change = rng.choice((_exchanged, _relabelled, _shifted, _spliced))
-    return change(arguments, rng)
+    """The input after one such change, of those that alter it."""
+    changes = [_exchanged, _relabelled, _shifted, _spliced, _traded, _pruned]
+    rng.shuffle(changes)
+    for change in changes:
+        result = change(arguments, rng)
+        if result != arguments:
+            break
+    return result
 
 
 def _spliced(arguments: Arguments, rng: Random) -> Arguments:
     """A short run of a text or a list, such as a pair of brackets, is cut, copied or moved."""
     position = rng.randrange(len(arguments))
-    value = arguments[position]
-    if not isinstance(value, (str, list)) or len(value) < 2:
+    value: Value = arguments[position]
+    if type(value) not in (str, list) or len(value) < 2:
         return arguments
     start = rng.randrange(len(value) - 1)
     end = start + rng.choice((2, 2, 3, 4))
@@ -36,16 +42,15 @@ def _spliced(arguments: Arguments, rng: Random) -> Arguments:
 
 
 def _exchanged(arguments: Arguments, rng: Random) -> Arguments:
-    """Two numbers or two characters of one argument change places."""
+    """Two cells or two characters of one argument change places."""
     position = rng.randrange(len(arguments))
     cells: list[Value] = []
     for leaf in leaves(arguments[position]):
         cells += list(leaf) if isinstance(leaf, str) else [leaf]
-    movable = [n for n, cell in enumerate(cells) if type(cell) in (int, float, str)]
-    if len(movable) < 2:
+    if len(cells) < 2:
         return arguments
-    one, other = rng.sample(movable, 2)
-    if type(cells[one]) is type(cells[other]):
+    one, other = rng.sample(range(len(cells)), 2)
+    if isinstance(cells[one], str) == isinstance(cells[other], str):
         cells[one], cells[other] = cells[other], cells[one]
     remaining = iter(cells)
 
@@ -61,8 +66,33 @@ def _relabelled(arguments: Arguments, rng: Random) -> Arguments:
     labels = unique(leaf for leaf in leaves(arguments) if type(leaf) in (int, str))
     if len(labels) < 2:
         return arguments
-    one, other = rng.sample(labels, 2)
+    one = rng.choice(labels)
+    other = rng.choice([label for label in labels if type(label) is type(one)])
     return _with_replacements(arguments, {one: other, other: one}, rng)
+
+
+def _traded(arguments: Arguments, rng: Random) -> Arguments:
+    """One number gains what another loses, which keeps their sum."""
+    cells = leaves(arguments)
+    kind, step = rng.choice(((int, 1), (int, 5), (int, 10), (float, 0.1), (float, 0.25)))
+    positions = [n for n, cell in enumerate(cells) if type(cell) is kind]
+    if len(positions) < 2:
+        return arguments
+    gainer, loser = rng.sample(positions, 2)
+    cells[gainer], cells[loser] = round(cells[gainer] + step, 9), round(cells[loser] - step, 9)
+    remaining = iter(cells)
+    result: Arguments = map_leaves(arguments, lambda leaf: next(remaining))
+    return result
+
+
+def _pruned(arguments: Arguments, rng: Random) -> Arguments:
+    """A list loses each item that mentions its highest number, as a graph loses a vertex."""
+    position = rng.randrange(len(arguments))
+    numbers = [leaf for leaf in leaves(arguments[position]) if type(leaf) is int]
+    if not numbers or not isinstance(arguments[position], list):
+        return arguments
+    kept = [item for item in arguments[position] if max(numbers) not in leaves(item)]
+    return (*arguments[:position], kept, *arguments[position + 1 :])
 
 
 def _shifted(arguments: Arguments, rng: Random) -> Arguments:

@@ -17,13 +17,16 @@ Promise = Callable[[Value], bool]
 Relation = Callable[[Value, Value], bool]
 
 MAX_PLACES = 14  # between which relations are looked for
-MIN_NUMBERS = 3  # different ones, before they are all taken to be prime, or odd
+MIN_NUMBERS = 3  # different ones, before they are all taken to be primes, or squares
 
 
 def possible_rules(structure: Structure) -> Iterator[Rule]:
     for path in structure.places:
         if path in structure.records:
             for promise in promises.OF_FIELDS:
+                yield partial(_holds_of_fields, promise, path)
+        elif structure.places[path].has_one_length:
+            for promise in promises.orders_within(structure.places[path].longest):
                 yield partial(_holds_of_fields, promise, path)
         if path:
             for promise in _promises_of_all(structure, path):
@@ -40,24 +43,28 @@ def possible_rules(structure: Structure) -> Iterator[Rule]:
 
 def _promises_of_all(structure: Structure, path: Path) -> Iterator[Promise]:
     """Of all the values at a place together, such as every second field of a list of pairs."""
-    if len(structure.places[path].numbers) >= MIN_NUMBERS:
+    count = len(structure.places[path].numbers)
+    if count >= MIN_NUMBERS:
         yield from promises.OF_NUMBERS
+    if count > MIN_NUMBERS:
+        yield from (promises.are_odd, promises.are_even)
     if is_repeated(path):
         yield from promises.OF_A_COLUMN
+    if is_repeated(path) and path[:-1] in structure.records and count > MIN_NUMBERS:
+        yield from promises.OF_SCORES
 
 
 def _promises_of_each(structure: Structure, path: Path) -> Iterator[Promise]:
     place = structure.places[path]
     sized = [value for value in place.values if isinstance(value, (str, *COLLECTIONS))]
-    if not sized:
+    if not sized or place.is_choice:
         return
     yield from promises.OF_ANY_SEQUENCE
     # Values of one or two items keep most promises anyway, so they are no evidence.
-    if sum(len(value) >= 3 for value in sized) >= 2:
-        if path not in structure.records:
-            yield from promises.OF_LONG_SEQUENCES
-        if len(path) == 1 and any("X" in str(value).upper() for value in sized):
-            yield grids.is_tic_tac_toe_position
+    if sum(len(value) >= 3 for value in sized) >= 2 and path not in structure.records:
+        yield from promises.OF_LONG_SEQUENCES
+    if len(path) == 1 and any(map(grids.has_noughts_or_crosses, sized)):
+        yield grids.is_tic_tac_toe_position
     if len(path) == 1 and any(structure.has_length(p) for p in _inner_places(structure, path)):
         yield from grids.PROMISES
     if any(len(inner) > len(path) + 1 for inner in _inner_places(structure, path)):
@@ -81,7 +88,7 @@ def _relations(structure: Structure, one: Path, other: Path) -> Iterator[Relatio
             yield from (promises.divides, promises.does_not_divide, promises.are_coprime)
         if first.texts and second.texts:
             yield operator.contains
-        if structure.has_length(one) and structure.has_length(other):
+        if structure.has_length(one) and structure.has_length(other) and not first.is_choice:
             yield from promises.OF_TWO_SEQUENCES
     if int in first.types and structure.has_length(other):
         yield from (promises.is_an_index_from_the_end, promises.divides_length)

@@ -8,6 +8,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from grader.feedback.variations.text_forms import NAMES
 from grader.feedback.variations.values import (
     COLLECTIONS,
     Name,
@@ -79,7 +80,7 @@ class Secrets:
                 yield int(number)
         yield from _DATE.findall(text)
         text = _DATE.sub("\0", text)  # the same day in another year gives nothing away
-        text = re.sub(r"\w+", lambda word: "\0" if word[0] in self.known else word[0], text).lower()
+        text = re.sub(r"\w+", self._without_known_word, text).lower()
         for word in re.findall(r"\w+", text):
             if len(word) >= TEXT_RUN and len(set(word)) > 2:
                 yield word
@@ -87,6 +88,10 @@ class Secrets:
             run = text[start : start + TEXT_RUN]
             if len(set(run) - {" ", "\n", "\0"}) >= TEXT_RUN - 1:
                 yield run
+
+    def _without_known_word(self, word: re.Match[str]) -> str:
+        """Everyone knows the names of months, as they know the task's own words."""
+        return "\0" if word[0] in self.known or word[0].lower() in NAMES else word[0]
 
 
 def _is_word(value: Value) -> bool:

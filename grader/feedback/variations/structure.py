@@ -86,5 +86,5 @@ class Structure:
         if not 2 <= length <= MAX_FIELDS or any(len(value) != length for value in values):
             return False
         is_mixed = len({isinstance(item, str) for item in values[0]}) > 1
-        is_small_tuple = isinstance(values[0], tuple) and length <= 3
+        is_small_tuple = isinstance(values[0], tuple) and (length <= 3 or len(values) >= 3)
         return is_mixed or is_small_tuple or (length == 2 and len(path) > 1)

@@ -5,7 +5,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from random import Random
 
@@ -20,7 +20,7 @@ _CALENDAR = (
     *("october", "november", "december"),
     *("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
 )
-_NAMES = {
+NAMES = {
     *_CALENDAR,
     *(name[:3] for name in _CALENDAR),
     *("north", "south", "east", "west", "hearts", "diamonds", "clubs", "spades"),
@@ -33,7 +33,7 @@ def are_names(words: Sequence[str]) -> bool:
     distinct = set(words)
     if not distinct or not all(word.isalpha() for word in distinct):
         return False
-    if 2 * sum(word.lower() in _NAMES for word in distinct) > len(distinct):
+    if 2 * sum(word.lower() in NAMES for word in distinct) > len(distinct):
         return True
     lengths = set(map(len, distinct))
     is_code = all(word[0].isupper() for word in distinct)
@@ -48,14 +48,23 @@ class TextForms:
         formal = [text for text in written if _is_formal(text)]
         self._letters = set("".join(written))
         self.are_numerals = len(self._letters) >= 3 and all(map(_ROMAN.fullmatch, written))
-        self.apply = self.are_numerals or (bool(formal) and 4 * len(formal) >= 3 * len(written))
+        self.are_codes = _are_codes(written)
+        self._stems = sorted({text[:-1] for text in written}) if self.are_codes else []
+        self._endings = sorted({text[-1] for text in written}) if self.are_codes else []
+        are_formal = bool(formal) and 4 * len(formal) >= 3 * len(written)
+        self.apply = self.are_numerals or self.are_codes or are_formal
         self._fields: defaultdict[str, list[list[str]]] = defaultdict(list)  # by outline
         for text in written if self.apply else ():
             self._fields[_outline(text)].append(_FIELD.findall(text))
+        is_list = len(self._fields) > 1 and len({c for c in self._letters if not c.isdigit()}) == 1
+        # In a list of numbers of any length, each position may hold what any other does.
+        self._items = _FIELD.findall(" ".join(written)) if is_list else []
 
     def allows(self, text: str) -> bool:
         if self.are_numerals:
             return bool(text and _ROMAN.fullmatch(text)) and set(text) <= self._letters
+        if self.are_codes:
+            return text[:-1] in self._stems and text[-1:] in self._endings
         if not self.apply:
             return True
         recorded, fields = self._fields.get(_outline(text)), _FIELD.findall(text)
@@ -69,22 +78,35 @@ class TextForms:
             is_range = len(recorded) >= 3 and all(_rises(each, one, other) for each in recorded)
             if is_range and not _rises(fields, one, other):
                 return False
-        return all(map(_is_like, fields, zip(*recorded, strict=True)))
+        return all(map(_is_like, fields, self._columns(recorded)))
+
+    def _columns(self, recorded: list[list[str]]) -> Iterator[Sequence[str]]:
+        """For each field of an outline, what the tests have there."""
+        return (self._items or column for column in zip(*recorded, strict=True))
 
     def varied(self, text: str, rng: Random, share: float) -> str:
         """A text of the same outline, with new values in about this share of its fields."""
         if self.are_numerals:
             return _roman_numeral(rng)
+        if self.are_codes:
+            return rng.choice(self._stems) + rng.choice(self._endings)
         recorded = self._fields.get(_outline(text))
         if not recorded:
             return text
-        columns = zip(*recorded, strict=True)
+        columns = self._columns(recorded)
 
         def refilled(field: re.Match[str]) -> str:
             column = next(columns)
             return _field_like(column, rng) if rng.random() < share else field[0]
 
         return _FIELD.sub(refilled, text)
+
+
+def _are_codes(texts: Sequence[str]) -> bool:
+    """Whether they are like playing cards: short, with digits and capitals in the same place."""
+    if not all(re.fullmatch("(10|[0-9A-Z])[A-Za-z]", text) for text in texts):
+        return False
+    return len({text[0].isdigit() for text in texts}) == 2
 
 
 def _roman_numeral(rng: Random) -> str:
@@ -145,6 +167,9 @@ def _field_like(recorded: Sequence[str], rng: Random) -> str:
     if not field.isdigit():
         is_new = _are_free_words(recorded) and rng.random() < 0.7
         return in_case_of(field, rng.choice(WORDS)) if is_new else field
+    if set("".join(recorded)) == {"0", "1"}:
+        position = rng.randrange(len(field))
+        return field[:position] + rng.choice("01") + field[position + 1 :]
     numbers = _range_of(recorded)
     nearby = int(field[:20]) + rng.choice((-4, -1, 0, 0, 1, 4))
     number = nearby if rng.random() < 0.5 else rng.randrange(numbers.start, numbers.stop)

@@ -12,6 +12,7 @@ from grader.feedback.variations.structure import ITEM, KEY, VALUE, Path
 from grader.feedback.variations.values import (
     COLLECTIONS,
     Arguments,
+    Name,
     Value,
     is_number,
     items_of,
@@ -53,7 +54,7 @@ class Varier:
 
     def changed(self, arguments: Arguments, nearby: Sequence[Value] = ()) -> Arguments:
         """The input with one small change. A value may be taken from itself, or from `nearby`."""
-        if arguments and self._rng.random() < 0.3:
+        if arguments and self._rng.random() < 0.35:
             result = self._rebuilt((), rearranged(arguments, self._rng), lambda _, leaf: leaf)
         else:
             result = self._change((), arguments, [*leaves(arguments), *nearby])
@@ -63,7 +64,7 @@ class Varier:
         place = self.domain.places.get(path)
         if place is None or not isinstance(value, COLLECTIONS):
             return value
-        lengths = place.lengths(self.wide)
+        lengths = place.lengths[self.wide]
         if path not in self.domain.records:
             if len(value) not in kept:
                 kept[len(value)] = self._positions(len(value), lengths)
@@ -100,7 +101,7 @@ class Varier:
         if not isinstance(leaf, str) or place.is_choice:
             return leaf
         if place.forms.apply and (renaming.is_thorough or self._secrets.are_in(leaf)):
-            return place.forms.varied(leaf, self._rng, share=1)
+            return place.forms.varied(leaf, self._rng, share=self._rng.choice((0.5, 1)))
         # A secret is disguised before it is cut, or a piece of it would get through.
         if renaming.is_thorough or self._secrets.are_in(leaf):
             if renaming.disguise is None:
@@ -110,7 +111,7 @@ class Varier:
         return leaf if renaming.keeps_lengths else self._cut_text(path, leaf, renaming.kept)
 
     def _cut_text(self, path: Path, text: str, kept: dict[int, list[int]]) -> str:
-        lengths = self.domain.places[path].lengths(self.wide)
+        lengths = self.domain.places[path].lengths[self.wide]
         if len(lengths) <= 1 or (len(path) > 1 and len(text) < 12):  # a code, or a name
             return text
         if len(text) in kept and self._rng.random() < 0.5:
@@ -127,7 +128,7 @@ class Varier:
         """A collection with a change made to each thing in it."""
         new = [change(child, item) for child, item in self.domain.children(path, value)]
         if not isinstance(value, dict):
-            return type(value)(self.domain.sorted_as_recorded(path, new))
+            return self._holding(path, value, new)
         if path in self.domain.records:
             return dict(zip(value, new, strict=True))
         return dict(zip(new[::2], new[1::2], strict=True))
@@ -176,14 +177,22 @@ class Varier:
                 items.insert(rng.randint(0, len(items)), tuple(new) if new[1:] else new[0])
         if isinstance(value, dict):
             return dict(items)
-        return type(value)(self.domain.sorted_as_recorded(path, items))
+        return self._holding(path, value, items)
+
+    def _holding(self, path: Path, collection: Value, items: list[Value]) -> Value:
+        """A collection of the same type with these items, or itself if a set cannot hold them."""
+        try:
+            return type(collection)(self.domain.sorted_as_recorded(path, items))
+        except TypeError:
+            return collection
 
     def _leaf(self, place: Place, leaf: Value, nearby: Sequence[Value]) -> Value:
         rng = self._rng
         if is_number(leaf) and place.numbers:
             return self._number(place, leaf, nearby)
         if not isinstance(leaf, str):
-            return rng.choice([v for v in place.values if type(v) is type(leaf)] or [leaf])
+            alike = [v for v in place.values if v is None or type(v) in (type(leaf), Name)]
+            return rng.choice(alike or [leaf])
         others = [value for value in nearby if isinstance(value, str) and value != leaf]
         if others and rng.random() < 0.25:
             return rng.choice(others)
@@ -220,6 +229,8 @@ class Varier:
                     if digits_of(number) > MAX_DIGITS:
                         number = round(number, 3 - len(str(abs(number))))
             number = self._of_recorded_type(place, number)
+            if place.is_binary:
+                number = int(f"{abs(number) % 64:b}")
             if place.allows(number, self.wide) and not self._secrets.are_in(number):
                 return number
         return old

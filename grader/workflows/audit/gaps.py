@@ -58,7 +58,7 @@ def audit_part(graded: GradedClass, part: Part) -> PartAudit:
     uncaught work fails, and then tries that input on all the work that has failed any.
     """
     with_full_marks = [work for work in graded.works if part.id not in work.scores.failed]
-    pool = Pools(graded.built).of([part]) if with_full_marks else []
+    pool = Pools(graded.built).for_audit(part) if with_full_marks else []
     failures = _failures(graded, pool, with_full_marks)
     suspects = [work for work in with_full_marks if failures[work.key]]
     uncaught = suspects

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import accumulate
 
 import pytest
 
@@ -46,6 +47,29 @@ def test_a_sentinel_stays_at_the_end_and_nowhere_else():
 def test_commands_are_rearranged_but_not_respelt():
     for lines in vary("add 3\npop\nadd 4", "add 1\nadd 2\npop\npop"):
         assert all(line == ["pop"] or (line[0] == "add" and line[1].isdigit()) for line in lines)
+
+
+def test_queries_that_follow_a_list_stay_within_it():
+    texts = ("5 2\n1 2 3 4 5\n1 3\n2 5", "1 1\n7\n1 1", "3 3\n3 1 4\n1 3\n2 2\n2 3")
+    for (length, count), items, *queries in vary(*texts):
+        assert (len(items), len(queries)) == (int(length), int(count))
+        assert all(1 <= int(first) <= int(last) <= len(items) for first, last in queries)
+
+
+def test_a_count_of_queries_may_come_after_the_list():
+    texts = ("3\n1 5 9\n2\n5\n0", "1\n4\n1\n7", "4\n2 3 8 10\n3\n2\n9\n10")
+    for (length,), items, (count,), *queries in vary(*texts):
+        assert (len(items), len(queries)) == (int(length), int(count))
+
+
+def test_a_count_may_be_one_more_than_the_items():
+    for (count,), items in vary("5\n2 3 1 5", "2\n1", "3\n3 2", "6\n6 4 1 2 5"):
+        assert len(set(items)) == len(items) == int(count) - 1
+
+
+def test_nothing_is_taken_before_it_is_added():
+    for lines in vary("add 3\npop\nsum", "add 1\nadd 2\npop\npop\nsum", "add 4\nsum"):
+        assert min(accumulate({"add": 1, "pop": -1, "sum": 0}[line[0]] for line in lines)) >= 0
 
 
 def test_counts_that_cannot_be_followed_give_no_layout():

@@ -16,7 +16,9 @@ from grader.feedback.snippets.builder.candidates import Candidate, Maker, key_of
 from grader.feedback.snippets.builder.fair_examples import Example
 from grader.feedback.snippets.builder.rules import aspects
 from grader.feedback.snippets.builder.scripts import Script, read_scripts, with_imports, write_lines
+from grader.feedback.snippets.builder.situations import marked
 from grader.feedback.snippets.builder.trials import MAX_LINES, Observed, observe, survey
+from grader.feedback.snippets.guest.trees import TOO_LARGE
 from grader.feedback.snippets.host import KIND, SUSPECT_LINES
 from grader.feedback.variations.answers import kinds_in
 from grader.feedback.variations.secrets import Secrets, constants_in
@@ -110,7 +112,7 @@ def derive(
         calls = [script for key, script in by_key.items() if key in shown and len(script) == 1]
         candidates[root] += recording.examples(Candidate(call, False) for call in calls[:MAX_SEEDS])
     snippets = {SUSPECT_LINES: _codes(recorded.values()), MAX_LINES: _codes(candidates.values())}
-    observed = observe(context.runner, suite, context.assignment.reference(), snippets)
+    observed = observe(context.runner, suite, marked(context.assignment.reference()), snippets)
     pools = _fair_pools(recorded, candidates, observed)
     for files in context.assignment.accepted().values():
         codes = [example.code for pool in pools.values() for example in pool]
@@ -121,12 +123,12 @@ def derive(
             ]
     found = []
     for root, pool in pools.items():
-        cases = tuple(
-            _case(number, each, observed, recording) for number, each in enumerate(pool, 1)
-        )
-        examples = Part(f"{part.id}/{root}", root, 0, kind=KIND, public=cases)
+        trusted, others = fair_examples.split_by_trust(pool, recorded[root], observed)
+        cases = [_case(n, each, observed, recording) for n, each in enumerate(trusted + others, 1)]
+        shown_cases, untested = tuple(cases[: len(trusted)]), tuple(cases[len(trusted) :])
+        examples = Part(f"{part.id}/{root}", root, 0, kind=KIND, public=shown_cases)
         if cases:
-            found.append(Series(part.id, examples, tuple(users[root])))
+            found.append(Series(part.id, examples, tuple(users[root]), untested))
     return found
 
 
@@ -171,7 +173,8 @@ def _fair_pools(
         subject, seen = example.script[-1].subject, observed.get(example.code, {})
         tested |= fair_examples.lines_run(seen)
         answer = seen["value"] if "value" in seen else example.script[-1].result
-        usual[subject, example.aspect.argument] |= kinds_in(answer)
+        if answer != TOO_LARGE:
+            usual[subject, example.aspect.argument] |= kinds_in(answer)
         if fair_examples.is_reproduced(example, observed):
             by_subject[subject].append(example)
         elif seen.get("endless"):  # too long to repeat here, which says nothing against it
@@ -197,12 +200,13 @@ def _fair_pools(
             has_mirror = subject in orderless and each.mirrored
             if not has_mirror or fair_examples.ignores_order([each], observed):
                 fair.append(each)
-        pools[root] = fair_examples.pick(fair, observed)
+        pools[root] = fair
     return pools
 
 
 def _case(number: int, example: Example, observed: Observed, recording: Recording) -> Case:
-    expected = {key: value for key, value in observed[example.code].items() if key != "jumps"}
+    expected = dict(observed[example.code])
+    del expected["jumps"], expected["situations"]
     code, rule = example.code, example.aspect.rule
     constant = recording.constants.get((example.script[-1].subject, repr(expected.get("value"))))
     if constant and rule.looks_at == "value" and example.aspect.argument is None:

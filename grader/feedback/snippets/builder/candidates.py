@@ -13,6 +13,7 @@ from grader.feedback.variations.values import Name, canonical, leaves, unique
 from grader.feedback.variations.variation_maker import Renaming, Varier
 
 MAX_STEPS = 9
+FEW = 30  # candidates; with fewer, the search for more goes on longer
 MAX_INPUTS = 300  # from which one domain is learnt
 
 
@@ -51,7 +52,7 @@ class Maker:
         for is_wide, wanted in ((False, count), (True, count // 3)):
             kept: list[Script] = []
             misses = 0
-            while len(kept) < wanted and misses < 2 * wanted:
+            while len(kept) < wanted and misses < wanted * _patience(len(found)):
                 if kept and self._rng.random() < 0.5:
                     script = self._changed(self._rng.choice(kept), is_wide)
                 else:
@@ -134,6 +135,11 @@ class Maker:
         arguments = self._varier(step, is_wide).shrunk(step.arguments, Renaming(self._rng))
         makes = f"v{self._rng.randrange(10**6, 10**7)}" if step.makes else ""
         return replace(step, arguments=(Name(maker.makes), *arguments[1:]), makes=makes)
+
+
+def _patience(found: int) -> int:
+    """How many misses are borne for each script that is wanted. Few changes leave a tree a tree."""
+    return 5 if found < FEW else 2
 
 
 def _with_objects_of(step: Step, arguments: tuple[object, ...]) -> tuple[object, ...]:

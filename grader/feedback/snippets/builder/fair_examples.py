@@ -16,10 +16,11 @@ from grader.feedback.snippets.builder.trials import Observed
 from grader.feedback.snippets.guest.trees import MAX_TEXT, TOO_LARGE
 from grader.feedback.snippets.host.comparison import Rule, same_value
 from grader.feedback.snippets.host.observations import read_observation, verdict_on
-from grader.feedback.variations.values import Value, items_of, size
+from grader.feedback.variations.values import COLLECTIONS, Value, items_of, size
 from grader.model.verdict import Verdict
 
 POOL_SIZE = 200  # for one function or class
+PLENTY = 60  # examples within the tested ranges
 MAX_ANSWER = 250  # characters
 
 
@@ -76,6 +77,10 @@ def lines_run(seen: dict[str, Any]) -> set[tuple[str, int]]:
     return {(function, line) for function, line, _ in seen.get("jumps", ())}
 
 
+def situations_met(seen: dict[str, Any]) -> set[tuple[int, str]]:
+    return {(place, event) for place, event in seen.get("situations", ())}
+
+
 def agrees(example: Example, expected: dict[str, Any], got: dict[str, Any] | None) -> bool:
     verdict = verdict_on(read_observation(expected), read_observation(got), example.aspect.rule)
     return got is not None and verdict is Verdict.PASSED
@@ -105,13 +110,38 @@ def is_fair(example: Example, observed: Observed, tested: Collection[tuple[str, 
     return bool(seen["jumps"]) and len(seen.get("text", "")) <= MAX_ANSWER
 
 
-def pick(examples: Sequence[Example], observed: Observed) -> list[Example]:
+def split_by_trust(
+    examples: Sequence[Example], recorded: Sequence[Example], observed: Observed
+) -> tuple[list[Example], list[Example]]:
+    """A pick of those that students may be shown, and a pick of the rest.
+
+    On the first, the reference meets only situations that it met in tests. Their lists and texts
+    go beyond the tested ranges only if there are few examples within them.
+    """
+    tested: set[tuple[int, str]] = set()
+    for example in recorded:
+        tested |= situations_met(observed.get(example.code, {}))
+    familiar = [e for e in examples if situations_met(observed[e.code]) <= tested]
+    if sum(not example.is_wide for example in familiar) >= PLENTY:
+        familiar = [e for e in familiar if not e.is_wide or _has_only_numbers(e.script)]
+    trusted = {example.code for example in familiar}
+    others = [example for example in examples if example.code not in trusted]
+    return _pick(familiar, observed), _pick(others, observed)
+
+
+def _has_only_numbers(script: Script) -> bool:
+    arguments = [argument for step in script for argument in step.arguments]
+    return not any(isinstance(argument, (str, *COLLECTIONS)) for argument in arguments)
+
+
+def _pick(examples: Sequence[Example], observed: Observed) -> list[Example]:
     """Examples that take each way through the reference, from small to large."""
     ways = defaultdict(list)
     for example in sorted(examples, key=_order):
         seen = observed[example.code]
         answer = seen.get("value") if isinstance(seen.get("value"), bool) else None
-        ways[json.dumps([seen["jumps"], answer, example.aspect, example.is_wide])].append(example)
+        way = [seen["jumps"], seen["situations"], answer, example.aspect, example.is_wide]
+        ways[json.dumps(way)].append(example)
     # The smallest of each way come first, and every other pick is from among the largest.
     rounds = zip_longest(*(_from_both_ends(way) for way in ways.values()))
     picked = [example for round_ in rounds for example in round_ if example]

@@ -14,7 +14,7 @@ from typing import Any
 from grader.feedback.snippets.guest import probes
 from grader.feedback.snippets.guest.sources import Sources, Unwritable
 from grader.feedback.snippets.guest.trees import TOO_LARGE, tree_of
-from grader.feedback.snippets.guest.wrappers import Use, Wrapper
+from grader.feedback.snippets.guest.wrappers import TooLong, Use, Wrapper
 
 MAX_STEPS = 1000  # recorded of one subject in one test
 MAX_STUDIED = 20  # uses of one subject in one test, from which its probes are chosen
@@ -84,6 +84,9 @@ class Listener:
         try:
             with _watching_streams(note_print, step["typed"]):
                 result = self._named(use, use.perform(*use.args, **use.kwargs))
+        except TooLong:
+            step["result"] = TOO_LARGE
+            raise
         except Exception as error:
             step["raised"] = type(error).__name__
             self.probes.update((use.subject, name) for name in probes.OF_ERRORS)

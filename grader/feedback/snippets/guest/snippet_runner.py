@@ -12,6 +12,7 @@ import os
 from contextlib import redirect_stdout
 from typing import Any
 
+from grader.feedback.snippets.guest.situations import start_noting
 from grader.feedback.snippets.guest.trees import MAX_TEXT, tree_of
 from grader.model import cells
 from grader.runner.showing import show
@@ -37,11 +38,13 @@ def run(worker: Worker, request: tuple[list[str], int, str]) -> list[dict[str, A
     observations = []
     for code in snippets:
         counter = (Tracer if extra == "trace" else LineCounter)(worker, max_lines)
+        situations = start_noting() if extra == "jumps" else set()
         observation = _observe(worker, code, counter)
         if isinstance(counter, Tracer):
             observation["trace"] = counter.rows()
         elif extra == "jumps":
             observation["jumps"] = sorted(counter.jumps)
+            observation["situations"] = sorted(situations)
         observations.append(observation)
         if counter.count > max_lines and extra != "jumps":
             break

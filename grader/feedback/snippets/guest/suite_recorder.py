@@ -5,6 +5,7 @@ It runs in a worker, in a sandbox that holds the reference and never a submissio
 
 from __future__ import annotations
 
+import math
 import os
 import random
 import re
@@ -31,6 +32,8 @@ MAX_CHARACTERS = 2_000_000  # of all the steps
 MAX_TESTS_PROBED = {"clobber": 40, "spoil": 12}  # by each probe of a subject; otherwise:
 USUAL_TESTS_PROBED = 6
 SLOW_SECONDS = 0.3  # of CPU time; a slower test is not run again
+# Calls that the reference makes to its own functions. A test that needs more is cut short there.
+CALLS_FOR_ALL_TESTS, CALLS_FOR_ANY_TEST = 200_000, 20_000
 _OFF = ("cacheprovider", "faulthandler", "junitxml", "pastebin", "stepwise", "terminal")
 
 
@@ -90,21 +93,27 @@ class _Recorder:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         bearing: defaultdict[tuple[str, str], list[pytest.Item]] = defaultdict(list)
         seen: Counter[str] = Counter()
-        room = MAX_CHARACTERS
+        room, wrapper = MAX_CHARACTERS, self._listener.wrapper
+        calls_left: float = CALLS_FOR_ALL_TESTS
         for item in session.items:
             function = item.nodeid.partition("[")[0]
             seen[function] += 1
             started = time.process_time()
-            if not self._passes(item, None):
+            wrapper.calls_left = allowed = max(calls_left, CALLS_FOR_ANY_TEST)
+            has_passed = self._passes(item, None)
+            calls_left -= allowed - wrapper.calls_left
+            is_cut_short = wrapper.calls_left < 0
+            if not has_passed and not is_cut_short:
                 continue
             room -= len(str(self._listener.steps))
             if room < 0:  # inputs that were not recorded could not be kept out of the pool
                 self.tests.clear()
                 return True
             self.tests[f"{function}#{seen[function]}"] = self._listener.steps
-            if time.process_time() - started < SLOW_SECONDS:
+            if time.process_time() - started < SLOW_SECONDS and not is_cut_short:
                 for probe in self._listener.probes:
                     bearing[probe].append(item)
+        wrapper.calls_left = math.inf
         for (subject, name), items in sorted(bearing.items(), key=lambda pair: pair[0]):
             tests = _spread(items)[: MAX_TESTS_PROBED.get(name, USUAL_TESTS_PROBED)]
             if name == "spoil":  # it sorts after "order", which the spy needs

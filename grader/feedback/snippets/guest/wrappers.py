@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import math
 import sys
 import types
 from collections.abc import Callable, Collection
@@ -46,6 +47,10 @@ OPERATORS = {
 }
 
 
+class TooLong(Exception):
+    """The reference has made more calls to itself than a recorded test is allowed."""
+
+
 class Use(NamedTuple):
     """One thing that a test does."""
 
@@ -62,6 +67,7 @@ class Wrapper:
         self._modules, self._listener = modules, listener
         self._classes: set[type] = set()
         self.is_inside = False  # whether the reference, or the listener, is running
+        self.calls_left: float = math.inf  # that the reference may make to its own functions
 
     def wrap_module(self, module: types.ModuleType) -> list[str]:
         """Returns the names that are wrapped."""
@@ -94,6 +100,9 @@ class Wrapper:
     def _is_own_use(self) -> bool:
         """A generator's body runs after its call has returned, so the caller is looked at too."""
         if self.is_inside:
+            self.calls_left -= 1
+            if self.calls_left < 0:
+                raise TooLong
             return True
         caller = sys._getframe(2)
         is_doctest = caller.f_code.co_filename.startswith("<doctest")  # it has the module's globals
