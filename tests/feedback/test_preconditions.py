@@ -137,6 +137,10 @@ TASKS = {
         alone([0, 0, 2, 2], [4, 1, 5, 3], [1, 3, 2, 6]),
         lambda box: box[0] < box[2] and box[1] < box[3],
     ),
+    "choices that two arguments share": (
+        [("rock", "paper"), ("scissors", "rock"), ("paper", "paper")],
+        lambda *moves: set(moves) <= {"rock", "paper", "scissors"},
+    ),
     "cards": (
         alone(["2H", "3D"], ["AS", "KH"], ["10H", "QD", "5S"], ["JC", "7D", "AH"]),
         lambda hand: all(re.fullmatch("([2-9AJQK]|10)[HDSC]", card) for card in hand),

@@ -83,7 +83,7 @@ def _measures_at(structure: Structure, path: Path) -> Iterator[Measure]:
         yield Measure(Kind.TOTAL, path, _row_sums)
     if structure.holds_items(path) and all(map(graphs.from_pairs, place.values)):
         yield Measure(Kind.SIZE, path, _vertex_counts)
-    if structure.holds_items(path) and len(place.values) >= MIN_FOR_ENDS:
+    if structure.holds_items(path) and len(path) == 1 and len(place.values) >= MIN_FOR_ENDS:
         yield Measure(Kind.MARK, path, partial(_items_at, 0))
         yield Measure(Kind.MARK, path, partial(_items_at, -1))
     if any(text.isdigit() for text in place.texts):

@@ -65,7 +65,8 @@ def _promises_of_each(structure: Structure, path: Path) -> Iterator[Promise]:
         yield from promises.OF_LONG_SEQUENCES
     if len(path) == 1 and any(map(grids.has_noughts_or_crosses, sized)):
         yield grids.is_tic_tac_toe_position
-    if len(path) == 1 and any(structure.has_length(p) for p in _inner_places(structure, path)):
+    has_rows = len(path) == 1 and any(map(structure.has_length, _inner_places(structure, path)))
+    if has_rows and (len(sized) > 1 or len(sized[0]) > 3):  # one small grid is no evidence
         yield from grids.PROMISES
     if any(len(inner) > len(path) + 1 for inner in _inner_places(structure, path)):
         yield from promises.OF_NESTED_VALUES

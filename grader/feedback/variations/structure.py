@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations
 
 from grader.feedback.variations.places import Place
 from grader.feedback.variations.values import COLLECTIONS, Arguments, Value, items_of
@@ -26,6 +27,10 @@ class Structure:
         self.records: set[Path] = {()}  # places whose values have fields, and not items
         self.places: dict[Path, Place] = {}
         self._learn((), list(inputs))
+        choices = [place for place in self.places.values() if place.is_choice]
+        for one, other in permutations(choices, 2):
+            if len(set(one.texts) & set(other.texts)) >= 2:  # such as two players' moves
+                one.texts = sorted({*one.texts, *other.texts})
 
     def outermost(self, count: int) -> list[Path]:
         """At most `count` places, the arguments first."""

@@ -17,7 +17,13 @@ from grader.feedback.snippets.builder.fair_examples import Example
 from grader.feedback.snippets.builder.rules import aspects
 from grader.feedback.snippets.builder.scripts import Script, read_scripts, with_imports, write_lines
 from grader.feedback.snippets.builder.situations import marked
-from grader.feedback.snippets.builder.trials import MAX_LINES, Observed, observe, survey
+from grader.feedback.snippets.builder.trials import (
+    MAX_LINES,
+    MAX_LINES_IF_COSTLY,
+    Observed,
+    observe,
+    survey,
+)
 from grader.feedback.snippets.guest.trees import TOO_LARGE
 from grader.feedback.snippets.host import KIND, SUSPECT_LINES
 from grader.feedback.variations.answers import kinds_in
@@ -32,6 +38,7 @@ RECORDER = "grader.feedback.snippets.guest.suite_recorder"
 CANDIDATES_FOR_A_PART = 1500
 FEWEST_CANDIDATES, MOST_CANDIDATES = 120, 400  # for one function or class
 MAX_SEEDS = 200
+FEW_FINISHED, MAX_RETRIED = 40, 80  # examples of one function
 REPEATS = 6  # examples that come after another, to find what one call leaves for the next
 
 
@@ -112,7 +119,10 @@ def derive(
         calls = [script for key, script in by_key.items() if key in shown and len(script) == 1]
         candidates[root] += recording.examples(Candidate(call, False) for call in calls[:MAX_SEEDS])
     snippets = {SUSPECT_LINES: _codes(recorded.values()), MAX_LINES: _codes(candidates.values())}
-    observed = observe(context.runner, suite, marked(context.assignment.reference()), snippets)
+    reference = marked(context.assignment.reference())
+    observed = observe(context.runner, suite, reference, snippets)
+    costly = _codes(_worth_more_lines(examples, observed) for examples in candidates.values())
+    observed |= observe(context.runner, suite, reference, {MAX_LINES_IF_COSTLY: costly})
     pools = _fair_pools(recorded, candidates, observed)
     for files in context.assignment.accepted().values():
         codes = [example.code for pool in pools.values() for example in pool]
@@ -158,6 +168,14 @@ def _repeats(recording: Recording, examples: Sequence[Example]) -> list[Example]
 def _codes(groups: Iterable[Sequence[Example]]) -> list[str]:
     codes = [code for group in groups for each in group for code in (each.code, each.mirrored)]
     return [code for code in codes if code]
+
+
+def _worth_more_lines(examples: Sequence[Example], observed: Observed) -> list[Example]:
+    """Some of a function's examples on which the reference did not finish, if that is most."""
+    unfinished = [each for each in examples if observed.get(each.code, {}).get("endless")]
+    if len(examples) - len(unfinished) >= FEW_FINISHED:
+        return []
+    return sorted(unfinished, key=lambda example: example.size)[:MAX_RETRIED]
 
 
 def _fair_pools(

@@ -12,6 +12,7 @@ from grader.model.suite import Files, Part, Suite
 from grader.parts.builder import Runner
 
 MAX_LINES = 2000  # that the reference may run on an example
+MAX_LINES_IF_COSTLY = 10_000  # for a function, such as a game search, that seldom needs fewer
 BATCH = 250
 
 Observed = dict[str, dict[str, Any]]  # what each snippet did, by its code

@@ -31,7 +31,7 @@ from grader.session.session import Session
 from grader.session.traces import read_trace
 
 KIND = "snippets"
-SUSPECT_LINES = 20_000  # ten times what the reference may run on an example
+SUSPECT_LINES = 20_000  # ten times what the reference usually may run on an example
 ENDLESS_LINES = 500_000  # when a suspect is run again, alone
 SURVEY_SECONDS = 20.0  # CPU time for a part with a `survey`
 
