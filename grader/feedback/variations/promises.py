@@ -20,7 +20,7 @@ from grader.feedback.variations.values import (
     write,
 )
 
-_MOST_PAIRED = 200  # items, among which every pair is looked at
+MOST_PAIRED = 200  # items, among which every pair is looked at
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -29,7 +29,7 @@ def _counts(value: Value) -> list[int]:
     return sorted(Counter(map(write, value)).values(), reverse=True)
 
 
-def _numbers(value: Value) -> list[float]:
+def numbers_in(value: Value) -> list[float]:
     """The items, if they are all numbers."""
     items = items_of(value) if isinstance(value, COLLECTIONS) else []
     return items if all(map(is_number, items)) else []
@@ -70,7 +70,7 @@ def _grow_by_one(rows: Value) -> bool:
 
 
 def _are_coprime_in_pairs(value: Value) -> bool:
-    whole = [number for number in _numbers(value)[:_MOST_PAIRED] if isinstance(number, int)]
+    whole = [number for number in numbers_in(value)[:MOST_PAIRED] if isinstance(number, int)]
     return all(math.gcd(a, b) == 1 for a, b in combinations(whole, 2))
 
 
@@ -118,22 +118,22 @@ def _has_no_equal_neighbours(value: Value) -> bool:
 
 
 def _has_one_extreme(choose: Callable[[list[float]], float], value: Value) -> bool:
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     return not numbers or numbers.count(choose(numbers)) == 1
 
 
 def _has_a_positive_item(value: Value) -> bool:
-    return max(_numbers(value), default=1) > 0
+    return max(numbers_in(value), default=1) > 0
 
 
 def _has_one_outlier_in_parity(value: Value) -> bool:
-    remainders = [number % 2 for number in _numbers(value)]
+    remainders = [number % 2 for number in numbers_in(value)]
     return not remainders or 1 in (remainders.count(0), remainders.count(1))
 
 
 def _has_gaps(count: int, value: Value) -> bool:
     """Whether the numbers are evenly spaced once they are sorted, with up to `count` left out."""
-    numbers = sorted({number for number in _numbers(value) if isinstance(number, int)})
+    numbers = sorted({number for number in numbers_in(value) if isinstance(number, int)})
     if len(numbers) < 2:
         return True
     step = math.gcd(*(b - a for a, b in pairwise(numbers)))
@@ -142,22 +142,22 @@ def _has_gaps(count: int, value: Value) -> bool:
 
 def _counts_up_from(first: int, left_out: int, value: Value) -> bool:
     """Whether the items are among those of a permutation that is `left_out` items longer."""
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     return set(numbers) <= set(range(first, first + len(numbers) + left_out))
 
 
 def _is_rotated(value: Value) -> bool:
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     return sum(a > b for a, b in pairwise(numbers + numbers[:1])) <= 1
 
 
 def _has_one_peak(value: Value) -> bool:
-    rises = [a < b for a, b in pairwise(_numbers(value))]
+    rises = [a < b for a, b in pairwise(numbers_in(value))]
     return rises == sorted(rises, reverse=True)
 
 
 def _is_a_mountain(value: Value) -> bool:
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     return not numbers or (_has_one_peak(value) and max(numbers) not in (numbers[0], numbers[-1]))
 
 
@@ -167,7 +167,7 @@ def _has_no_zero_at(end: int, value: Value) -> bool:
 
 
 def _is_heap(choose: Callable[[float, float], float], value: Value) -> bool:
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     for position in range(1, len(numbers)):
         parent = numbers[(position - 1) // 2]
         if choose(parent, numbers[position]) != parent:
@@ -189,82 +189,6 @@ def _in_order(value: Value) -> list[Value]:
     if len(subtrees) != 2:
         return keys
     return _in_order(subtrees[0]) + keys + _in_order(subtrees[1])
-
-
-def _pairs_adding_to(total: Value, value: Value) -> int | None:
-    numbers = _numbers(value)
-    if not is_number(total) or not isinstance(value, COLLECTIONS) or len(value) > _MOST_PAIRED:
-        return None
-    return sum(a + b == total for a, b in combinations(numbers, 2))
-
-
-def _is_sum_of_a_pair(total: Value, value: Value) -> bool:
-    return _pairs_adding_to(total, value) != 0
-
-
-def _is_sum_of_at_most_one_pair(total: Value, value: Value) -> bool:
-    return (_pairs_adding_to(total, value) or 0) <= 1
-
-
-def _is_not_below_all(number: Value, value: Value) -> bool:
-    return bool(number >= min(_numbers(value), default=number))
-
-
-def _is_not_above_all(number: Value, value: Value) -> bool:
-    return bool(number <= max(_numbers(value), default=number))
-
-
-def _is_absent(number: Value, value: Value) -> bool:
-    return number not in value
-
-
-def _has_the_items_of(one: Value, other: Value) -> bool:
-    return not Counter(map(write, other)) - Counter(map(write, one))
-
-
-def _share_no_item(one: Value, other: Value) -> bool:
-    return set(map(write, one)).isdisjoint(map(write, other))
-
-
-def _share_an_item(one: Value, other: Value) -> bool:
-    return not _share_no_item(one, other)
-
-
-def _is_no_longer(one: Value, other: Value) -> bool:
-    return len(one) <= len(other)
-
-
-def _holds_item_by_item(relation: Callable[[Value, Value], bool], one: Value, other: Value) -> bool:
-    """As between a list of starts and a list of ends."""
-    return len(one) == len(other) and all(map(relation, _numbers(one), _numbers(other)))
-
-
-def _are_not_both_empty(one: Value, other: Value) -> bool:
-    return bool(one or other)
-
-
-def are_as_long(one: Value, other: Value) -> bool:
-    return len(one) == len(other)
-
-
-def is_an_index_from_the_end(number: Value, value: Value) -> bool:
-    return bool(number >= -len(value))
-
-
-def divides_length(number: Value, value: Value) -> bool:
-    return bool(number) and len(value) % number == 0
-
-
-def divides(number: Value, other: Value) -> bool:
-    return is_number(other) and bool(number and other % number == 0)
-
-
-def does_not_divide(number: Value, other: Value) -> bool:
-    return not divides(number, other)
-
-
-def are_coprime(number: Value, other: Value) -> bool:
-    return math.gcd(number, other) == 1
 
 
 def _holds_of_whole_numbers(test: Callable[[int], bool], values: Value) -> bool:
@@ -308,18 +232,17 @@ def orders_within(length: int) -> Iterator[Callable[[Value], bool]]:
 
 
 def _are_in_order(order: Callable[..., bool], one: int, other: int, value: Value) -> bool:
-    numbers = _numbers(value)
+    numbers = numbers_in(value)
     return len(numbers) <= max(one, other) or order(numbers[one], numbers[other])
 
 
 def _halves_are_in_order(numbers: list[Value]) -> bool:
     """Whether the first half comes first, as with two times or two dates."""
     half, odd = divmod(len(numbers), 2)
-    return half > 1 and not odd and bool(_numbers(numbers)) and numbers[:half] <= numbers[half:]
+    return half > 1 and not odd and bool(numbers_in(numbers)) and numbers[:half] <= numbers[half:]
 
 
 Promises = list[Callable[[Value], bool]]
-Relations = list[Callable[[Value, Value], bool]]
 _ORDERS: Promises = [is_distinct, is_sorted, partial(is_sorted, is_descending=True)]
 
 OF_ANY_SEQUENCE: Promises = [*_ORDERS, _is_balanced]
@@ -366,20 +289,4 @@ OF_NUMBERS: Promises = [
         lambda number: number >= 0 and math.isqrt(number) ** 2 == number,
         lambda number: number.bit_count() == 1,
     )
-]
-OF_TWO_SEQUENCES: Relations = [
-    _is_no_longer,
-    _are_not_both_empty,
-    _has_the_items_of,
-    _share_no_item,
-    _share_an_item,
-    partial(_holds_item_by_item, operator.le),
-    partial(_holds_item_by_item, operator.lt),
-]
-OF_A_NUMBER_AND_A_LIST: Relations = [
-    _is_sum_of_a_pair,
-    _is_sum_of_at_most_one_pair,
-    _is_not_below_all,
-    _is_not_above_all,
-    _is_absent,
 ]

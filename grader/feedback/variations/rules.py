@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import permutations
 
-from grader.feedback.variations import graphs, grids, promises
+from grader.feedback.variations import graphs, grids, promises, relations
 from grader.feedback.variations.structure import ITEM, KEY, Found, Path, Structure, is_repeated
 from grader.feedback.variations.values import COLLECTIONS, Value
 
@@ -86,17 +86,17 @@ def _relations(structure: Structure, one: Path, other: Path) -> Iterator[Relatio
         if (first.numbers and second.numbers) or (first.forms.apply and second.forms.apply):
             yield from (operator.le, operator.lt)
         if min(len(first.numbers), len(second.numbers)) >= MIN_NUMBERS:
-            yield from (promises.divides, promises.does_not_divide, promises.are_coprime)
+            yield from (relations.divides, relations.does_not_divide, relations.are_coprime)
         if first.texts and second.texts:
             yield operator.contains
         if structure.has_length(one) and structure.has_length(other) and not first.is_choice:
-            yield from promises.OF_TWO_SEQUENCES
+            yield from relations.OF_TWO_SEQUENCES
     if int in first.types and structure.has_length(other):
-        yield from (promises.is_an_index_from_the_end, promises.divides_length)
+        yield from (relations.is_an_index_from_the_end, relations.divides_length)
     if first.numbers and len(one) == 1 and structure.holds_items(other):
-        yield from promises.OF_A_NUMBER_AND_A_LIST
+        yield from relations.OF_A_NUMBER_AND_A_LIST
     if one == (*other, ITEM) and structure.has_length(one):
-        yield promises.are_as_long  # a square
+        yield relations.are_as_long  # a square
 
 
 def _holds_of_all(promise: Promise, path: Path, found: Found) -> bool:
