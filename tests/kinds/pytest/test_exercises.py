@@ -83,10 +83,15 @@ def plain(tmp_path_factory):
     return lambda name: common.get(name) or verdicts([name], PACKAGES[name])[name]
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-@pytest.mark.parametrize(
-    "kind", [SandboxType.LOCAL, pytest.param(SandboxType.DOCKER, marks=pytest.mark.docker)]
-)
+LOCAL = [(name, SandboxType.LOCAL) for name in EXERCISES]
+IN_DOCKER = [
+    pytest.param(name, SandboxType.DOCKER, marks=pytest.mark.docker)
+    for name in EXERCISES
+    if name != "models_and_plots"  # its image takes minutes to build
+]
+
+
+@pytest.mark.parametrize(("name", "kind"), LOCAL + IN_DOCKER)
 def test_an_exercise_is_marked_as_plain_pytest_marks_it(name, kind, build, plain):
     tests, right, wrong = files_of(name)
     built = build(right, tests, kind=kind, top=f"packages = {PACKAGES.get(name, [])}")
