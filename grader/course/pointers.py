@@ -6,7 +6,7 @@ Grading calls this on the host, once the marks are known.
 import json
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from grader.course.build import BuiltAssignment
@@ -15,6 +15,7 @@ from grader.errors import GraderFault, InputError
 from grader.feedback.counterexamples import faulty_parts, suspected
 from grader.feedback.pointers.bare_source import bare_source
 from grader.feedback.pointers.checked_runs import from_exceptions
+from grader.feedback.pointers.failed_runs import crashes
 from grader.feedback.pointers.plan import FOUND, pointing_suite, to_show
 from grader.languages import CPP, JAVA, PYTHON, C, language_of
 from grader.model.cells import has_cells
@@ -61,7 +62,10 @@ def pointers_for(
     if not parts or language not in (PYTHON, C, CPP) or has_cells(files[suite.file]):
         return ()
     try:
-        return to_show(_searched(built, pools, files, marks, parts, cache))
+        found = _searched(built, pools, files, marks, parts, cache)
+        if language is PYTHON:
+            found += _from_shown_crashes(files, marks, {pointer.part for pointer in found})
+        return to_show(found)
     except CacheFault:
         raise
     except Exception as error:
@@ -75,6 +79,17 @@ def _from_shown_exceptions(marks: Marks, examples: Sequence[Counterexample]) -> 
     for part in marks.parts:
         shown = [case for case in part.failures if case.shown]
         found += from_exceptions(part.id, shown + [e.result for e in examples if e.part == part.id])
+    return found
+
+
+def _from_shown_crashes(files: Files, marks: Marks, explained: Collection[str]) -> list[Pointer]:
+    """For a part that the search had no examples for, a public case's own crash will do."""
+    found = []
+    for part in (part for part in marks.parts if part.id not in explained):
+        for case in (case for case in part.failures if case.shown and case.frames):
+            file = case.frames[-1].file
+            for crash in crashes(files.get(file, ""), [case]):
+                found.append(Pointer(part.id, file, crash.line, crash.text, crash.title))
     return found
 
 

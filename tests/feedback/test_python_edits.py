@@ -121,7 +121,16 @@ def test_a_crash_is_pointed_at_only_if_it_pins_the_fault(row, is_pinned):
     assert [each.line for each in crashes(function(row), [failure])] == [2] * is_pinned
 
 
-@pytest.mark.parametrize(("step", "lines"), [("n += 1", [3]), ("i += 1", []), ("xs.pop()", [])])
+@pytest.mark.parametrize(
+    ("step", "lines"),
+    [
+        ("n += 1", [3]),
+        ("i += 1", []),
+        ("xs.pop()", []),
+        ("if n: continue\n  i += 1", [4]),
+        ("i += 1\n  if n: continue", []),
+    ],
+)
 def test_a_loop_is_called_endless_only_if_nothing_in_it_changes_its_condition(step, lines):
     source = function(f"i = n = 0\nwhile i < len(xs):\n  {step}")
     failure = CaseResult("example", True, Verdict.TIMEOUT, "", (Frame("work.py", 4, "f"),))

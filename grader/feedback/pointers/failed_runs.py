@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from grader.feedback.pointers.misconceptions import Misconception
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
+    LOOPS,
     PythonSource,
     last_line,
     names_in,
@@ -90,28 +91,42 @@ def _pinned(source: PythonSource, failure: CaseResult) -> _Found:
 
 
 def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
-    """The run was stopped in a `while` loop whose body cannot change its condition."""
+    """The run was stopped in a `while` loop, and a pass of it cannot change its condition."""
     line = failure.frames[-1].line if failure.frames and failure.verdict is Verdict.TIMEOUT else 0
     for loop in source.statements():
         if not isinstance(loop, ast.While) or not loop.lineno <= line <= last_line(loop):
             continue
+        if any(isinstance(node, (ast.Attribute, ast.Subscript)) for node in ast.walk(loop.test)):
+            continue
         inside = [node for statement in loop.body for node in ast.walk(statement)]
-        can_leave = any(
-            isinstance(n, (ast.Break, ast.Return, ast.Raise, ast.Yield)) for n in inside
-        )
-        tested = set(names_in(loop.test))
-        is_plain = not any(
-            isinstance(n, (ast.Attribute, ast.Subscript)) for n in ast.walk(loop.test)
-        )
-        calls = [node for node in inside if isinstance(node, ast.Call)]
-        changed = {*variables_in(loop), *(name for call in calls for name in names_in(call))}
-        if is_plain and not can_leave and not tested & changed:
+        leaving = [n.lineno for n in inside if isinstance(n, (ast.Break, ast.Return, ast.Raise))]
+        changing = _lines_that_may_change(names_in(loop.test), inside)
+        if not leaving and not changing:
             yield Misconception(
                 loop.lineno,
                 ENDLESS_LOOP,
                 "Nothing in this loop changes what its condition tests, and nothing leaves it. "
                 "So once it has begun, it never ends.",
             )
+        for jump in (node for node in inside if isinstance(node, ast.Continue)):
+            own_loop = next(each for each in source.ancestors(jump) if isinstance(each, LOOPS))
+            if own_loop is loop and changing and jump.lineno < min(changing):
+                yield Misconception(
+                    jump.lineno,
+                    "A continue that skips the loop's step",
+                    "`continue` goes straight back to the loop's condition. So this pass skips "
+                    "the lines that would change what the condition tests.",
+                )
+
+
+def _lines_that_may_change(names: Collection[str], nodes: Sequence[ast.AST]) -> list[int]:
+    """Those that assign one of these variables, or that give it to a call."""
+    lines = []
+    for node in nodes:
+        is_assigned = isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
+        if (is_assigned or isinstance(node, ast.Call)) and set(names_in(node)).intersection(names):
+            lines.append(getattr(node, "lineno", 0))
+    return lines
 
 
 def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:

@@ -69,6 +69,8 @@ class CaseTrials(Trials):
                 yield Observed(result, self._lines(source, case, result.verdict))
 
     def _lines(self, source: str, case: Case, verdict: Verdict) -> set[int] | None:
+        if verdict is Verdict.TIMEOUT:
+            self.expect_steps(case, 0, verdict)
         match self._outcome(source, case, is_watched=True).value:
             case {edited.REACHED: [int(steps), *lines]}:
                 self.expect_steps(case, steps, verdict)

@@ -66,7 +66,8 @@ def standing_of(trials: Trials, source: str) -> Standing:
         if lines is not None:
             reached[result.name] = lines
         endless += result.verdict in (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY)
-        if endless == MAX_ENDLESS or result.verdict is Verdict.NOT_WRITTEN:
+        is_always_endless = endless == len(results)
+        if endless == MAX_ENDLESS or is_always_endless or result.verdict is Verdict.NOT_WRITTEN:
             break
     run = [case for case in cases if case.name in results]
     passing = [case for case in run if results[case.name].verdict is Verdict.PASSED]
@@ -78,6 +79,8 @@ def mends_a_mistake(edit: Edit, before: Standing, after: Standing) -> bool:
     """Whether an edit has mended one mistake, though there is another."""
     if any(after.rank(case) is not Rank.RIGHT for case in before.passing):
         return False
+    if after.results.keys() - before.results.keys():
+        return False  # nothing is known of the cases that were not run before
     answers = {repr(case.expected) for case in after.passing}
     if len(after.passing) < MIN_PASSING or len(answers) < 2:
         return False  # any code that gives one fixed answer passes some cases

@@ -25,7 +25,7 @@ CASE_RUNS, TIMEOUT_RUNS, BUILD_RUNS, PYTEST_RUNS = 5, 200, 25, 50
 STEPS_IN_A_RUN = 250  # of a copy that is slow, or has to be stopped
 # The lines that a copy may run.
 STEPS_ON_EXAMPLE, STEPS_ON_CASE = 200_000, 4_000_000
-FEWEST_STEPS, SLOWDOWN = 3000, 10  # once it is known how many the submission itself takes
+SPARE_STEPS, SLOWDOWN = 600, 8  # once it is known how many the submission itself takes
 
 # Runs one copy on these cases in turn, for as long as its results are asked for.
 Copy = Callable[[Sequence[Case]], Iterator[CaseResult]]
@@ -134,7 +134,9 @@ class Trials(ABC):
     def expect_steps(self, case: Case, steps: int, verdict: Verdict) -> None:
         """The submission took so many, so a copy that takes far more is taken to be endless."""
         usual = self.usual_steps[case.name] = 0 if verdict is Verdict.TIMEOUT else steps
-        self._steps[case.name] = min(FEWEST_STEPS + SLOWDOWN * usual, self.steps_for(case))
+        has_finished = verdict not in (Verdict.TIMEOUT, Verdict.EXCEPTION)
+        spare = SPARE_STEPS if has_finished else SLOWDOWN * SPARE_STEPS
+        self._steps[case.name] = min(spare + SLOWDOWN * usual, self.steps_for(case))
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
         return host_of(self.part.kind).judge(self.session.suite, self.part, case, True, outcome)
