@@ -39,7 +39,7 @@ def mark_following_through(
     outcomes = dict(run.parts)
     watched: set[str] = set()
     stubs: dict[str, Stub] = {}
-    withheld = 0.0  # the points that the stubs would cost no longer, were they slips
+    withheld = 0.0  # the points that follow-through would add if the stubs were only slips
     for candidates in in_rounds(suite, _parts_to_repeat(suite, files, marks)):
         # A need that has passed in an earlier round, on borrowed functions, is no stub.
         needs = {need.id for part in candidates for need in needed_by(suite, part)} - watched
@@ -154,6 +154,7 @@ def _needs_any(suite: Suite, part: Part, ids: Collection[str]) -> bool:
 
 
 def _parts_to_repeat(suite: Suite, files: Files, marks: Marks) -> list[Part]:
+    """The failing parts that need another failing part, each set to borrow its functions."""
     if not suite.reference or marks.import_failure:
         return []
     failing = {result.id: result for result in marks.parts if result.failures}
@@ -179,7 +180,10 @@ def _is_unwritten(suite: Suite, files: Files, part: Part, result: PartResult) ->
 
 
 def _ignores_its_arguments(function: ast.FunctionDef) -> bool:
-    """Such a function is a stub even if it crashes or loops, which leaves no call to watch."""
+    """Whether the function has parameters and reads none of them.
+
+    Such a function is a stub even if it crashes or loops, which leaves no call to watch.
+    """
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
     return bool(parameters) and parameters.isdisjoint(names)

@@ -39,31 +39,36 @@ def _attempt(sandbox: Sandbox, suite: Suite, files: Files) -> tuple[Run, bool]:
         prepared = {kind: host.prepare(session, files) for kind, host in hosts.items()}
         ready = [part for part in suite.parts if _has_succeeded(prepared[part.kind])]
         budgets = {part.id: Budget(session) for part in ready}
-        notes = {part.id: _blank_notes(part) for part in ready}
+        calls = {part.id: _empty_call_lists(part) for part in ready}
         # What a shown case prints reaches the student, so no hidden input may precede it.
         for shown in (True, False):
             session.runs_hidden_cases = not shown
             for part in ready:
-                if part.public if shown else part.hidden:
-                    session.use_files(prepared[part.kind].files)
-                    session.start_seconds = prepared[part.kind].start_seconds
-                    session.borrowed, session.watched = part.borrowed, notes[part.id]
-                    outcomes[part.id] |= hosts[part.kind].run(
-                        session, part, shown, budgets[part.id]
-                    )
+                cases = part.public if shown else part.hidden
+                if not cases:
+                    continue
+                session.use_files(prepared[part.kind].files)
+                session.start_seconds = prepared[part.kind].start_seconds
+                session.borrowed, session.watched = part.borrowed, calls[part.id]
+                outcomes[part.id] |= hosts[part.kind].run(session, part, shown, budgets[part.id])
     endings = {outcome.ending for cases in outcomes.values() for outcome in cases.values()}
     if Ending.OVERLOADED in endings:
         raise MachineBusy
-    for id, by_function in notes.items():
+    # A watched part reports its functions' calls in place of its cases' outcomes: see `stubs.py`.
+    for id, by_function in calls.items():
         if by_function:
-            outcomes[id] = {name: Outcome(Ending.RETURNED, n) for name, n in by_function.items()}
+            outcomes[id] = {
+                name: Outcome(Ending.RETURNED, seen) for name, seen in by_function.items()
+            }
     run = Run({part.id: _summary(prepared[part.kind]) for part in suite.parts}, outcomes)
     return run, session.was_lost or Ending.SANDBOX_LOST in endings
 
 
-def _blank_notes(part: Part) -> dict[str, list[object]]:
-    """For a part that is watched, a list for the calls of each of its functions."""
-    return {name: [] for name in part.functions if part.is_watched}
+def _empty_call_lists(part: Part) -> dict[str, list[object]]:
+    """For a part that is watched, a list in which to note the calls of each of its functions."""
+    if not part.is_watched:
+        return {}
+    return {name: [] for name in part.functions}
 
 
 def _has_succeeded(preparation: Preparation) -> bool:
@@ -71,6 +76,7 @@ def _has_succeeded(preparation: Preparation) -> bool:
 
 
 def _summary(preparation: Preparation) -> Outcome:
+    """A preparation as the one Outcome that `Run.prepared` keeps of it."""
     if _has_succeeded(preparation):
         return Outcome(Ending.RETURNED, preparation.doubt or None, preparation.note)
     return preparation.outcome

@@ -41,7 +41,7 @@ class Supervisor:
         self._load = os.open("/proc/loadavg", os.O_RDONLY) if job.surroundings.container else None
 
     def answer(self, line: bytes, inbox: Inbox) -> bytes:
-        """What to send the host for one request."""
+        """Carry out one request, or a batch from the inbox, and return the bytes to send."""
         request = messages.read_request(line)
         if isinstance(request, Restart):
             return self._restart()
@@ -73,6 +73,7 @@ class Supervisor:
                 return self._end_case(self._child, None, b""), b""
             self._child.finish()
             self._child.begin(request.limits)
+        # A reply's first byte says whether the worker can be used again. The host gets the rest.
         ending, reply = self._child.exchange(line)
         if isinstance(request, Finish) and ending is None and self._child is self._origin:
             return self._keep(self._origin), reply[1:]
@@ -114,7 +115,7 @@ class Supervisor:
         return messages.write_answer(Status(), messages.RESTARTED)
 
     def _keep(self, origin: Origin) -> Status:
-        """The origin has finished its case. From now on it only forks."""
+        """Keep the origin, whose case has finished, as the process that forks every worker."""
         if origin.was_late:
             return self._end_case(origin, None, b"")
         self._child = None
@@ -132,6 +133,7 @@ class Supervisor:
         return Child(self._job, request.limits)
 
     def _begin(self, request: Begin, line: bytes) -> tuple[Status, bytes]:
+        """Start a case, in the last worker if that was kept, and wait for its first reply."""
         if self._child is not None and self._child.limits.memory_mb != request.limits.memory_mb:
             self.clean_up()
         if self._child is None:
@@ -153,6 +155,7 @@ class Supervisor:
     def _end_case(
         self, child: Child, ending: Ending | None, reply: bytes, keep_files: bool = False
     ) -> Status:
+        """Measure the case, and end its worker unless that is fit to run the next one."""
         cpu_seconds = child.cpu()
         if ending is None and child.was_late:
             ending = Ending.OVERLOADED  # on a quiet machine it might have finished in time
@@ -179,7 +182,7 @@ class Supervisor:
         return is_empty and self._newest_process() == newest
 
     def _newest_process(self) -> int | None:
-        """Its id, which is known only in a container."""
+        """The id of the container's newest process, or None outside a container."""
         return None if self._load is None else int(os.pread(self._load, 128, 0).split()[-1])
 
 

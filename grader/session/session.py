@@ -131,9 +131,10 @@ class Session:
     def begin_several(
         self, guest: str, inputs: Sequence[object], limits: CaseLimits | None = None
     ) -> list[Outcome]:
-        """Run cases that are not live, with one round trip. Use `begin` if none is run.
+        """Run several cases that are not live, with one round trip.
 
-        Only the first few may be: see `Batch`. The rest have not been seen by any worker.
+        The outcomes may be of only the first few: see `Batch`. No worker has seen the rest. If
+        there are none at all, use `begin`.
         """
         if self._channel is None or self._has_lost_a_batch:
             return []
@@ -173,7 +174,7 @@ class Session:
         return outcomes or [first]
 
     def run_on(self, guest: str, messages: Iterable[object]) -> list[Outcome]:
-        """Try out what follows `run_ahead`, which later cases will each do for themselves.
+        """Try out the messages that follow `run_ahead`. Each later case repeats them itself.
 
         There is an outcome for each message, unless one of them fails.
         """
@@ -191,7 +192,7 @@ class Session:
 
     @property
     def has_run_ahead(self) -> bool:
-        """False on a system that cannot fork, where each case has to do that work again."""
+        """Whether `run_ahead` kept its state. It cannot on a system that has no fork."""
         return bool(self._ahead)
 
     def say(self, message: object) -> Outcome:
@@ -291,5 +292,5 @@ class Session:
 
 
 def _patience(limits: CaseLimits) -> float:
-    """Where there is no fork, the supervisor is silent for as long as a case may take."""
+    """How many seconds to wait for a reply. Without fork, none comes until the case has ended."""
     return SILENT_SECONDS + 2 * (limits.cpu_seconds + limits.wait_seconds)

@@ -25,33 +25,47 @@ class Copy(NamedTuple):
         return {path: file.text for path, file in self.files.items()}
 
 
+class _Work(NamedTuple):
+    """How many of the template's files a copy has changed, and how many it has at all."""
+
+    changed: int
+    present: int
+
+
 def find_copies(sources: Sequence[SubmittedFile], template: Files, main_file: str) -> list[Copy]:
-    """The folders that hold the most of the student's work, the likeliest first."""
+    """The folder that holds the most of the student's work, and then any that rival it."""
     package = main_file.partition("/")[0] + "/"
     sources = [file for file in sources if not _BUILT.search(file.path)]
     copies = []
     for folder in _folders(sources, template, package):
         copies.append(Copy(folder, _files_of(folder, package, sources, template)))
-
-    def work(copy: Copy) -> tuple[int, int]:
-        """How many of the assignment's files it has changed, and how many it has."""
-        own = [path for path in copy.files if path in template]
-        changed = [p for p in own if _differs(copy.files[p].text, template[p])]
-        return len(changed), len(own)
-
-    copies.sort(key=lambda c: (work(c), f"/{c.folder}".endswith(f"/{package}")), reverse=True)
     if not copies:
         return []
-    taken = {id(file) for file in copies[0].files.values()}
-    rivals = []
-    for copy in copies[1:]:
-        inside = [
-            f for path, f in copy.files.items() if path in template and "__init__" not in path
-        ]
-        is_apart = any(id(file) not in taken for file in inside)
-        if is_apart and work(copy)[0] and 2 * work(copy)[1] > work(copies[0])[1]:
-            rivals.append(copy)
-    return [copies[0], *rivals]
+
+    def likelihood(copy: Copy) -> tuple[_Work, bool]:
+        has_its_name = f"/{copy.folder}".endswith(f"/{package}")
+        return _work_in(copy, template), has_its_name
+
+    best, *others = sorted(copies, key=likelihood, reverse=True)
+    return [best, *(copy for copy in others if _is_rival(copy, best, template))]
+
+
+def _work_in(copy: Copy, template: Files) -> _Work:
+    present = [path for path in copy.files if path in template]
+    changed = [path for path in present if _differs(copy.files[path].text, template[path])]
+    return _Work(len(changed), len(present))
+
+
+def _is_rival(copy: Copy, best: Copy, template: Files) -> bool:
+    """Whether it has some work, a file of its own, and over half as many files as the best."""
+    work = _work_in(copy, template)
+    if not work.changed or 2 * work.present <= _work_in(best, template).present:
+        return False
+    in_the_best = {id(file) for file in best.files.values()}
+    for path, file in copy.files.items():
+        if path in template and "__init__" not in path and id(file) not in in_the_best:
+            return True
+    return False
 
 
 def _differs(text: str | None, starter: str) -> bool:
@@ -59,7 +73,10 @@ def _differs(text: str | None, starter: str) -> bool:
 
 
 def _folders(sources: Sequence[SubmittedFile], template: Files, package: str) -> list[str]:
-    """Where the package would be, by each file that is named like one of its own."""
+    """The folders that may be the package, the likeliest first.
+
+    Each file that is named like one of the package's votes for the folder that this would imply.
+    """
     inner = [path.removeprefix(package) for path in template if path.startswith(package)]
     votes: Counter[str] = Counter()
     for file in sources:
@@ -78,7 +95,11 @@ def _folders(sources: Sequence[SubmittedFile], template: Files, package: str) ->
 def _files_of(
     folder: str, package: str, sources: Sequence[SubmittedFile], template: Files
 ) -> dict[str, SubmittedFile]:
-    """What is in the folder is in the package. If it has the package's name, so is its parent's."""
+    """The files, by their paths in the assignment, if this folder is taken to be the package.
+
+    Files beside the folder are taken too: all if it has the package's name, or else those that the
+    template has.
+    """
     is_named = f"/{folder}".endswith(f"/{package}")
     parent = folder.removesuffix(package) if is_named else folder.rstrip("/").rpartition("/")[0]
     files: dict[str, SubmittedFile] = {}
@@ -113,10 +134,9 @@ def _without_inner_copies(
 ) -> dict[str, SubmittedFile]:
     """A folder such as old/shop/ is another copy of the package, and no part of this one."""
     own = [path for path in template if path.startswith(package)]
-    copies = tuple(
-        path.removesuffix(name) + package
-        for path in files.keys() - template.keys()
-        for name in own
-        if path.endswith(f"/{name}") and not name.endswith("__init__.py")
-    )
+    copies: tuple[str, ...] = ()
+    for path in files.keys() - template.keys():
+        for name in own:
+            if path.endswith(f"/{name}") and not name.endswith("__init__.py"):
+                copies += (path.removesuffix(name) + package,)
     return {p: file for p, file in files.items() if p in template or not p.startswith(copies)}

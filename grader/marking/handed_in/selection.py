@@ -54,7 +54,10 @@ class _Code:
 def select(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None = None
 ) -> Selection:
-    """`chosen` is a marker's choice of file, which leaves nothing to doubt."""
+    """Choose among the files that were found in an attempt.
+
+    `chosen` is a marker's choice of main file. With it, no other file is a rival.
+    """
     if wanted.alternatives:
         return _select_in_any_language(found, wanted, chosen)
     if wanted.file and language_of(wanted.file) is None:
@@ -94,7 +97,7 @@ def select(
 def _select_in_any_language(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None
 ) -> Selection:
-    """Work in two languages goes to a person, as two files in one do."""
+    """Select where students choose their language. Work in two languages goes to a person."""
     choices = languages_used(found, wanted, chosen)
     if not choices:
         return select(found, wanted.in_each_language[0], chosen)
@@ -134,13 +137,19 @@ def _notes_on_files(code: _Code, wanted: WantedFiles) -> list[str]:
 
 
 def _absent(found: Sequence[SubmittedFile], names: Sequence[str]) -> list[str]:
+    """The names that no file has, in any folder and in any letter case."""
     paths = [f"/{file.path}".lower() for file in found]
-    return [name for name in names if not any(p.endswith(f"/{name}".lower()) for p in paths)]
+    absent = []
+    for name in names:
+        if not any(path.endswith(f"/{name}".lower()) for path in paths):
+            absent.append(name)
+    return absent
 
 
 def _find_file(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None
 ) -> _Code:
+    """Find the code of an assignment that asks for one main file."""
     candidates = [chosen] if chosen else _candidates(found, wanted)
     readable = [file for file in candidates if file.text is not None]
     if not readable:
@@ -153,7 +162,8 @@ def _find_file(
     extras = _extras(found, main, candidates, wanted)
     code = _Code({wanted.file: main, **extras}, main)
     for file in found:
-        if not chosen and (file.refused or (file.unreadable and file in candidates)):
+        could_be_main = file.refused or (file.unreadable and file in candidates)
+        if could_be_main and not chosen:
             code.unopened.append(file)
         if file.name in wanted.provided:
             code.provided[file.name] = file
@@ -167,7 +177,7 @@ def _find_file(
 
 
 def _find_notebooks(found: Sequence[SubmittedFile], wanted: WantedFiles) -> _Code:
-    """For an assignment of several. One that is missing fails only its own tests."""
+    """Find the code of an assignment of several notebooks. Each may be missing alone."""
     code = _Code(unopened=[file for file in found if file.refused or file.unreadable])
     for name, copies in find_notebooks(found, wanted).items():
         code.used[name] = copies[0]
@@ -186,18 +196,24 @@ def _find_notebooks(found: Sequence[SubmittedFile], wanted: WantedFiles) -> _Cod
 def _find_package(
     found: Sequence[SubmittedFile], wanted: WantedFiles, chosen: SubmittedFile | None
 ) -> _Code:
-    """A marker's choice of any file in a copy of the package is a choice of that copy."""
+    """Find the code of an assignment that asks for a package.
+
+    A marker's choice of any file in a copy of the package is a choice of that copy.
+    """
     sources = [f for f in found if _is_source(f, wanted) and not wanted.is_handout_file(f.path)]
     copies = find_copies(sources, wanted.template, wanted.file)
-    copies = [copy for copy in copies if chosen in copy.files.values()][:1] or copies
+    if chosen_copies := [copy for copy in copies if chosen in copy.files.values()]:
+        copies = chosen_copies[:1]
     code = _Code()
-    for path, file in copies[0].files.items() if copies else ():
+    files = copies[0].files if copies else {}
+    for path, file in files.items():
         if path in wanted.provided:
             code.provided[path] = file
-        elif path in wanted.template or (wanted.extra_files and not wanted.is_handout_file(path)):
+        elif _is_allowed(path, wanted):
             code.used[path] = file
     for file in found:
-        if file.refused or (file.unreadable and (not code.used or file in code.used.values())):
+        could_matter = not code.used or file in code.used.values()
+        if file.refused or (file.unreadable and could_matter):
             code.unopened.append(file)
     if not code.used:
         others = _listed([file.path for file in found if not file.clutter]) or "no files"
@@ -219,38 +235,50 @@ def _is_source(file: SubmittedFile, wanted: WantedFiles) -> bool:
     return bool(file.text is not None or file.unreadable) and goes_with(file.name, wanted.file)
 
 
+def _is_allowed(path: str, wanted: WantedFiles) -> bool:
+    """Whether the assignment takes a student's file at this path."""
+    return path in wanted.template or (wanted.extra_files and not wanted.is_handout_file(path))
+
+
 def _is_too_much(files: Files) -> bool:
     return len(files) > MAX_EXTRA_FILES or sum(map(len, files.values())) > MAX_EXTRA_TEXT
 
 
 def _candidates(found: Sequence[SubmittedFile], wanted: WantedFiles) -> list[SubmittedFile]:
-    """The files that could be the student's work, the likeliest first."""
-    sources = [
-        file
-        for file in found
-        if _is_source(file, wanted)
-        and file.name not in wanted.provided
-        and (file.name == wanted.file or file.name not in wanted.template)
-        and (file.name == wanted.file or not wanted.is_handout_file(file.path))
-    ]
+    """The files that could be the student's main file, the likeliest first."""
+    sources = [file for file in found if _may_be_main(file, wanted)]
     notebooks = [file for file in sources if language_of(file.name) is NOTEBOOK]
     if len(notebooks) == 1:
         return notebooks  # whatever its name, and though a script was exported from it
     sources = notebooks or sources
-    template = wanted.template.get(wanted.file, "")
-    named = [file for file in sources if wanted.is_named(file.name)]
-    alike = [f for f in sources if f not in named and wanted.is_defined_in(f.text or "")]
-    versions = [f for f in alike if wanted.stem.lower() in f.name.lower()]
+    named, alike = [], []  # those that have its name, and the others that define its functions
+    for file in sources:
+        if wanted.is_named(file.name):
+            named.append(file)
+        elif wanted.is_defined_in(file.text or ""):
+            alike.append(file)
+    versions = [file for file in alike if wanted.stem.lower() in file.name.lower()]
     for files in (named + versions, alike):
         # A blank copy of the template beside the work is no rival to it.
-        if written := [f for f in files if not _same(f.text, template) and not _same(f.text, "")]:
+        if written := [file for file in files if not _is_blank(file, wanted)]:
             return sorted(written, key=lambda f: (f.name != wanted.file, f.path.count("/")))
-    is_script = (
-        wanted.language == PYTHON.name and wanted.file in wanted.template and not wanted.definitions
-    )
-    if is_script and len(sources) == 1:
+    has_python_template = wanted.language == PYTHON.name and wanted.file in wanted.template
+    if has_python_template and not wanted.definitions and len(sources) == 1:
         return sources  # a script has no functions to know it by
     return (named or alike)[:1]
+
+
+def _may_be_main(file: SubmittedFile, wanted: WantedFiles) -> bool:
+    """Whether it is a source file that is not known to be another of the assignment's."""
+    if not _is_source(file, wanted) or file.name in wanted.provided:
+        return False
+    if file.name == wanted.file:
+        return True
+    return file.name not in wanted.template and not wanted.is_handout_file(file.path)
+
+
+def _is_blank(file: SubmittedFile, wanted: WantedFiles) -> bool:
+    return _same(file.text, "") or _same(file.text, wanted.template.get(wanted.file, ""))
 
 
 def _extras(
@@ -265,24 +293,27 @@ def _extras(
         is_source = file.text is not None or file.unreadable
         if not is_source or file in candidates or not file.path.startswith(folder):
             continue
+        as_given = file.path.removeprefix(folder)
         # Canvas and browsers number a repeated name, and such a name cannot be imported.
-        path = re.sub(r"(?: ?\(\d+\)|-\d+)(\.\w+)$", r"\1", exact := file.path.removeprefix(folder))
-        allowed = path in wanted.template or (
-            wanted.extra_files and not wanted.is_handout_file(path)
-        )
-        ours = path in (wanted.file, f"{wanted.stem}.py") or path in wanted.provided
-        if language_of(path) is NOTEBOOK and path not in wanted.template:
-            continue
-        is_usable = goes_with(path, wanted.file) and has_plain_suffix(path)
-        if allowed and not ours and is_usable and (path == exact or path not in extras):
+        path = re.sub(r"(?: ?\(\d+\)|-\d+)(\.\w+)$", r"\1", as_given)
+        if _may_be_extra(path, wanted) and (path == as_given or path not in extras):
             extras[path] = file
     return extras
+
+
+def _may_be_extra(path: str, wanted: WantedFiles) -> bool:
+    """Whether a student's file at this path is run beside the main one."""
+    if path in (wanted.file, f"{wanted.stem}.py") or path in wanted.provided:
+        return False
+    if language_of(path) is NOTEBOOK and path not in wanted.template:
+        return False
+    return _is_allowed(path, wanted) and goes_with(path, wanted.file) and has_plain_suffix(path)
 
 
 def _why_not(
     file: SubmittedFile, used: set[str], main: SubmittedFile | None, wanted: WantedFiles
 ) -> str:
-    """Empty if the file was used."""
+    """Why the file was not used, or nothing if it was."""
     if file.path in used:
         return ""
     if file.clutter:

@@ -24,7 +24,10 @@ class PendingRun:
 
 
 def needs_run(mark: Mark, made_by: str | None = None) -> bool:
-    """With `made_by`, a run by another grader, or with other hints, is made again too."""
+    """Whether the mark's run is missing or has failed, and can be made.
+
+    With `made_by`, a run by another grader, or with other hints, is made again too.
+    """
     if not mark.can_be_run:
         return False
     if mark.run is None or mark.run.fault:
@@ -33,7 +36,7 @@ def needs_run(mark: Mark, made_by: str | None = None) -> bool:
 
 
 def add_pending(pending: dict[str, PendingRun], mark: Mark) -> None:
-    """Students with the same files share one run."""
+    """Add the student to those who wait for their run. Equal files share one run."""
     run = pending.setdefault(mark.run_key, PendingRun(mark.submission.files))
     run.students.append(mark.student.id)
 
@@ -45,7 +48,7 @@ def make_runs(
     jobs: int | None,
     explains: bool = True,
 ) -> Iterator[Run]:
-    """Yield each run once it is stored.
+    """Make the pending runs, and yield each once it is stored.
 
     A run that failed is tried once more if a later one has succeeded: Docker may have come back.
     """

@@ -79,7 +79,10 @@ class SubmissionRunner:
         self.made_by = digest(self._suite_hash, self.runs.key, hints, accepted, whole_grader_hash())
 
     def run(self, job: RunJob) -> Run:
-        """Whatever goes wrong is this run's fault, unless the cache cannot be written."""
+        """Run, mark and explain one submission.
+
+        An exception becomes the run's `fault`. Only CacheFault is raised, since it stops every run.
+        """
         try:
             feedback = self._feedback(job)
         except CacheFault:
@@ -165,13 +168,17 @@ class SubmissionRunner:
         return tuple(sorted(unused))
 
     def _mistakes_in(self, part: str) -> list[KnownMistake]:
-        """They are run once, when someone first fails the part. Only that part waits for it."""
+        """The known mistakes that fail this part.
+
+        They are run once, when someone first fails the part. Only those who fail it wait for that.
+        """
         with self._locks[part]:
             if part not in self._known:
                 self._known[part] = known_mistakes(self.built, [part])
             return self._known[part]
 
     def _inputs_of_failures(self, marks: Marks) -> Mapping[str, str]:
+        """For staff: each failed case's input and expected output as text, by PART/CASE."""
         inputs = {}
         for part, result in zip(self._suite.parts, marks.parts, strict=True):
             failed = {case.name for case in result.failures if _was_tried(case.verdict)}
@@ -198,7 +205,10 @@ def without_data(finding: Finding) -> Finding:
 
 
 def _clusters(feedback: Feedback) -> dict[str, str]:
-    """For each part: a hash of its pointer's cause, or its known mistakes, or how it fails."""
+    """The key of each failing part's cluster.
+
+    It is a hash of the first pointer's cause, or else of the known mistakes, or else of the signs.
+    """
     if feedback.marks.import_failure:
         return {}
     clusters = {}
@@ -214,6 +224,7 @@ def _was_tried(verdict: Verdict) -> bool:
 
 
 def _fails_on_written_code(marks: Marks) -> bool:
+    """Whether any case fails for another cause than being unwritten or not run."""
     return any(_was_tried(case.verdict) for part in marks.parts for case in part.failures)
 
 
