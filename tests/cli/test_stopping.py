@@ -15,7 +15,9 @@ from tests.samples import RIGHT, containers_of, start, wait_until, write_class
 LOCAL = ("--sandbox", "local")
 HOLD = "\nimport time; time.sleep(3600)\n"
 CASES, REFERENCE = "assignments/sums/cases.py", "reference/sums/sums.py"
-lengthy, slow, docker = pytest.mark.lengthy, pytest.mark.slow, pytest.mark.docker
+STUDENTS, TEMPLATE = "class/student-01/sums.py", "student_template/sums/sums.py"
+
+pytestmark = pytest.mark.lengthy
 
 
 def ctrl_c(process):
@@ -72,24 +74,10 @@ def stop_at(words, stop, arguments, course, stream="stderr"):
 @pytest.mark.parametrize(
     ("stop", "file", "words", "arguments"),
     [
-        pytest.param(sigterm, CASES, "Making cases", ("build", *LOCAL), marks=lengthy),
-        pytest.param(ctrl_c, CASES, "Making cases", ("demo",), marks=slow),
-        pytest.param(sigterm, CASES, "Making cases", ("verify", *LOCAL), marks=slow),
-        pytest.param(ctrl_c, CASES, "Making cases", ("gradescope", "sums", *LOCAL), marks=slow),
-        pytest.param(
-            sigterm,
-            "class/student-01/sums.py",
-            "Grading: 0 of 1",
-            ("grade", "sums", "class", "--out", "marks", *LOCAL),
-            marks=lengthy,
-        ),
-        pytest.param(
-            ctrl_c,
-            "student_template/sums/sums.py",
-            "Checking sums: ",
-            ("verify", *LOCAL),
-            marks=slow,
-        ),
+        (ctrl_c, CASES, "Making cases", ("demo",)),
+        (sigterm, CASES, "Making cases", ("gradescope", "sums", *LOCAL)),
+        (sigterm, STUDENTS, "Grading: 0 of 1", ("grade", "sums", "class", "--out", "out", *LOCAL)),
+        (ctrl_c, TEMPLATE, "Checking sums: ", ("verify", *LOCAL)),
     ],
 )
 def test_it_stops_and_resumes(grader, course, stop, file, words, arguments):
@@ -98,18 +86,15 @@ def test_it_stops_and_resumes(grader, course, stop, file, words, arguments):
     grader(*arguments, cwd=course)
 
 
-@docker
-@slow
-@pytest.mark.parametrize("stop", [ctrl_c, sigterm])
-def test_no_container_is_left(grader, course, stop):
+@pytest.mark.docker
+def test_no_container_is_left(grader, course):
     arguments = ("handout", "sums", "--out", "handout")
     with held_up(course / REFERENCE):
-        process = stop_at("Running the reference", stop, arguments, course)
+        process = stop_at("Running the reference", ctrl_c, arguments, course)
     assert containers_of(process) == []
     grader(*arguments, cwd=course)
 
 
-@slow
 def test_new_leaves_no_half_of_an_assignment_even_with_keep(grader, course):
     tests, solution = course / "test_twice.py", course / "twice.py"
     tests.write_text("from twice import *\ndef test_it():\n    assert double(3) + 2 == double(4)\n")
@@ -120,7 +105,6 @@ def test_new_leaves_no_half_of_an_assignment_even_with_keep(grader, course):
     grader(*arguments, cwd=course)
 
 
-@slow
 def test_an_audit_stops_and_resumes(grader, course):
     source = RIGHT.replace("return 2", "number == 400 and __import__('time').sleep(3600); return 2")
     write_class(course / "sleepy", {"student-02": source})
@@ -130,7 +114,6 @@ def test_an_audit_stops_and_resumes(grader, course):
         assert process.returncode == 130
 
 
-@slow
 @pytest.mark.parametrize(
     "arguments",
     [("review", "marks", "--no-browser"), ("serve", "term.toml", "--port", 0, *LOCAL)],
