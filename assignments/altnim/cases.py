@@ -85,6 +85,7 @@ def examples(part, rng):
     for sticks, start_odd in product((4, 5, 7, 8), (True, False)):
         yield nim_case(part, "nim", State(sticks, start_odd, 0), 4)
     yield asked_before(nim_case(part, "nim", State(6, True, 0), 4))
+    yield met_at_two_depths(part, State(19, True, 2))
 
 
 def hidden_searches(part, rng):
@@ -114,6 +115,8 @@ def hidden_searches(part, rng):
             group += [random_case(part, rng, "early-end", 4, 4, RAGGED, WIDE, trees.ends_early)]
         elif number == 8:
             group += [win_is_no_limit(part, rng, value) for value in (1, -1)]
+        elif number == 11:
+            group += [met_at_two_depths(part, State(20, True, 2))]
         elif number == 5:
             group += [
                 tree_case(part, "game-over", {ROOT: v}, limit) for v in rng.sample(NEGATIVE, 2)
@@ -134,6 +137,14 @@ def win_is_no_limit(part, rng, value):
         tree = from_lists([[[[-1]], [[-1, middle], [far]], [[near]]], [[[far]]]])
     tree |= {state: value for state in tree if state + "a" in tree}
     return tree_case(part, "past-one", tree, max(map(len, tree)) - 1)
+
+
+def met_at_two_depths(part, start):
+    """For a search that remembers a position's value, but not how deep it could look from there.
+
+    From 19 or 20 sticks, some positions arise after both four and eight moves.
+    """
+    return nim_case(part, "met-twice", start, 9)
 
 
 def asked_before(case):

@@ -192,11 +192,26 @@ def {part}(*_):
     assert lab.score(part, source) == 0
 
 
+def test_remembering_values_without_their_depth_loses_marks(lab):
+    source = """
+plain, known = search, {}
+def search(game, state, depth, is_max):
+    if state not in known:
+        known[state] = plain(game, state, depth, is_max)
+    return known[state]
+def minimax(game, state, max_depth):
+    known.clear()
+    return search(game, state, max_depth, True)
+"""
+    assert 0 < lab.score("minimax", source) < 30
+
+
 def test_there_are_enough_cases_and_the_altnim_values_are_balanced(lab):
     assert sum(len(part.public) for part in lab.suite.parts) >= 15
     assert sum(len(part.hidden) for part in lab.suite.parts) >= 100
     for part in lab.suite.parts[-2:]:
-        values = Counter(case.expected["value"] for case in part.hidden if "nim" in case.input)
+        drawn = [case for case in part.hidden if "nim" in case.input and "twice" not in case.name]
+        values = Counter(case.expected["value"] for case in drawn)
         assert values == {1: 4, 0: 4, -1: 4}
 
 
