@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from grader.cli.options import AsGraded, Exit
 from grader.cli.printing import say, say_list
 from grader.cli.term import export_term
 from grader.errors import InputError
@@ -34,6 +35,7 @@ def export(
     open_hidden: Annotated[
         bool, typer.Option("--open-hidden", help="Pack the reports of `grade --open-hidden`.")
     ] = False,
+    as_graded: AsGraded = False,
 ) -> None:
     """Fill in a gradebook for import, and pack the reports for return.
 
@@ -51,9 +53,9 @@ def export(
             raise InputError("A term fills in many items. Name each as `item` in the term file.")
         if open_hidden:
             raise InputError("A term has no reports. Give --open-hidden an assignment's folder.")
-        export_term(folder, to, gradebook)
+        export_term(folder, to, gradebook, as_graded)
         return
-    done = workflow.export(folder, to, gradebook, item, zero_missing, open_hidden)
+    done = workflow.export(folder, to, gradebook, item, zero_missing, open_hidden, as_graded)
     for notice in done.notices:
         print(f"warning: {notice}", file=sys.stderr)
     filled = done.filled
@@ -69,14 +71,15 @@ def export(
     say_list(f"Did not submit ({'0 if blank' if zero_missing else 'unchanged'}):", filled.absent)
     say_list("Check:", filled.remarks)
     say_list(_STALE_WORKSHEET, done.skipped_on_reimport)
+    if not filled.exported and not (zero_missing and filled.absent):
+        say("No mark was exported, so there is nothing to import.")
+        raise typer.Exit(Exit.CHECK_FAILED)
     zip_label = "Reports, to return by hand"
     if len(done.return_by_hand) < len(filled.exported):
         zip_label = "Feedback"
         if done.feedback_advice:
             say(done.feedback_advice)
-        say_list(
-            "Return by hand, since the LMS would not give it to this student alone:",
-            done.return_by_hand,
-        )
+        by_hand = [f"{student}: {why}" for student, why in done.return_by_hand.items()]
+        say_list("Return by hand:", by_hand)
     say(f"Import: {done.marks_file}")
     say(f"{zip_label}: {done.reports_zip}")

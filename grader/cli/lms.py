@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grader.activities import doing
-from grader.cli.options import Exit
+from grader.cli.options import AsGraded, Exit
 from grader.cli.printing import say, say_list
 from grader.cli.status import waiting
 from grader.errors import InputError
@@ -57,6 +57,7 @@ def push(
     zero_missing: Annotated[
         bool, typer.Option("--zero-missing", help="Give 0 to those who did not submit.")
     ] = False,
+    as_graded: AsGraded = False,
 ) -> None:
     """Post marks and reports to the Moodle or Canvas assignment that they came from.
 
@@ -72,7 +73,7 @@ def push(
     from grader.workflows.push import carry_out
     from grader.workflows.push.destinations import planned
 
-    with showing_progress() as show, planned(folder, zero_missing, show) as plans:
+    with showing_progress() as show, planned(folder, zero_missing, show, as_graded) as plans:
         for _, plan in plans.by_record:
             _print_plan(plan)
         say_list("Note:", plans.remarks)

@@ -33,6 +33,10 @@ Sandbox = Annotated[
     SandboxName,
     typer.Option("--sandbox", help="Where code runs. Use local only for code that you trust."),
 ]
+AsGraded = Annotated[
+    bool,
+    typer.Option("--as-graded", help="Go on although the assignment has changed since grading."),
+]
 Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
 Summary = Annotated[
     Path | None, typer.Option("--summary", metavar="FILE", help="Append a Markdown job summary.")

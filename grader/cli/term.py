@@ -57,10 +57,10 @@ def term(
     print(f"Totals: {folder.table}\nClass: {folder.staff_page}\nStatements: {folder.statements}")
 
 
-def export_term(out: Path, to: FormatName, gradebook: Path | None) -> None:
+def export_term(out: Path, to: FormatName, gradebook: Path | None, as_graded: bool) -> None:
     from grader.workflows import term as workflow
 
-    done = workflow.export_term(out, to, gradebook)
+    done = workflow.export_term(out, to, gradebook, as_graded)
     filled = done.filled
     say(f"{filled.exported} of {done.students} students exported in full")
     columns = []

@@ -21,12 +21,8 @@ _NOT_ABOUT_INTAKE = (ReasonCode.NOT_RUN, ReasonCode.NOT_MARKED, ReasonCode.GRADE
 def describe_class(enrolment: Enrolment, class_list: ClassList) -> Iterator[str]:
     """Yield the lines on who is missing, who could not be matched, and the teams."""
     submitters = [student for student in enrolment.students if student.senders]
-    outsiders, unjoined = [], []
-    for student in submitters:
-        if not student.in_class:
-            outsiders.append(student.id)
-        if student.unjoined:
-            unjoined.append(f"{student.id} {student.unjoined}")
+    outsiders = [student.id for student in enrolment.students if not student.in_class]
+    unjoined = [f"{student.id} {student.unjoined}" for student in submitters if student.unjoined]
     unfetched = [f"{each.owner.label}: {each.cause}" for each in class_list.unfetched]
     yield from listed("Did not submit:", [str(person) for person in enrolment.absent])
     yield from listed("Could not be fetched:", unfetched)
@@ -70,10 +66,22 @@ def _describe_attempt(examined: ExaminedAttempt, mark: Mark) -> Iterator[str]:
             yield f"    {path}"
         elif why_not_used:
             yield f"    {path}: not used: {why_not_used}"
+        elif name := _supplied_for(mark, path):
+            yield f"    {path}: not used: a marker's {name} was graded instead"
         elif _was_left_out(mark, path):
             yield f"    {path}: not used: the test command was not given it"
         else:
             yield f"    {path}: used"
+
+
+def _supplied_for(mark: Mark, handed_in: str) -> str:
+    """The name of the marker's file that was run in place of this one, or nothing."""
+    submission = mark.submission
+    reading = submission.counted.reading
+    for path, text in reading.files.items():
+        if text == reading.sources.get(handed_in) and text != submission.files.get(path):
+            return submission.supplied.get(path) or ", ".join(submission.supplied.values())
+    return ""
 
 
 def _was_left_out(mark: Mark, handed_in: str) -> bool:

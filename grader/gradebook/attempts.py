@@ -93,6 +93,7 @@ class Attempt:
     upload: int = 0
     claimed_time: datetime | None = None  # by the student, such as a commit's date
     doubt: str = ""  # why its source may not count it as handed in, as for a draft
+    is_outside_lms: bool = False  # it came in a plain folder, named for an LMS's sender
     carried: CarriedMark | None = None
     id: int = 0
 
@@ -179,7 +180,8 @@ def in_order(attempts: Iterable[Attempt]) -> list[NumberedAttempt]:
     """Number the attempts, the earliest first.
 
     A worksheet's times are used for the order only if every attempt then has a time. Where no time
-    decides, what came in a later download is later.
+    decides, what came in a later download is later. Work from outside the LMS is last, so that
+    giving the LMS's download again does not displace it.
     """
     ordered = list(attempts)
     if all(map(_best_time, ordered)):
@@ -218,14 +220,15 @@ def _best_time(attempt: Attempt) -> datetime | None:
         return None
 
 
-def _sort_key(attempt: Attempt, time: datetime | None) -> tuple[float, int, int, str, int]:
+def _sort_key(attempt: Attempt, time: datetime | None) -> tuple[bool, float, int, int, str, int]:
     seconds = time.timestamp() if time else 0
-    return seconds, attempt.upload, attempt.seen, attempt.sender, attempt.id
+    return attempt.is_outside_lms, seconds, attempt.upload, attempt.seen, attempt.sender, attempt.id
 
 
 def _replaces(later: Attempt, earlier: Attempt) -> bool:
     """Whether a later download has `later` in the place where an earlier one had `earlier`."""
-    is_same_slot = later.sender == earlier.sender or bool(earlier.carried)
+    is_same_way = (later.sender, later.is_outside_lms) == (earlier.sender, earlier.is_outside_lms)
+    is_same_slot = is_same_way or bool(earlier.carried)
     is_later = later.seen != earlier.seen and _recency(later) > _recency(earlier)
     return is_same_slot and later.time == earlier.time and is_later
 

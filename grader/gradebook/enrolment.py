@@ -42,7 +42,25 @@ def enrol(
     are the students as last worked out, so that a team's members keep their ids.
     """
     earlier = [student for student in earlier if student.senders]
-    given = _agreed_ids(given_ids, senders, earlier)
+    given, unplaced = _agreed_ids(given_ids, senders, earlier)
+    enrolment = _enrol(senders, class_list, given, earlier)
+    if not unplaced:
+        return enrolment
+    # These labels may be ids that only the roster has, as for someone who handed nothing in.
+    directory = Directory(enrolment.students)
+    for label, value in unplaced:
+        with suppress(LookupError):  # the checks of the spreadsheet say so
+            if is_outsider({GIVEN: value}):
+                given = dict.fromkeys(directory.find(label).students, value) | given
+    return _enrol(senders, class_list, given, earlier)
+
+
+def _enrol(
+    senders: Sequence[Sender],
+    class_list: ClassList,
+    given: Mapping[str, str],
+    earlier: Sequence[Student],
+) -> Enrolment:
     submitters, known = {}, {}  # those who sent work themselves, and those known from before
     for sender in senders:
         if sender.team:
@@ -60,7 +78,7 @@ def enrol(
         *_lone_students(senders, by_team, membership, given),
         *_team_members(by_team, membership, given, taken_ids, class_list),
     ]
-    students, absent = _join_to_roster(_with_teammates(students), class_list)
+    students, absent = _join_to_roster(_with_teammates(students), class_list, given)
     if class_list.unfetched:
         students = [_with_unfetched(student, class_list, membership) for student in students]
         # Someone whose work could not be fetched may well have handed it in.
@@ -116,20 +134,27 @@ def _team_members(
 
 def _agreed_ids(
     decisions: Sequence[tuple[str, str]], senders: Sequence[Sender], earlier: Sequence[Student]
-) -> dict[str, str]:
-    """The id in the roster for each sender or member, unless markers disagree on it."""
+) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The id in the roster for each sender or member, unless markers disagree on it.
+
+    The second result is the decisions whose label is that of no sender or member.
+    """
     if not decisions:
-        return {}
+        return {}, []
     candidates = {student.id: student for student in earlier}
     for sender in senders:
         candidates[sender.id] = Student(sender.id, sender.name, sender.ids, (sender.id,))
     directory = Directory(candidates.values())
     values: dict[str, dict[str, str]] = defaultdict(dict)
+    unplaced = []
     for label, value in decisions:
-        with suppress(LookupError):  # the checks of the spreadsheet say so
+        try:
             for id in directory.find(label).students:
                 values[id][value.casefold()] = value
-    return {id: min(said.values()) for id, said in values.items() if len(said) == 1}
+        except LookupError:
+            unplaced.append((label, value))
+    agreed = {id: min(said.values()) for id, said in values.items() if len(said) == 1}
+    return agreed, unplaced
 
 
 def _as_person(sender: Sender, given: str | None) -> Person:
@@ -233,7 +258,7 @@ def _with_teammates(students: Sequence[Student]) -> list[Student]:
 
 
 def _join_to_roster(
-    students: Sequence[Student], class_list: ClassList
+    students: Sequence[Student], class_list: ClassList, given: Mapping[str, str]
 ) -> tuple[list[Student], list[Person]]:
     """Give each student what their row of the roster says, and add one for each row left over.
 
@@ -266,19 +291,23 @@ def _join_to_roster(
             is_draft=row.is_draft,
         )
 
-    finished = []
+    finished, lines = [], joined.lines | joined.outsiders
     for student in students:
-        if student.id in joined.lines:
-            student = with_row(student, joined.lines[student.id])
+        if student.id in lines:
+            student = with_row(student, lines[student.id])
         unjoined = joined.unjoined.get(student.id, "")
         times = _listed_times(student, submitted)
         finished.append(replace(student, unjoined=unjoined, listed_times=times))
     taken_ids = {student.id.casefold() for student in students}
-    taken_lines = set(joined.lines.values())
+    taken_lines, absent = set(lines.values()), set(joined.absent)
     for line, person in roster.items():
         if line not in taken_lines and not person.is_test_student:
-            finished.append(with_row(Student(_new_id(person, taken_ids)), line))
-    return finished, [roster[line] for line in joined.absent]
+            student = Student(_new_id(person, taken_ids))
+            if is_outsider(ids := {GIVEN: given.get(student.id, "")}):
+                student = replace(student, ids=ids, in_class=False)
+                absent.discard(line)
+            finished.append(with_row(student, line))
+    return finished, [roster[line] for line in joined.absent if line in absent]
 
 
 def _roster_row(student: Student, class_list: ClassList) -> Person | None:

@@ -40,14 +40,17 @@ def fill(
     rows: Sequence[StudentRow],
     zero_missing: bool,
     withheld: Mapping[str, str] | None = None,
+    outsiders: Mapping[str, Person] | None = None,
 ) -> FilledGradebook:
     """Write the final marks into the item's column. A cell that is given no mark stays as it was.
 
     `withheld` gives students whose marks must be left out, with the reason for each. With
-    `zero_missing`, those who did not submit get 0 where their cell is empty.
+    `zero_missing`, those who did not submit get 0 where their cell is empty. The rows of
+    `outsiders`, who were taken out of the class, are left as they are.
     """
     sheet, maximum = roster.sheet, maximum_of(roster, item, rows[0].max_score)
-    joined = join({row.student: Person(row.name, row.ids) for row in rows}, roster.people)
+    students = {row.student: Person(row.name, row.ids) for row in rows}
+    joined = join({**(outsiders or {}), **students}, roster.people)
     if zero_missing and joined.unjoined:
         raise InputError(
             f"--zero-missing could give 0 to someone who did submit: {min(joined.unjoined)} is not "

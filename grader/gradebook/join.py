@@ -28,10 +28,11 @@ class Joined:
     unjoined: dict[str, str]  # the other students, and why
     absent: list[int]  # lines that no submission could belong to
     candidates: dict[str, set[int]]  # the lines that each student could be
+    outsiders: dict[str, int]  # the line of each who is not in the class, if nobody else fits it
 
 
 def is_outsider(ids: Mapping[str, str]) -> bool:
-    """Whether a marker has said that the student has no row."""
+    """Whether a marker has said that the student is not in the class."""
     return ids.get(GIVEN, "").lower() == "none"
 
 
@@ -65,8 +66,16 @@ def join(students: Mapping[str, Person], people: Mapping[int, Person]) -> Joined
                 other = next(each for each in surest if each != id)
                 unjoined[id] = f"matches {people[line]}, and so does {other}"
     possible = set().union(*candidates.values())
+    outsiders = {}
+    for id, student in students.items():
+        if is_outsider(student.ids):
+            own_ids = {kind: value for kind, value in student.ids.items() if kind != GIVEN}
+            _, found = index.find(id, Person(student.name, own_ids))
+            if len(found) == 1 and found.isdisjoint(possible):
+                outsiders[id] = min(found)
+                possible |= found
     absent = [n for n, person in people.items() if n not in possible and not person.is_test_student]
-    return Joined(lines, dict(sorted(unjoined.items())), absent, candidates)
+    return Joined(lines, dict(sorted(unjoined.items())), absent, candidates, outsiders)
 
 
 class _Index:

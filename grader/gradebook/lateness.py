@@ -45,13 +45,14 @@ def lateness_of(
     choices: Sequence[RecordedDecision],
     deadline: Deadline,
     spend_late_days: bool,
+    class_has_times: bool,
 ) -> Lateness:
     """The penalty for the submission's time, and any reason why a person should check it.
 
     Work after the cut-off loses everything and spends no late day, unless a marker chose it.
     """
     last = submission.last_used
-    reasons = list(_doubts_about_the_time(student, submission))
+    reasons = list(_doubts_about_the_time(student, submission, class_has_times))
     reasons += _doubts_about_commit_times(submission, deadline)
     if last.time is None:
         return Lateness(None, deadline.timing(None), tuple(reasons))
@@ -116,15 +117,19 @@ def _counts_or_could(attempt: ExaminedAttempt, submission: Submission) -> bool:
     return attempt.number > counted.number and attempt.is_cut_off
 
 
-def _doubts_about_the_time(student: Student, submission: Submission) -> Iterator[Reason]:
+def _doubts_about_the_time(
+    student: Student, submission: Submission, class_has_times: bool
+) -> Iterator[Reason]:
     """Yield a reason if the time of the work is not known, and it may have been late."""
     last = submission.last_used
     attempt = last.attempt
-    if last.time != last.numbered.time:
+    if last.is_time_given or last.time != last.numbered.time:
         return  # a marker has given the time
     listed = student.listed_times.get(attempt.sender, "")
     is_current = not (attempt.time or attempt.carried or last.numbered.is_replaced)
-    if is_current and listed and listed != attempt.listed_time:
+    # Canvas, which numbers its uploads, would have labelled the work if it were late.
+    is_known_on_time = bool(attempt.upload or attempt.carried)
+    if is_current and not attempt.is_outside_lms and listed and listed != attempt.listed_time:
         yield last.reason(
             ReasonCode.TIME_UNKNOWN,
             f"The worksheet's time, {listed}, may not be that of these files. Download the "
@@ -135,3 +140,9 @@ def _doubts_about_the_time(student: Student, submission: Submission) -> Iterator
         yield last.reason(ReasonCode.TIME_UNKNOWN, text)
     elif last.time is None and attempt.late:
         yield last.reason(ReasonCode.LMS_LATE, "The LMS marks it late, but gives no time.")
+    elif last.time is None and class_has_times and not is_known_on_time:
+        yield last.reason(
+            ReasonCode.TIME_UNKNOWN,
+            "It has no hand-in time, though other work has, so it may be late. Set its time, or "
+            "accept it as on time.",
+        )

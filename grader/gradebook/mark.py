@@ -43,6 +43,7 @@ class ClassFacts:
     policy: Policy | None
     rubrics: Rubrics
     voids: tuple[RecordedDecision, ...]  # the decisions that a case counts against nobody
+    has_times: bool = False  # whether the sources give the time of anyone's work
 
     @property
     def void_cases(self) -> tuple[str, ...]:
@@ -141,14 +142,16 @@ def mark_of(facts: StudentFacts, course: ClassFacts, evidence: Evidence) -> Mark
     fresh_key = run_key(outline.version, course.void_cases, submission.files)
     key, can_be_run, run = _find_run(fresh_key, submission, outline, evidence)
     others = [each for each in current if each.decision.action not in CHOICES]
-    assessment = assess(others, submission.counted.numbered, run, course.rubrics, wanted)
+    assessment = assess(others, submission, run, course.rubrics, wanted)
     assessment.disagreements += disputed_choices
     in_force = [*proposed, *assessment.applied]
     assessment.lapses = not_made_again([*stale, *assessment.lapses], in_force)
     lateness = Lateness()
     if deadline:
         spend_late_days = assessment.final_mark is None
-        lateness = lateness_of(student, submission, choices, deadline, spend_late_days)
+        lateness = lateness_of(
+            student, submission, choices, deadline, spend_late_days, course.has_times
+        )
     parts, steps = _parts_and_steps(run, assessment, lateness, submission, outline)
     unmarked = tuple(id for id in course.rubrics.parts if id not in parts)
 

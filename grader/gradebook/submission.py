@@ -8,10 +8,11 @@ from typing import Protocol
 
 from grader.gradebook.attempts import Attempt, NumberedAttempt, Reading, StoredFile
 from grader.gradebook.decisions.agreement import repaired_path
-from grader.gradebook.decisions.log import Decision, RecordedDecision, typed_value
+from grader.gradebook.decisions.log import FOR_THE_CODE, Decision, RecordedDecision, typed_value
 from grader.gradebook.policy import Deadline, shown
 from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.reason import Reason, ReasonCode
+from grader.model.suite import digest
 
 
 class Reader(Protocol):
@@ -68,10 +69,30 @@ class Submission:
     last_used: ExaminedAttempt  # whose time counts: a document may have come after the code
     is_chosen: bool  # by a marker, so that no cut-off applies
     files: Mapping[str, str]  # the hash of each text to run
+    supplied: Mapping[str, str]  # the name of each that came from a marker, by its path
+    replacements: tuple[str, ...]  # the hashes of those that are other code, and not repairs
     documents: tuple[StoredFile, ...]
     missing_documents: tuple[str, ...]
     notes: tuple[str, ...]  # for the student
     reasons: tuple[Reason, ...]
+
+    def code_for(self, decision: Decision) -> str:
+        """A hash of the code that the decision gives or takes points for, or nothing.
+
+        Credit is for the very files that are run. A deduction outlasts a repair, for which it
+        may be the charge. A manual part's mark is for all that the student handed in, so it also
+        outlasts a choice among their files. Nothing outlasts a replacement.
+        """
+        if decision.action not in FOR_THE_CODE:
+            return ""
+        carried = self.counted.attempt.carried
+        if decision.action == "mark":
+            files: Mapping[str, str] = {}
+        elif carried and not (carried.can_be_run and decision.is_credit):
+            return ""  # an older folder does not hold that code
+        else:
+            files = self.files if decision.is_credit else self.counted.reading.files
+        return digest(sorted(files.items()), self.replacements)[:12]
 
 
 def choose_submission(
@@ -106,6 +127,7 @@ def choose_submission(
         documents |= {file.path: file for file in source.reading.documents[pattern]}
     repairs = [each.decision for each in choices if each.decision.action == "repair"]
     repaired, added = _added_files(repairs, wanted, reader)
+    names = {repaired_path(repair, wanted): repair.value for repair in repairs}
     is_main_repaired = wanted.main_file_in(repaired) in repaired
     if is_main_repaired:  # perhaps in another language
         files.pop(wanted.main_file_in(files), None)
@@ -124,6 +146,8 @@ def choose_submission(
         last_used=last_used,
         is_chosen="attempt" in chosen,
         files=files if wanted.main_file_in(files) in files else {},
+        supplied={path: names[path] for path in repaired},
+        replacements=_replacements(repairs, wanted),
         documents=(*documents.values(), *added),
         missing_documents=tuple(missing),
         notes=tuple(notes),
@@ -294,6 +318,15 @@ def _added_files(
         else:
             documents.append(StoredFile(repair.value, repair.attachment))
     return texts, documents
+
+
+def _replacements(repairs: Sequence[Decision], wanted: WantedFiles) -> tuple[str, ...]:
+    """The hashes of the source files that were added on the marking page.
+
+    An edit in place is a repair, and so is a spreadsheet's row, which names its `file`.
+    """
+    added = [each for each in repairs if not (each.mends or each.file)]
+    return tuple(sorted(each.attachment for each in added if repaired_path(each, wanted)))
 
 
 def _doubts(counted: ExaminedAttempt, attempts: Sequence[ExaminedAttempt]) -> Iterator[Reason]:

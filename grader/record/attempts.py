@@ -92,6 +92,11 @@ class AttemptStore:
             self._database.query("UPDATE attempt SET body = ? WHERE id = ?", body, attempt.id)
             self._note_change(attempt.sender)
 
+    def any_has_a_time(self) -> bool:
+        """Whether a source or a worksheet gives the time of any attempt."""
+        has_time = "json_extract(body, '$.time') != '' OR json_extract(body, '$.listed_time') != ''"
+        return bool(self._database.query(f"SELECT 1 FROM attempt WHERE {has_time} LIMIT 1"))
+
     def files(self, attempt: Attempt) -> list[StoredFile]:
         body = self._database.value("SELECT files FROM attempt WHERE id = ?", attempt.id)
         return self._database.decode(list[StoredFile], body)
@@ -141,7 +146,10 @@ class AttemptStore:
         Those are a sender's latest, if they have none yet or were just `downloaded` with it.
         """
         for sender, time in student.listed_times.items():
-            attempts = [each for each in self.of([sender]) if not each.time and not each.carried]
+            attempts = []
+            for each in self.of([sender]):
+                if not (each.time or each.carried or each.is_outside_lms):
+                    attempts.append(each)
             latest = max((attempt.seen for attempt in attempts), default=0)
             if any(each.seen < latest and each.listed_time == time for each in attempts):
                 continue  # the worksheet is older than the download

@@ -70,7 +70,7 @@ def students_awaiting(record: Record, files: ClassFiles) -> list[str]:
 
     This takes them in to find out, in a transaction that is rolled back.
     """
-    if _is_taken_in(record, files):
+    if not changed_files(record, files):
         return []
     with suppress(_TrialIsOver), record.transaction():
         before = _outcomes(record)
@@ -81,14 +81,23 @@ def students_awaiting(record: Record, files: ClassFiles) -> list[str]:
     return sorted(id for id in before.keys() | after.keys() if before.get(id) != after.get(id))
 
 
-def _is_taken_in(record: Record, files: ClassFiles) -> bool:
-    if files.spreadsheets.added or files.spreadsheets.deleted:
-        return False
-    stored = record.settings.class_list.get() or ClassList()
+def changed_files(record: Record, files: ClassFiles) -> list[str]:
+    """Those that differ from what the record holds, each in words such as "the roster"."""
+    stored, now = record.settings.class_list.get() or ClassList(), files.class_list
     # A file's name depends on the working directory.
-    names = {"roster_file": stored.roster_file, "teams_file": stored.teams_file}
-    class_list = replace(files.class_list, **names)  # type: ignore[arg-type]
-    return (files.policy, class_list) == (record.settings.policy.get(), stored)
+    without_teams = replace(
+        now,
+        roster_file=stored.roster_file,
+        teams_file=stored.teams_file,
+        team_members=stored.team_members,
+    )
+    has_changed = {
+        "the roster": without_teams != stored,
+        "the policy": files.policy != record.settings.policy.get(),
+        "the teams": now.team_members != stored.team_members,
+        "the adjustments": bool(files.spreadsheets.added or files.spreadsheets.deleted),
+    }
+    return [name for name in has_changed if has_changed[name]]
 
 
 def _outcomes(record: Record) -> dict[str, object]:

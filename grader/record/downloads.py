@@ -25,18 +25,23 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
 
     Only one attempt's files are in memory at a time.
     """
-    known = {sender.key: sender.id for sender in record.attempts.senders() if sender.key}
-    ids = known | new_sender_ids(downloads, known)
+    senders = record.attempts.senders()
+    known = {sender.key: sender.id for sender in senders if sender.key}
+    # A plain folder's key is its name. If that is the id of an LMS's sender, it is their work.
+    by_id = {each.id: each.id for each in senders if each.key and each.ids and each.id not in known}
+    ids = known | by_id | new_sender_ids(downloads, known | by_id)
     intake = (record.settings.intakes.get() or 0) + 1
     downloaded = Downloaded()
     for download in downloads:
         source = record.folder.path_to(download.path)
         for key, theirs in download.attempts.items():
-            sender = ids[key]
-            record.attempts.save_sender(_as_sender(sender, theirs))
+            sender, is_outside_lms = ids[key], key in by_id
+            if not is_outside_lms:
+                record.attempts.save_sender(_as_sender(sender, theirs))
             held = []
             for each in theirs:
                 attempt = _as_attempt(each, sender, source, intake)
+                attempt = replace(attempt, is_outside_lms=is_outside_lms)
                 tree = file_tree(each.nodes, wanted.may_be_read)
                 held.append(record.attempts.add(attempt, tree, wanted))
             if held != record.attempts.last_sighting(source, sender):

@@ -132,12 +132,13 @@ class Record:
             self.students.link(enrolment.students, self.decisions.labels())
             for student in enrolment.students:
                 self.attempts.take_listed_times(student, downloaded or set())
+            self.settings.has_times.set(self.attempts.any_has_a_time() or None)
         return enrolment
 
     def bind_decisions(self, actions: Iterable[Action] = NEED_A_TARGET) -> None:
         """Give a `Target` to each decision that has none, such as a new row of a spreadsheet.
 
-        The target is the attempt, reasons or failure that the decision is about at this moment.
+        The target is the attempt, code, reasons or failure that it is about at this moment.
         """
         with self.transaction():
             course = self.course()
@@ -157,4 +158,5 @@ class Record:
         decisions = self.decisions.about_the_class()
         voids = tuple(each for each in decisions if each.decision.action == "void")
         rubrics = current_rubrics(outline.manual, decisions)
-        return ClassFacts(outline, self.settings.policy.get(), rubrics, voids)
+        has_times = bool(self.settings.has_times.get())
+        return ClassFacts(outline, self.settings.policy.get(), rubrics, voids, has_times)

@@ -44,6 +44,7 @@ class Settings:
     def __init__(self, database: Database) -> None:
         self.outline = Setting(database, "outline", Outline, bears_on_everyone=True)
         self.policy = Setting(database, "policy", Policy, bears_on_everyone=True)
+        self.has_times = Setting(database, "has times", bool, bears_on_everyone=True)
         self.class_list = Setting(database, "class list", ClassList)
         self.live_class = Setting(database, "live class", LiveClass)
         self.inputs = Setting(database, "inputs", InputsFile)

@@ -9,11 +9,11 @@ from grader.gradebook.policy import Allowance, Policy, shown
 from grader.gradebook.rows import row_of
 from grader.gradebook.term.graded import GradedAssignment
 from grader.gradebook.term.settings import AssignmentTable
-from grader.record.class_files import read_class_files, students_awaiting
+from grader.record.class_files import changed_files, read_class_files, students_awaiting
 from grader.record.record import Record
 from grader.results import StudentRow
 
-_CHANGED = "The policy, the teams or an adjustment has changed since it was graded. Grade again."
+_CHANGED = "A change to {} was made since it was graded. Grade again."
 _UNDATED = (
     "No due date is known, so it comes after those that have one. Give it `due` in the term file "
     "to put it in its place."
@@ -36,6 +36,7 @@ def read_assignment(record: Record, table: AssignmentTable) -> GradedAssignment:
     files = read_class_files(record)
     roster = files.paths.roster
     due = due_date(table, course.policy)
+    changed = _CHANGED.format(" and ".join(changed_files(record, files)))
     return GradedAssignment(
         id=outline.assignment,
         title=outline.title,
@@ -45,7 +46,7 @@ def read_assignment(record: Record, table: AssignmentTable) -> GradedAssignment:
         row_with=row_with,
         due=due,
         roster=roster if roster and roster.is_file() else None,
-        doubts=dict.fromkeys(students_awaiting(record, files), _CHANGED),
+        doubts=dict.fromkeys(students_awaiting(record, files), changed),
         remarks=(*record.take_notices(), *_remarks(course.policy, list(rows.values()), due)),
     )
 

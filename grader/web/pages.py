@@ -136,7 +136,7 @@ def submission(handle: str) -> str:
             others=reading.other_files(desk, opened),
             placed=place(assessment.remarks, {each.path: each.texts for each in files}),
             ticked={id: shown_items(desk, opened, id) for id in rubrics.parts},
-            changes=reading.changes_since_marked(desk, opened) if assessment.to_confirm else {},
+            changes=reading.changes_since_marked(desk, opened),
             settled=settled,
             alike=alike,
             sources=desk.record.texts(mark.submission.files),

@@ -23,7 +23,6 @@ from grader.gradebook.export_formats.table import FORMATS
 from grader.gradebook.lms import open_gradebook
 from grader.gradebook.mark import Mark
 from grader.gradebook.students import ReturnAddress, Student
-from grader.record.class_files import read_class_files, students_awaiting
 from grader.record.deliveries import Delivery
 from grader.record.folder import OutputFolder
 from grader.record.opening import open_record
@@ -33,8 +32,11 @@ from grader.results import StudentRow
 from grader.workflows.deadlines import refuse_while_open
 from grader.workflows.publishing import publish, report_of
 from grader.workflows.term import refresh_allowances
+from grader.workflows.up_to_date import check_assignments, check_class_files
 
 DAYS_IN_DOUBT = "its late days depend on an earlier mark of the term, which needs review"
+_SHARED = "the LMS would not give it to this member of the team alone"
+_NO_ADDRESS = "their work was not in a download from this LMS"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Export:
     filled: FilledGradebook
     students: int  # how many the folder has, exported or not
     had_gradebook: bool  # otherwise a blank one was made up
-    return_by_hand: list[str]  # students whose report the LMS would not give to them alone
+    return_by_hand: dict[str, str]  # students whose report the LMS would not give them, and why
     skipped_on_reimport: list[str]  # rows that the LMS ignores if it has had this file before
     feedback_advice: str  # what to tell the class about opening their reports
     notices: list[str]
@@ -55,7 +57,7 @@ class Export:
 class _PackedReports:
     content: bytes
     hashes: dict[str, str]  # of each student's report
-    by_hand: list[str]
+    by_hand: dict[str, str]
 
 
 def is_term(out: Path) -> bool:
@@ -70,14 +72,18 @@ def export(
     item: str | None = None,
     zero_missing: bool = False,
     open_hidden: bool = False,
+    as_graded: bool = False,
 ) -> Export:
     """Fill in `item` of the gradebook, or else of the roster that `grade` was given.
 
     With `open_hidden`, the zip holds the reports that show the hidden cases, and is kept apart.
+    With `as_graded`, it does not matter that the assignment has changed since grading.
     """
     folder, lms = OutputFolder(out), FORMATS[to]
     with closing(open_record(folder)) as record, folder.locked():
         graded_with = check_class_files(record)
+        if not as_graded:
+            check_assignments([record])
         refresh_allowances(record)
         if zero_missing and any(student.unfetched for student in record.students.all()):
             raise InputError(
@@ -94,7 +100,8 @@ def export(
         for row in results.rows:
             if row.days_late and record.students.allowance(row.student).is_uncertain:
                 withheld[row.student] = DAYS_IN_DOUBT
-        filled = fill(lms, roster, grade_item, results.rows, zero_missing, withheld)
+        outsiders = {each.id: each.person for each in record.students.all() if not each.in_class}
+        filled = fill(lms, roster, grade_item, results.rows, zero_missing, withheld, outsiders)
         packed = _pack_reports(record, lms, filled.exported, open_hidden)
         reports_zip = folder.exported_reports(to)
         if open_hidden:
@@ -123,23 +130,6 @@ def export(
     )
 
 
-def check_class_files(record: Record) -> Path | None:
-    """Raise InputError if the policy, the teams or the adjustments have changed since grading.
-
-    Returns the path of the roster that the class was graded with, if it is still there.
-    """
-    record.course()  # which refuses a folder that nothing was graded into
-    files = read_class_files(record)
-    if stale := students_awaiting(record, files):
-        others = f" and {len(stale) - 1} more" if len(stale) > 1 else ""
-        raise InputError(
-            f"The policy, the teams or the adjustments have changed for {stale[0]}{others} "
-            "since they were graded. Run `grader grade` again first."
-        )
-    roster = files.paths.roster
-    return roster if roster and roster.is_file() else None
-
-
 def _pack_reports(
     record: Record, lms: ExportFormat, rows: Sequence[StudentRow], opened: bool
 ) -> _PackedReports:
@@ -147,7 +137,7 @@ def _pack_reports(
 
     A report that has no such path is named for its student, and must be returned by hand.
     """
-    packed, by_hand = io.BytesIO(), []
+    packed, by_hand = io.BytesIO(), {}
     hashes: dict[str, str] = {}
     exported = {row.student for row in rows}
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -168,7 +158,7 @@ def _pack_reports(
                 name, report = address.path, lms.report_preface + report
             else:
                 name = f"{student.id}.html"
-                by_hand.append(student.id)
+                by_hand[student.id] = _SHARED if student.teammates else _NO_ADDRESS
             archive.writestr(zipfile.ZipInfo(name), report, archive.compression)
     return _PackedReports(packed.getvalue(), hashes, by_hand)
 

@@ -32,6 +32,7 @@ from grader.tables import load_toml
 from grader.workflows.changes import describe_changes
 from grader.workflows.progress import Caution, Notice, OnProgress, ignore_progress
 from grader.workflows.publishing import publish
+from grader.workflows.up_to_date import check_assignments
 
 _NO_WORK = "Nobody has handed it in yet, so it is left out of the totals."
 
@@ -184,7 +185,7 @@ def current_term(path: Path) -> tuple[TermResults, dict[str, Path]]:
     return results, {each.id: each.folder for each in now.assignments}
 
 
-def _as_last_written(out: Path) -> tuple[Term, TermResults]:
+def _as_last_written(out: Path, check_course: bool = False) -> tuple[Term, TermResults]:
     """The term from which a folder was written. Raises InputError if its marks have changed."""
     folder = TermFolder(out)
     stored = folder.read()
@@ -192,6 +193,8 @@ def _as_last_written(out: Path) -> tuple[Term, TermResults]:
     if not file.is_file():
         raise InputError(f"{out} was made from {file}, which is gone. Run `grader term` again.")
     with _open_term(file, hold=True) as (now, records):
+        if check_course:
+            check_assignments(records.values())
         results = _results(now)
         if _marks(results) != _marks(stored):
             raise InputError(
@@ -201,10 +204,12 @@ def _as_last_written(out: Path) -> tuple[Term, TermResults]:
     return now, results
 
 
-def export_term(out: Path, to: FormatName, gradebook: Path | None = None) -> TermExport:
+def export_term(
+    out: Path, to: FormatName, gradebook: Path | None = None, as_graded: bool = False
+) -> TermExport:
     """Fill in the gradebook, or else the term's roster if it is one, or else a blank one."""
     folder, lms = TermFolder(out), FORMATS[to]
-    now, results = _as_last_written(out)
+    now, results = _as_last_written(out, check_course=not as_graded)
     tables, total = [each.table for each in now.assignments], now.settings.total_item
     roster = read_roster(gradebook) if gradebook else _gradebook_among(lms, now.rosters)
     if roster:

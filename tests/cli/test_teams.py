@@ -128,7 +128,7 @@ def test_a_group_is_graded_adjusted_regrouped_and_exported(course):
     assert returned()[1:] == ["u1.html", "u2.html"]
 
     write(Path(), {"groups.csv": GROUPS.replace(",u4", "Team B,u4")})
-    with pytest.raises(InputError, match="have changed for u4"):
+    with pytest.raises(InputError, match="changed the teams for u4"):
         returned()
     assert run()["u4"] == "40"
     write(Path(), {"groups.csv": GROUPS})

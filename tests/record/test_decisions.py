@@ -143,7 +143,7 @@ def test_a_members_deduction_reaches_no_teammate_on_a_page_or_in_an_export(run, 
     assert "contribute" not in (out / "reports/u2.html").read_text("utf-8")
     done, reports = returned()
     assert list(reports) == ["student01-11.html", "u2.html"]  # names that Canvas gives to nobody
-    assert done.return_by_hand == ["student01-11", "u2"]
+    assert list(done.return_by_hand) == ["student01-11", "u2"]
     assert "Assign grades to each student individually" in done.filled.remarks[0]
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from grader.gradebook.attempts import NumberedAttempt
 from grader.gradebook.decisions.agreement import Disagreement, agree
 from grader.gradebook.decisions.log import Decision, RecordedDecision
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import describe, mark_points
 from grader.gradebook.runs import RunScores
+from grader.gradebook.submission import Submission
 from grader.marking.handed_in.wanted_files import WantedFiles
 from grader.model.reason import Reason, ReasonCode
 from grader.model.rubric import ManualPart
@@ -24,6 +24,7 @@ class Cause(Enum):
 
     HANDED_IN_AGAIN = auto()
     OTHER_ATTEMPT = auto()
+    OTHER_CODE = auto()
     FAILURE_CHANGED = auto()
     FAILURE_GONE = auto()  # which needs nobody: there is nothing left to make up for
 
@@ -31,6 +32,7 @@ class Cause(Enum):
 _BECAUSE = {
     Cause.HANDED_IN_AGAIN: "it was for the earlier submission {code}",
     Cause.OTHER_ATTEMPT: "it was for an attempt that no longer counts",
+    Cause.OTHER_CODE: "it was for code that has since been replaced or repaired",
     Cause.FAILURE_CHANGED: "it was for a failure that has changed",
     Cause.FAILURE_GONE: "it was for a failure that is gone",
 }
@@ -50,7 +52,10 @@ class Lapse:
     def sentence(self, rubrics: Rubrics) -> str:
         decision = self.recorded.decision
         what = " ".join(describe(decision, rubrics).split())[:MAX_LABEL]
-        return f"A decision of {self.recorded.who} ({what}) is not applied: {self.because}."
+        sentence = f"A decision of {self.recorded.who} ({what}) is not applied: {self.because}."
+        if self.recorded.row and self.cause is Cause.OTHER_CODE:
+            sentence += " Delete the row, or change its comment to confirm it."
+        return sentence
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,7 @@ class Assessment:
 
 def assess(
     current: Iterable[RecordedDecision],
-    counted: NumberedAttempt,
+    submission: Submission,
     run: RunScores | None,
     rubrics: Rubrics,
     wanted: WantedFiles,
@@ -99,7 +104,7 @@ def assess(
     """
     found, holding = Assessment(), []
     for each in current:
-        if (cause := _why_lapsed(each, counted, run)) is None:
+        if (cause := _why_lapsed(each, submission, run)) is None:
             holding.append(each)
         elif each.decision.action != "leave":
             found.lapses.append(Lapse(each, cause))
@@ -138,12 +143,14 @@ def _topic(decision: Decision) -> tuple[str, str, str]:
 
 
 def _why_lapsed(
-    each: RecordedDecision, counted: NumberedAttempt, run: RunScores | None
+    each: RecordedDecision, submission: Submission, run: RunScores | None
 ) -> Cause | None:
     """Why the decision no longer applies to this attempt and run, or None if it does."""
     about = each.about
-    if about and about.attempt and not counted.is_named_by(about.attempt):
+    if about and about.attempt and not submission.counted.numbered.is_named_by(about.attempt):
         return Cause.OTHER_ATTEMPT
+    if about and about.code and submission.code_for(each.decision) not in (about.code, ""):
+        return Cause.OTHER_CODE
     if each.decision.action not in ("group", "leave") or run is None or run.fault:
         return None
     if about is None or not about.losses:

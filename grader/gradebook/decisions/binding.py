@@ -1,17 +1,17 @@
 """Finds exactly what a decision is about, when it does not say so itself.
 
 A row of a spreadsheet names only a submission. When it first applies, it is tied to the attempt,
-the reasons or the failure that its marker saw, and from then on it is like any other decision.
+the code, the reasons or the failure that its marker saw. From then on it is like any decision.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.gradebook.decisions.log import Action, RecordedDecision, Target
+from grader.gradebook.decisions.log import FOR_THE_CODE, Action, RecordedDecision, Target
 from grader.gradebook.mark import ClassFacts, Evidence, Mark, StudentFacts, mark_of
 from grader.gradebook.submission import is_chosen_by
 
-NEED_A_TARGET: tuple[Action, ...] = ("attempt", "submitted", "accept", "group")
+NEED_A_TARGET: tuple[Action, ...] = ("attempt", "submitted", "accept", "group", *FOR_THE_CODE)
 
 
 def find_target(
@@ -26,6 +26,8 @@ def find_target(
         return None
     # The members of a team may have deadlines, and so reasons, of their own.
     reasons = dict.fromkeys(key for target in targets for key in target.reasons)
+    if len({target.code for target in targets}) > 1:
+        return Target()  # and so other attempts, which the row is for alike
     return targets[0].model_copy(update={"reasons": tuple(reasons)})
 
 
@@ -36,6 +38,9 @@ def _target(
     decision = unbound.decision
     if decision.submission != mark.submission.code:
         return None
+    if decision.action in FOR_THE_CODE:
+        code = mark.submission.code_for(decision)
+        return Target(code=code) if code else None
     if decision.action == "attempt":
         for each in mark.submission.attempts:
             if is_chosen_by(each.numbered, unbound):

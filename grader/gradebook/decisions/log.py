@@ -42,6 +42,8 @@ Action = Literal[
 ]
 # These bear on which files count, and on when they were handed in.
 CHOICES = ("attempt", "file", "repair", "submitted", "extend", "id")
+# These give or take points for the code that was graded.
+FOR_THE_CODE: tuple[Action, ...] = ("add", "score", "mark")
 # These are about a person or the class, so they outlast a resubmission.
 UNTIED = ("extend", "id", "assign", "rubric", "void", "note")
 
@@ -54,6 +56,8 @@ class Target(Table):
 
     attempt: str = ""
     """The attempt that was marked, chosen or given a time."""
+    code: str = ""
+    """A hash of the code for which points were given or taken."""
     reasons: tuple[str, ...] = ()
     """The keys of the reasons that were accepted."""
     losses: Mapping[str, str] = Field(default_factory=dict)
@@ -106,6 +110,11 @@ class Decision(Table):
     @property
     def labels(self) -> tuple[str, ...]:
         return self.team or (self.student,)
+
+    @property
+    def is_credit(self) -> bool:
+        """Whether it may make up for failed cases, which a repair could then pay for again."""
+        return self.action == "score" or (self.action == "add" and (self.points or 0) > 0)
 
 
 class LogLine(Table):

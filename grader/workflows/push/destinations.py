@@ -20,6 +20,7 @@ from grader.workflows.push.plan import Plan, plan_push
 from grader.workflows.site.lti.gradebook import lti_destination
 from grader.workflows.systems import open_destination
 from grader.workflows.term import current_term
+from grader.workflows.up_to_date import check_assignments
 
 _NOWHERE = (
     "was not graded from a Moodle or Canvas address, and is in no term with an [lti] table. "
@@ -42,10 +43,13 @@ def destination_of(record: Record) -> Destination | None:
 
 
 @contextmanager
-def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator[Plans]:
+def planned(
+    path: Path, zero_missing: bool, on_progress: OnProgress, as_graded: bool = False
+) -> Iterator[Plans]:
     """Plan what to post from an assignment's folder, a term's folder or a term file.
 
-    The folders stay locked until the `with` block ends.
+    The folders stay locked until the `with` block ends. With `as_graded`, it does not matter that
+    an assignment has changed since grading.
     """
     term, folders = None, {"": path}
     if TermFolder(path).exists() or path.suffix == ".toml":
@@ -56,6 +60,8 @@ def planned(path: Path, zero_missing: bool, on_progress: OnProgress) -> Iterator
             stack.enter_context(closing(open_record(OutputFolder(f)))) for f in folders.values()
         ]
         _refuse_one_token_for_several_hosts(records)
+        if not as_graded:
+            check_assignments(records)
         for id, record in zip(folders, records, strict=True):
             stack.enter_context(record.folder.locked())
             destination = destination_of(record)

@@ -13,12 +13,13 @@ from grader.intake.live.destination import Destination, MarkColumn, Parcel, Stan
 from grader.model.text import points
 from grader.record.record import Record
 from grader.workflows.deadlines import open_until
-from grader.workflows.export import DAYS_IN_DOUBT, check_class_files
+from grader.workflows.export import DAYS_IN_DOUBT
 from grader.workflows.progress import OnProgress, ignore_progress
 from grader.workflows.publishing import report_of
 from grader.workflows.push.history import PushHistory, is_same_mark
 from grader.workflows.push.news import news_since_grading
 from grader.workflows.term import refresh_allowances
+from grader.workflows.up_to_date import check_class_files
 
 _UNEVEN_TEAM = (
     "the LMS gives a team one mark, and not every member is to get this one. Let the assignment "

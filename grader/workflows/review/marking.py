@@ -96,10 +96,10 @@ def comment(
         file=file,
         line=line,
         quote=quote,
-        about=counted_attempt(opened),
     )
     if given:
         decision = decision.model_copy(update={"action": "add", "points": given})
+    decision = about_the_work(decision, opened)
     replaced = [find(opened, edits)] if edits else []
     withdrawn = addressed(desk, opened, Decision(action="withdraw"), one_of(replaced))
     desk.save([*addressed(desk, opened, decision, for_team=for_team), *withdrawn])
@@ -161,8 +161,11 @@ def addressed(
     return decisions
 
 
-def counted_attempt(opened: OpenSubmission) -> Target:
-    return Target(attempt=opened.mark.submission.counted.numbered.name)
+def about_the_work(decision: Decision, opened: OpenSubmission) -> Decision:
+    """The decision, tied to the attempt and the code that the page shows."""
+    submission = opened.mark.submission
+    about = Target(attempt=submission.counted.numbered.name, code=submission.code_for(decision))
+    return decision.model_copy(update={"about": about})
 
 
 def failure_in(mark: Mark, part: str) -> Target:
@@ -235,6 +238,5 @@ def marked(
     mine = [each for each in opened.mark.decisions if replaces(each)]
     if decision.action == "mark":
         overrules = mine[-1].decision.overrules if mine else None  # what was settled stays so
-        changes = {"about": counted_attempt(opened), "overrules": overrules}
-        decision = decision.model_copy(update=changes)
+        decision = about_the_work(decision, opened).model_copy(update={"overrules": overrules})
     return addressed(desk, opened, decision, replaces)

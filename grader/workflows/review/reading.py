@@ -103,12 +103,17 @@ def find_file(desk: MarkingDesk, opened: OpenSubmission, hash: str) -> StoredFil
 
 
 def changes_since_marked(desk: MarkingDesk, opened: OpenSubmission) -> dict[str, list[str]] | None:
-    """How the files differ from those last marked. None if the record does not have those."""
-    submission = opened.mark.submission
+    """How the files differ from those last marked. None if the record does not have those.
+
+    It is empty unless a decision has lapsed because another attempt counts.
+    """
+    submission, causes = opened.mark.submission, (Cause.HANDED_IN_AGAIN, Cause.OTHER_ATTEMPT)
+    lapses = [lapse for lapse in opened.assessment.to_confirm if lapse.cause in causes]
+    if not lapses:
+        return {}
     others = [each for each in submission.attempts if each is not submission.counted]
-    for lapse in opened.assessment.to_confirm:
-        about = lapse.recorded.about
-        if about and lapse.cause is not Cause.FAILURE_CHANGED:
+    for lapse in lapses:
+        if about := lapse.recorded.about:
             others = [each for each in others if each.numbered.name == about.attempt] or others
     if not others:
         return None

@@ -26,8 +26,8 @@ from grader.workflows.grade.outline import assignment_version
 from grader.workflows.grade.runner import SubmissionRunner
 from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 from grader.workflows.review.marking import (
+    about_the_work,
     addressed,
-    counted_attempt,
     decide,
     failure_in,
     find,
@@ -215,4 +215,4 @@ def _made_again(earlier: RecordedDecision, opened: OpenSubmission) -> Decision:
         return decision.model_copy(update={"about": about, "value": key})
     if decision.action == "repair":
         return decision
-    return decision.model_copy(update={"about": counted_attempt(opened)})
+    return about_the_work(decision, opened)
