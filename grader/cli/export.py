@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli.options import AsGraded, Exit
+from grader.cli.options import AsGraded
 from grader.cli.printing import say, say_list
 from grader.cli.term import export_term
 from grader.errors import InputError
@@ -73,7 +73,7 @@ def export(
     say_list(_STALE_WORKSHEET, done.skipped_on_reimport)
     if not filled.exported and not (zero_missing and filled.absent):
         say("No mark was exported, so there is nothing to import.")
-        raise typer.Exit(Exit.CHECK_FAILED)
+        return
     zip_label = "Reports, to return by hand"
     if len(done.return_by_hand) < len(filled.exported):
         zip_label = "Feedback"

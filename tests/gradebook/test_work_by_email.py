@@ -13,11 +13,11 @@ from tests.records import fill, opened
 
 POLICY = 'timezone = "UTC"\ndue = 2025-03-04\npenalty_percent = 10\n'
 WORKSHEET = (
-    "Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,"
+    "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade),"
     "Last modified (submission)\n"
-    "Participant 501,Student 01,u1@example.edu,Submitted,,100,Yes,2025-03-04 12:00\n"
-    "Participant 502,Student 02,u2@example.edu,Submitted,,100,Yes,2025-03-04 12:00\n"
-    "Participant 503,Student 03,u3@example.edu,No submission,,100,Yes,-\n"
+    "Participant 501,Student 01,u1@example.edu,Submitted,,100,-,2025-03-04 12:00\n"
+    "Participant 502,Student 02,u2@example.edu,Submitted,,100,-,2025-03-04 12:00\n"
+    "Participant 503,Student 03,u3@example.edu,No submission,,100,-,-\n"
 )
 MOODLE = {f"Student 0{n}_50{n}_assignsubmission_file/sums.py": FORTY for n in (1, 2)}
 BRIGHTSPACE = {f"{brightspace(1, 'Mar 4, 2025 926 PM')}/sums.py": FORTY}

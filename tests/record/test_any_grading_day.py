@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from grader.course.folder import find_course
+from grader.gradebook.decisions.assessment import Cause
 from grader.gradebook.export_formats import FormatName
 from grader.record.inputs import InputPaths
 from grader.sandbox.executor import SandboxType
@@ -28,6 +29,7 @@ from grader.workflows.review.desk import MarkingDesk, cluster_keys_of
 from tests.conftest import ROOT
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, brightspace, write
 from tests.marking_by_hand import HEADER
+from tests.records import opened as opened_record
 
 ROSTER = "Username,Name,Sums Points Grade\n" + "".join(f"u{n},Student 0{n},\n" for n in range(1, 5))
 POLICY = 'timezone = "UTC"\ndue = 2025-03-04\ncutoff = 2025-03-07\npenalty_percent = 10\n'
@@ -167,6 +169,10 @@ class GradingDay(RuleBasedStateMachine):
         ours, theirs = exported(self.out), exported(new)
         if self.is_interrupted:
             theirs = {student: theirs.get(student) for student in ours}
+        # A row does not say which attempt its marker saw. Only the folder that first read it knows.
+        for student in waiting_on_a_row(self.out) | waiting_on_a_row(new):
+            ours.pop(student, None)
+            theirs.pop(student, None)
         assert ours == theirs
 
     @invariant()
@@ -187,6 +193,16 @@ def only_decisions_and_outcomes(folder, names):
     if Path(folder).name != "out":
         return []
     return set(names) - {"decisions", "adjustments.csv", ".cache"}
+
+
+def waiting_on_a_row(out):
+    with opened_record(out) as record:
+        return {
+            mark.student.ids["username"]
+            for mark in record.marks()
+            for lapse in mark.assessment.to_confirm
+            if lapse.recorded.row and lapse.cause is Cause.OTHER_CODE
+        }
 
 
 def exported(out):

@@ -80,6 +80,6 @@ def test_what_bears_on_no_mark_does_not_stop_an_export(here, out, ana, monkeypat
 
 
 @pytest.mark.lengthy
-def test_an_export_of_no_marks_says_so_and_fails(grader, out):
-    printed = grader("export", out, "--to", "brightspace", expect=1).stdout
+def test_an_export_of_no_marks_offers_nothing_to_import(grader, out):
+    printed = grader("export", out, "--to", "brightspace").stdout
     assert "nothing to import" in printed and "Import:" not in printed
