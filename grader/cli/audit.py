@@ -56,17 +56,22 @@ def audit(
             _add(graded, gap, folder, yes)
             return
         for each in audits:
-            _print_part(each, folder)
+            _print_part(each, folder, _class_size(graded))
         _print_strict_tests(graded)
         if graded.left_out:
             print(f"Left out, since they have no result: {counted(graded.left_out, 'student')}.")
         print("No mark has changed.")
 
 
-def _print_part(found: PartAudit, folder: Path) -> None:
+def _class_size(graded: GradedClass) -> int:
+    """How many students have work that was run."""
+    return sum(len(work.marks) for work in graded.works)
+
+
+def _print_part(found: PartAudit, folder: Path, students: int) -> None:
     from shlex import quote
 
-    heading = f"{found.part.id}: {found.full_marks} with full marks"
+    heading = f"{found.part.id}: {found.full_marks} of {students} with full marks"
     if not found.full_marks:
         print(f"{heading}.")
     elif not found.examples:
@@ -105,7 +110,7 @@ def _print_strict_tests(graded: GradedClass) -> None:
     if found.strong < FEWEST:
         print("Too few submissions are strong to tell whether a test asks too much.")
     elif not found.failed:
-        print(f"No test is failed by nearly all of the {found.strong} strongest submissions.")
+        print(f"No test looks too strict, judging by the {found.strong} strongest submissions.")
     else:
         print(f"Nearly all of the {found.strong} strongest submissions fail these tests:")
         for case, count in list(found.failed.items())[:MAX_NAMED]:
@@ -121,7 +126,7 @@ def _add(graded: GradedClass, gap: Gap, folder: Path, yes: bool) -> None:
     _print_gap(gap)
     addition = plan_addition(graded, gap)
     sort = "public" if addition.is_public else "hidden"
-    marks = counted(len(addition.changes), "mark")
+    marks = f"{len(addition.changes)} of {counted(_class_size(graded), 'mark')}"
     print(f"As the {sort} case {addition.case}, it would change {marks}:")
     for before, after in addition.changes:
         line = f"  {before.student.id}: {points(before.score or 0)} -> {points(after.score or 0)}"

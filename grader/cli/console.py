@@ -93,8 +93,8 @@ def _print_summary(graded: GradedClass) -> None:
         if row.status != "graded" and not only_unmarked(row):
             flagged.append(f"{row.student}: {' '.join(row.review)}")
     _print_list("To review:", flagged)
-    if unmarked := sum(bool(row.unmarked) for row in rows if row.status == "needs_review"):
-        print(f"{unmarked} of {len(rows)} to mark by hand. They are not exported until then.")
+    if unmarked := sum(bool(row.unmarked) for row in results.rows if row.status == "needs_review"):
+        print(f"{unmarked} of {len(results.rows)} to mark by hand before their marks are exported.")
     if any(row.status == "needs_review" for row in rows):
         print(f"To mark and review: grader review {shlex.quote(str(folder.root))}")
     if any(ReasonCode.SEEN_LATER in row.reasons for row in rows):

@@ -13,7 +13,7 @@ def what_was_found(draft: Draft, fit: Fit) -> Iterator[str]:
     solution, parts = draft.solution, fit.suite.parts
     public = sum(len(part.public) for part in parts)
     hidden = sum(len(part.hidden) for part in parts)
-    shares = listed(f"{part.id} ({len(part.public) + len(part.hidden)})" for part in parts)
+    shares = listed(f"{part.id} ({part.points:g} points)" for part in parts)
     yield f"Tests: {public} public, {hidden} hidden. The solution passes them all. Parts: {shares}."
     if "/" in draft.file:
         package = draft.file.partition("/")[0]

@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, PackageLoader
 
 from grader.reports.pages import ENVIRONMENT
 from grader.workflows.review.desk import MarkingDesk, handle_of
+from grader.workflows.review.queue import state_of
 
 TEMPLATES = ENVIRONMENT.overlay(
     loader=ChoiceLoader([PackageLoader("grader.web"), PackageLoader("grader.reports")]),
@@ -62,6 +63,7 @@ def render(template: str, **values: object) -> str:
         hide_names=hide_names,
         name_of=name_of,
         address_of=address_of,
+        state_of=state_of,
         base=g.base,
         here=request.path.removeprefix(g.base),
         said=request.args.get("said", ""),

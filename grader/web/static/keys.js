@@ -105,7 +105,7 @@ function onKey({ key, repeat }, target) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest(".mend form")) {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("textarea, .mend input")) {
     return event.target.form.requestSubmit();
   }
   const isChord = (event.ctrlKey || event.altKey) && !/^[[\]]$/.test(event.key); // AltGr types these

@@ -42,6 +42,7 @@ from grader.sandbox.shipped_files import whole_grader_hash
 from grader.workflows.student_pages import PagesJob, StudentPages, render_pages
 
 _LOG = logging.getLogger(__name__)
+_KINDS_MADE_OF_TESTS = ("tests", "command", "mutants")  # a case's input means nothing to a reader
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class SubmissionRunner:
             failed = {case.name for case in result.failures if _was_tried(case.verdict)}
             for case in (*part.public, *part.hidden):
                 if case.name in failed:
-                    inputs[f"{part.id}/{case.name}"] = _describe_input(case)
+                    inputs[f"{part.id}/{case.name}"] = _describe_input(part.kind, case)
         return inputs
 
 
@@ -228,10 +229,12 @@ def _fails_on_written_code(marks: Marks) -> bool:
     return any(_was_tried(case.verdict) for part in marks.parts for case in part.failures)
 
 
-def _describe_input(case: Case) -> str:
+def _describe_input(kind: str, case: Case) -> str:
+    if kind in _KINDS_MADE_OF_TESTS:
+        return printable(case.code, 1500)
     text = printable(case.code, 1500) if case.code else f"input: {_brief(case.input)}"
     if case.expected is not None:
-        text += f"\nreference: {_brief(case.expected)}"
+        text += f"\nright result: {_brief(case.expected)}"
     return text
 
 

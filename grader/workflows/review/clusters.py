@@ -96,6 +96,11 @@ def title_of(desk: MarkingDesk, opened: OpenSubmission, part: str) -> str:
     return f"{failing[0].title}: {explanation or failing[0].failures[0].verdict.label}"
 
 
+def _as_clause(cause: str) -> str:
+    """A pointer's cause is a noun phrase, such as "A name in total"."""
+    return f"the likely fault is {cause[0].lower()}{cause[1:]}"
+
+
 def tell_cluster(
     desk: MarkingDesk, cluster: Cluster, version: str, text: str, typed: str, seen: Collection[str]
 ) -> None:
