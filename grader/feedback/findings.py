@@ -50,6 +50,7 @@ class Finding:
     fix_first: tuple[str, ...] = ()  # failing parts that this one relies on
     undefined: tuple[str, ...] = ()  # names that hidden cases need, and the code lacks
     pointers: tuple[Pointer, ...] = ()  # without their edits
+    hidden_total: int = 0  # how many hidden cases the part has, if `hidden` counts any
 
     @property
     def basis(self) -> str:
@@ -111,6 +112,7 @@ def findings(
             failures=(*_grouped(suite, files, part, visible), *shown),
             diagnoses=causes,
             hidden=hidden,
+            hidden_total=sum(not case.shown for case in result.cases) if hidden else 0,
             pointers=tuple(replace(p, edit="") for p in pointers if p.part == part.id),
             undefined=tuple(undefined),
             not_run=_not_run(result, tells_hidden_verdicts),

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from grader.feedback.findings import Failure, Finding
+from grader.feedback.sentences import hidden_failures
 from grader.feedback.terminal_text import terminal_lines
 from grader.feedback.trace_text import trace_lines
-from grader.languages import NOTEBOOK, PYTHON, language_of
 from grader.model.cells import line_number, place_name
 from grader.model.marks import Marks
-from grader.model.suite import Files, Suite
+from grader.model.suite import Files
 from grader.model.text import points, printable
 from grader.model.verdict import Verdict
 
@@ -38,8 +38,7 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
         if not brief and failure.result.verdict is not Verdict.NOT_WRITTEN:
             lines += _details(failure, files, is_first=failure is failures[0])
     if finding.hidden:
-        counts = ", ".join(f"{verdict.label} in {count}" for verdict, count in finding.hidden)
-        lines.append(f"Hidden cases: {counts}.")
+        lines.append(hidden_failures(finding.hidden, finding.hidden_total))
     if finding.undefined:
         lines.append(
             f"They use names that your code does not define: {', '.join(finding.undefined)}."
@@ -123,18 +122,3 @@ def _block(heading: str, text: str) -> str:
 def rules_text(marks: Marks, files: Files) -> str:
     lines = (f"{place_name(files, v.file, v.line)}: {v.message}" for v in marks.violations)
     return "\n".join(map(printable, lines))
-
-
-def compiler_of(suite: Suite) -> str:
-    """The command that compiles submissions. It is empty if they are Python."""
-    language = language_of(suite.file)
-    if language is None or language in (PYTHON, NOTEBOOK):
-        return ""
-    used = [tool for tool in language.tools if tool in suite.tools]
-    return used[0] if used else f"the course's {language.name} compiler"
-
-
-def run_by(python: str, compiler: str) -> str:
-    if compiler:
-        return f"Your code was compiled by {compiler}."
-    return f"Your code was run by Python {python}."

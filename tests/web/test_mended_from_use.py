@@ -140,6 +140,6 @@ def test_one_cause_is_one_cluster_though_the_answers_differ(here, out, monkeypat
     assert ana.desk.rows["e"].failure_group != ana.desk.rows["f"].failure_group
     (key,) = ana.desk.clusters
     pointer = ana.desk.open("e").pointers_in("total")[0]
-    assert pointer.cause in cluster_of(ana.desk, key).title
+    assert pointer.cause.lower() in cluster_of(ana.desk, key).title.lower()
     assert ana.get(f"/clusters/{key}").count('class="pointer"') == 2
     assert 'class="pointer"' in ana.page("e")

@@ -88,7 +88,7 @@ def title_of(desk: MarkingDesk, opened: OpenSubmission, part: str) -> str:
     failing = [each for each in opened.result.parts if each.failures and part in (each.id, "")]
     if not failing:
         return "Fails in the same way"
-    causes = [each.cause for each in opened.pointers_in(part) if each.cause]
+    causes = [_as_clause(each.cause) for each in opened.pointers_in(part) if each.cause]
     known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
     explanation = causes[0] if causes else "; ".join(known)
     if explanation and not part:
