@@ -43,6 +43,7 @@ SLIPS = {
         "n = len(xs)\nreturn n, xs.count(2), xs.index(2) if 2 in xs else None #",
         lambda xs: (len(xs), xs.count(1), xs.index(1) if 1 in xs else None),
     ),
+    "needless error": ("if sum(xs) > 5:\n  raise ValueError #\nreturn len(xs)", len),
     "missing case": ("n = 0\nreturn xs[0] #", lambda xs: xs[0] if xs else 0),
 }
 
@@ -81,6 +82,18 @@ def test_a_sort_of_the_students_own_is_not_worked_round():
     edits = python_edits(function(body), None, (), OutputEdits("", ""))
     assert edits
     assert not any("sorted" in edit.source for edit in edits)
+
+
+def test_no_edit_compares_a_value_with_itself():
+    edits = python_edits(function("n = 9\nreturn n > 5"), None, (), OutputEdits("", ""))
+    assert any("n > xs" in edit.source for edit in edits)
+    assert not any("n > n" in edit.source for edit in edits)
+
+
+def test_an_answer_in_another_order_is_asked_about_its_order():
+    source = function("return [x for x in xs]")
+    edits = python_edits(source, None, (), OutputEdits("", ""))
+    assert "order" in next(edit for edit in edits if is_right(edit.source, sorted)).slip.question
 
 
 def test_a_line_that_an_edit_added_goes_with_the_line_after_it():

@@ -27,6 +27,7 @@ class Slip(Enum):
     RESULT = "A lost result", "What becomes of the value that this line works out?"
     SYNTAX = "Punctuation", "Does each sign on this line do what you mean it to?"
     SWAP = "A swap", "Which value is lost when this line runs, and is it still needed?"
+    REFUSAL = "A needless error", "Does the task ask for an error on the inputs that get here?"
     COMPARISON = "A comparison", "Is this comparison right for less, for equal and for greater?"
     LOGIC = "A condition", "For which values is this condition true, and for which should it be?"
     START = "A first value", "Is this the right value to start from, whatever the input is?"
@@ -51,6 +52,7 @@ class Slip(Enum):
     MISSING = "A missing step", "Is there a step that should happen here, and does not?"
 
     GUARD = "A missing case", "Does this hold for the smallest inputs, such as none, 0 or 1?"
+    SORTING = "The order of items", "In which order do the items come here, and in which must they?"
     CONVERSION = "A value's form", "Is the value here in the form that the next step needs?"
     ADJUSTMENT = "A value that is a little off", "Is the value here exactly the one that you need?"
     UPDATE = "A missing step", "Is every variable brought up to date here?"

@@ -92,6 +92,8 @@ def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -
             continue
         twins = _twins(source, node, expression)
         for slip, text in rewrites(source, expression):
+            if _is_compared_with(source, expression, text):
+                continue  # `x > x` would only cut a branch off
             yield Edit(slip, expression.lineno, source.with_text(expression, text), needs)
             if twins[1:] and slip in (Slip.NAME, Slip.BOUND, Slip.CONSTANT):
                 everywhere = source.with_texts(dict.fromkeys(twins, text))
@@ -101,6 +103,12 @@ def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -
             for content in output.of(literal[3]):
                 edited = source.with_text(expression, literal[1] + content + literal[2])
                 yield Edit(Slip.FORMAT, expression.lineno, edited, needs)
+
+
+def _is_compared_with(source: PythonSource, node: ast.expr, text: str) -> bool:
+    parent = source.parents[node]
+    sides = [parent.left, *parent.comparators] if isinstance(parent, ast.Compare) else []
+    return any(side is not node and source.of(side) == text for side in sides)
 
 
 def _twins(source: PythonSource, statement: ast.stmt, node: ast.expr) -> list[ast.expr]:
@@ -174,6 +182,8 @@ def _rewritten(
                 yield from ((Slip.ANSWER, step) for step in exits)
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                 yield Slip.RESULT, f"{ast.unparse(value)}; return {ast.unparse(value.func.value)}"
+        case ast.Raise():
+            yield Slip.REFUSAL, "pass"
         case ast.Break():
             yield Slip.FLOW, "continue"
         case ast.Continue() | ast.Pass():

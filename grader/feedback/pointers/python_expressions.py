@@ -53,7 +53,6 @@ _ENDINGS = (
     "{}.lower()",
     "{}.strip()",
     "{}.copy()",
-    "{}[::-1]",
     "round({}, 2)",
     "tuple({})",
     "{}.upper()",
@@ -252,14 +251,15 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
     sorting = () if sorts_by_itself(source.scope_of(node)) else ("sorted({})",)
     if getattr(parent, "iter", None) is node:
         yield Slip.CALL, f"list({text})"
-        for form in ("{}[1:]", "{}[:-1]", "reversed({})", "range(len({}))", *sorting):
+        for form in ("{}[1:]", "{}[:-1]", "range(len({}))"):
             yield Slip.CONVERSION, form.format(text)
+        yield from ((Slip.SORTING, form.format(text)) for form in ("reversed({})", *sorting))
         for form in ("{}.lower()", "{}.split()", "{}.items()", "{}.values()", "set({})"):
             yield Slip.CALL, form.format(text)
     elif is_whole_value and not isinstance(node, (ast.List, ast.Dict, ast.Compare)):
         slip = Slip.CONVERSION if isinstance(parent, ast.Return) else Slip.CALL
         yield from ((slip, form.format(text)) for form in (*_WRAPPERS, *_ENDINGS))
-        yield from ((Slip.CONVERSION, form.format(text)) for form in sorting)
+        yield from ((Slip.SORTING, form.format(text)) for form in ("{}[::-1]", *sorting))
         for name in _unused_parameters(source, node) if isinstance(parent, ast.Return) else ():
             yield Slip.MISSING, f"{text}[:{name}]"
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "split":

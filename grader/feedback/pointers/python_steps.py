@@ -156,4 +156,5 @@ def steps_of_function(source: PythonSource, node: Function, exits: Sequence[str]
         forms = [*_TIDIED, *(f"{{}} % len({other})" for other in parameters if other != name)]
         for form in forms if sorts_by_itself(node) else (*forms, "sorted({})"):
             rows = [f"{source.margin(user)}{name} = {form.format(name)}"]
-            yield Edit(Slip.CONVERSION, line, source.with_rows(user.lineno - 1, rows))
+            slip = Slip.SORTING if form.startswith("sorted") else Slip.CONVERSION
+            yield Edit(slip, line, source.with_rows(user.lineno - 1, rows))
