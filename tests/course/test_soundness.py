@@ -7,6 +7,7 @@ import pytest
 from grader.course import soundness
 from grader.course.build import building
 from grader.course.folder import find_course
+from grader.kinds.pytest.host.attempt import CUT_SHORT
 from grader.sandbox.executor import LocalExecutor, SandboxType
 from tests.importers.bringing import notebook, write
 
@@ -165,3 +166,24 @@ def test_new_lists_trivial_tests_and_spares_grade_the_check(grader, tmp_path, mo
     with building(find_course(tmp_path).assignment("lab"), SandboxType.LOCAL) as built:
         monkeypatch.setattr(LocalExecutor, "run", None)
         soundness.require_sound(built)
+
+
+@pytest.mark.lengthy
+def test_a_long_loop_is_cut_short_unless_it_could_decide_a_part(tmp_path, monkeypatch):
+    messages = set()
+    run = LocalExecutor.run
+
+    def noting(*arguments, **keywords):
+        done = run(*arguments, **keywords)
+        messages.update(each.message for each in done.parts.get("endless", {}).values())
+        return done
+
+    monkeypatch.setattr(LocalExecutor, "run", noting)
+    tests = {
+        "endless": ["assert double(2) == 4", "assert any(double(3) == 6 for _ in iter(int, 1))"],
+        "gives_up": ["any(double(3) == 6 for _ in range(700))"],
+    }
+    template = "def double(n): raise NotImplementedError"
+    whole, _ = with_tests(tmp_path, "lab.py", "def double(n): return 2 * n", template, tests)
+    assert whole.keys() == {"gives_up"}
+    assert CUT_SHORT.message in messages

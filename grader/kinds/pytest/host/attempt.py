@@ -18,6 +18,7 @@ from grader.session.session import Session
 
 GUEST = "grader.kinds.pytest.guest.submission"
 NO_TEST = ""  # in place of a key: the outcome is that of every test which has not been started
+CUT_SHORT = Outcome(Ending.CPU_LIMIT, message="It made far more calls than with the reference.")
 
 _SILENT = Outcome(Ending.RETURNED, "")  # the worker's state in a test that has not spoken to it
 
@@ -40,17 +41,21 @@ def attempt(session: Session, sources: Files, task: Task) -> Generator[Result, N
 def _results(
     session: Session, sources: Files, task: Task, worker: _Worker
 ) -> Generator[Result, None, None]:
-    running, has_started = NO_TEST, False
+    running, has_started, relays = NO_TEST, False, 0
     with start_pytest(session, sources, task) as pytest:
         for event in pytest:
             match event:
                 case Relay(steps):
+                    relays += 1
+                    if running and relays > task.most_relays(running):
+                        yield Result(running, CUT_SHORT, is_fatal=True)
+                        return
                     pytest.send(worker.relay(steps))
                 case Started(key, timeout):
                     if not worker.is_alive and not has_started:
                         yield Result(NO_TEST, worker.outcome(_SILENT))
                         return
-                    running, has_started = key, True
+                    running, has_started, relays = key, True, 0
                     worker.start_test(task.allowance(key), task.may_run_script(key), timeout)
                 case Ended(outcome, is_fatal):
                     yield Result(running, worker.outcome(outcome), is_fatal or not worker.is_alive)

@@ -7,9 +7,11 @@ nothing is checked here. What a `Relay` carries is checked in `arrivals.py`.
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from grader.kinds.pytest.guest.costs import SECONDS_A_MESSAGE
 from grader.kinds.pytest.guest.peer import encode_json
 from grader.model.outcome import Outcome
 
@@ -21,6 +23,7 @@ HAS_NAME = "has "  # begins the permission of a test that reads a name, such as 
 IMPORTS_LATE = "late import"  # the permission of a test or fixture that imports the submission
 FOR_VERDICTS = "for_verdicts"  # the key in a part's details that sets `Task.is_for_verdicts`
 RUNS_A_SCRIPT = "script"  # the permission of a test that starts the submission, or runs its file
+_SPARE_RELAYS, _RELAYS_A_MESSAGE = 500, 10  # for each message that the reference got
 
 
 class CaseInput(NamedTuple):
@@ -40,11 +43,17 @@ class Task(NamedTuple):
     options: Sequence[str] = ()  # the author's own arguments for pytest
     surveyed: Sequence[str] = ()  # the keys that a survey has been through already
     is_for_verdicts: bool = False  # nobody reads the failures' messages, so none need be improved
+    cuts_loops: bool = False  # a test ends once it sends far more than it sent the reference
 
     def allowance(self, key: str) -> float:
         if self.wanted is None:
             return SURVEY_ALLOWANCE
         return self.wanted[key].allowance
+
+    def most_relays(self, key: str) -> float:
+        if not self.cuts_loops:
+            return math.inf
+        return _SPARE_RELAYS + _RELAYS_A_MESSAGE * self.allowance(key) / SECONDS_A_MESSAGE
 
     def may_run_script(self, key: str) -> bool:
         return self.wanted is None or RUNS_A_SCRIPT in self.wanted[key].permissions

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from grader.authoring import Case
-from grader.kinds.pytest.host.attempt import NO_TEST, Result, attempt
+from grader.kinds.pytest.host.attempt import CUT_SHORT, NO_TEST, Result, attempt
+from grader.kinds.pytest.host.credit import score_in
 from grader.kinds.pytest.host.messages import FOR_VERDICTS, CaseInput, Task
 from grader.kinds.pytest.host.options import choosing_options, running_options
 from grader.model.ending import Ending
@@ -49,9 +50,14 @@ def run_tests(
     for key in others.keys() & known.keys():
         if known[key].ending in (*COSTLY, Ending.NOT_RUN):
             del others[key]
-    series = _Series(session, marked, others, budget)
     options = part.details.get("options", ())
-    series.run(sources, Task(file, {}, options, is_for_verdicts=FOR_VERDICTS in part.details))
+    task = Task(file, {}, options, is_for_verdicts=FOR_VERDICTS in part.details)
+    # Code that computes nothing never ends a loop such as `while not game_over()`.
+    series = _Series(session, marked, others, budget)
+    series.run(sources, task._replace(cuts_loops=task.is_for_verdicts))
+    if CUT_SHORT in series.outcomes.values() and not _loses_points(part, cases, series.outcomes):
+        series = _Series(session, marked, others, Budget(session))
+        series.run(sources, task)
     known.update(series.outcomes)
     outcomes = {case.name: series.outcomes[CaseInput(*case.input).key] for case in cases}
     for case in () if shown else part.public:
@@ -59,6 +65,17 @@ def run_tests(
         if key in series.failed_unmarked and key in known and known[key].ending is Ending.RETURNED:
             outcomes[case.name] = known[key]._replace(message=FAILS_AFTER_HIDDEN)
     return outcomes
+
+
+def _loses_points(part: Part, cases: Iterable[Case], outcomes: dict[str, Outcome]) -> bool:
+    """Whether a test that is worth something has failed, however those that were cut would end."""
+    weighted = {name for group in part.groups if group.weight for name in group.cases}
+    for case in cases:
+        outcome = outcomes[CaseInput(*case.input).key]
+        has_failed = outcome.ending not in (Ending.RETURNED, Ending.NOT_RUN, *COSTLY)
+        if has_failed and case.name in weighted and not score_in(outcome.value):
+            return True
+    return False
 
 
 def _inputs(stored: Iterable[Iterable[object]]) -> dict[str, CaseInput]:
