@@ -14,7 +14,7 @@ from typing import Any
 from grader.checker.folder import load_suite, local_sandbox, wanted_by
 from grader.checker.known import load_mistakes, load_pool
 from grader.errors import GraderFault
-from grader.feedback.counterexamples import counterexamples, unexplained
+from grader.feedback.counterexamples import counterexamples, unexplained, unmentioned_subjects
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.findings import findings
 from grader.feedback.search import search_pool
@@ -95,7 +95,7 @@ def _grade(suite: Suite, submission: Path) -> Json:
     # A part that was marked with follow-through is searched again, with the same functions lent.
     borrowing = [series for series in suspects if series.examples.borrowed]
     search = Run({}, {**search.parts, **_search(suite, borrowing, files).parts})
-    marked = _marked(suite, files, marks, counterexamples(suite, suspects, search, marks))
+    marked = _marked(suite, files, marks, pool, counterexamples(suite, suspects, search, marks))
     public = suite.public_only()
     tests = [*_public(public, files, mark(public, files, run)), *marked]
     reasons = [*selected.review, *review_reasons(marks)]
@@ -123,10 +123,10 @@ def _grade(suite: Suite, submission: Path) -> Json:
 
 
 def _search(suite: Suite, pool: Sequence[Series], files: Files) -> Run:
-    if not pool:
+    parts = [series.examples for series in pool if series.examples.public]
+    if not parts:
         return Run({}, {})
-    examples = pool_suite(suite, [series.examples for series in pool])
-    return search_pool(local_sandbox(suite), examples, files)
+    return search_pool(local_sandbox(suite), pool_suite(suite, parts), files)
 
 
 def _public(suite: Suite, files: Files, marks: Marks) -> Iterator[Json]:
@@ -143,10 +143,16 @@ def _public(suite: Suite, files: Files, marks: Marks) -> Iterator[Json]:
 
 
 def _marked(
-    suite: Suite, files: Files, marks: Marks, examples: Sequence[Counterexample]
+    suite: Suite,
+    files: Files,
+    marks: Marks,
+    pool: Sequence[Series],
+    examples: Sequence[Counterexample],
 ) -> Iterator[Json]:
     """The entry that carries each part's score. A student sees it only once it is published."""
-    found = findings(suite, files, marks, diagnose(suite, marks, load_mistakes()), examples)
+    diagnoses = diagnose(suite, marks, load_mistakes())
+    unmentioned = unmentioned_subjects(pool, suite, marks, examples)
+    found = findings(suite, files, marks, diagnoses, examples, unmentioned=unmentioned)
     texts = {finding.part: finding_text(finding, files) for finding in found}
     visibility = "hidden" if suite.hidden_results == "none" else "after_published"
     for part in marks.parts:

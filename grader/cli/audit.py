@@ -80,8 +80,13 @@ def _print_part(found: PartAudit, folder: Path, students: int) -> None:
         print(f"{heading}, all right on {counted(found.examples, 'small example')}.")
     else:
         print(f"{heading}, tried on {counted(found.examples, 'small example')}.")
+    first_in_doubt = next((gap for gap in found.gaps if gap.doubt), None)
     for gap in found.gaps:
+        if gap is first_in_doubt:
+            print("  The task may rule out the inputs below. Students are never shown them.")
         _print_gap(gap)
+        if gap.doubt and 2 * len(gap.students) > found.full_marks:
+            print("    Most of those with full marks differ from the reference here.")
         print(
             f"    If the task allows this input: grader audit {quote(str(folder))} --add {gap.id}"
         )
@@ -92,14 +97,19 @@ def _print_part(found: PartAudit, folder: Path, students: int) -> None:
 
 def _print_gap(gap: Gap) -> None:
     wording, count = gap.example.wording, len(gap.students)
-    verbs = "has full marks and is" if count == 1 else "have full marks and are"
-    print(f"  {count} {verbs} wrong on this input:")
+    verbs = "has full marks and is wrong" if count == 1 else "have full marks and are wrong"
+    if gap.doubt:
+        verbs = "has full marks and differs" if count == 1 else "have full marks and differ"
+    print(f"  {count} {verbs} on this input:")
     lines = [indent(wording.code.rstrip() or gap.example.case.name, "  ")]
-    lines.append(f"Right result: {wording.expected.rstrip()}")
+    label = "From the reference" if gap.doubt else "Right result"
+    lines.append(f"{label}: {wording.expected.rstrip()}")
     lines.append(f"From {gap.wrong[0].students[0]}: {wording.got.rstrip()}")
     if gap.example.result.message not in ("", wording.got):
         lines.append(gap.example.result.message)
     lines.append(f"Students: {_listed(gap.students)}")
+    if gap.doubt:
+        lines.append(gap.doubt)
     print(indent(printable("\n".join(lines), 5000), "    "))
 
 

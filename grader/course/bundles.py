@@ -74,7 +74,7 @@ def autograder(built: BuiltAssignment) -> Bundle:
         raise InputError(f"Every part of {built.suite.id} is manual, so it has no autograder.")
     mistakes = json.dumps([asdict(mistake) for mistake in known_mistakes(built)])
     scripts = _rendered(built.suite, ("setup.sh", "run_autograder"))
-    pool = Pools(built).of(built.suite.parts) if built.suite.shows_examples else []
+    pool = Pools(built).with_empty(built.suite.parts) if built.suite.shows_examples else []
     known = {MISTAKES_FILE: mistakes.encode(), POOL_FILE: pool_to_json(pool).encode()}
     engine = {path: text.encode() for path, text in student_files().items()}
     return scripts | engine | _cases(built, built.suite) | known

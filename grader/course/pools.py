@@ -11,7 +11,12 @@ from dataclasses import replace
 
 from grader.course.build import BuiltAssignment
 from grader.errors import GraderFault
-from grader.feedback.counterexamples import counterexamples, unexplained, unexplained_parts
+from grader.feedback.counterexamples import (
+    counterexamples,
+    unexplained,
+    unexplained_parts,
+    unmentioned_subjects,
+)
 from grader.feedback.pools import derive_pool
 from grader.model.marks import Marks
 from grader.model.outcome import Outcome, Run
@@ -35,17 +40,14 @@ class Pools:
 
     def of(self, parts: Sequence[Part]) -> list[Series]:
         """The examples that students may be shown."""
-        return [replace(each, untested=()) for each in self._all(parts) if each.examples.public]
+        return [series for series in self.with_empty(parts) if series.examples.public]
 
     def for_audit(self, part: Part) -> list[Series]:
-        """Those, and then the examples that only staff can say are fair."""
-        pool = []
-        for series in self._all([part]):
-            cases = series.examples.public + series.untested
-            pool.append(Series(part.id, replace(series.examples, public=cases), series.tested_by))
-        return pool
+        """Those, and the series that only staff can say are fair."""
+        return [series for series in self._make(part, for_audit=True) if series.examples.public]
 
-    def _all(self, parts: Sequence[Part]) -> list[Series]:
+    def with_empty(self, parts: Sequence[Part]) -> list[Series]:
+        """As `of`, with an empty series for each tested function that has no example."""
         pool = []
         for part in parts:
             with self._lock:
@@ -65,12 +67,7 @@ class Pools:
     ) -> list[Counterexample]:
         """What is shown, by default for the unexplained parts. `cache` keeps the search."""
         built, suite = self._built, self._built.suite
-        if files == suite.template or not suite.shows_examples:
-            return []
-        wanted = unexplained_parts(suite, marks) if parts is None else parts
-        failed = {part.id: part.failures for part in marks.parts}
-        wanted = [part for part in wanted if any(map(_is_tried_and_hidden, failed[part.id]))]
-        pool = unexplained(self.of(wanted), suite, marks)
+        pool = unexplained(self.of(self._wanted(files, marks, parts)), suite, marks)
         if not pool:
             return []
         parts = [series.examples for series in pool]
@@ -86,7 +83,23 @@ class Pools:
             outcomes[id] = {name: Outcome.from_json(row) for name, row in rows.items()}
         return counterexamples(suite, pool, Run({}, outcomes), marks)
 
-    def _make(self, part: Part) -> list[Series]:
+    def unmentioned(
+        self, files: Files, marks: Marks, examples: Sequence[Counterexample], parts: Sequence[Part]
+    ) -> dict[str, tuple[str, ...]]:
+        """As `unmentioned_subjects`, for the parts in which `examples` were looked for."""
+        pool = self.with_empty(self._wanted(files, marks, parts))
+        return unmentioned_subjects(pool, self._built.suite, marks, examples)
+
+    def _wanted(self, files: Files, marks: Marks, parts: Sequence[Part] | None) -> list[Part]:
+        """Those of the parts whose pools could tell this student something."""
+        suite = self._built.suite
+        if files == suite.template or not suite.shows_examples:
+            return []
+        wanted = unexplained_parts(suite, marks) if parts is None else parts
+        failed = {part.id: part.failures for part in marks.parts}
+        return [part for part in wanted if any(map(_is_tried_and_hidden, failed[part.id]))]
+
+    def _make(self, part: Part, for_audit: bool = False) -> list[Series]:
         """The author's own examples, or else those that the part's kind derives."""
         built = self._built
         if part.examples:
@@ -96,11 +109,12 @@ class Pools:
         def derive() -> str:
             for _, context in built.runner.builders():
                 if part in context.parts(built.suite):
-                    return pool_to_json(derive_pool(context, built.suite, part))
+                    return pool_to_json(derive_pool(context, built.suite, part, for_audit))
             raise LookupError(part.id)
 
         solutions = [built.assignment.reference(), built.assignment.accepted()]
-        key = digest(whole_grader_hash(), built.runs.key, built.suite.to_json(), solutions, part.id)
+        assignment = digest(whole_grader_hash(), built.runs.key, built.suite.to_json(), solutions)
+        key = digest(assignment, part.id, for_audit)
         try:
             return pool_from_json(built.runner.remember(key, derive))
         except GraderFault:

@@ -80,6 +80,30 @@ def counterexamples(
     return shown
 
 
+def unmentioned_subjects(
+    pool: Sequence[Series], suite: Suite, marks: Marks, examples: Sequence[Counterexample]
+) -> dict[str, tuple[str, ...]]:
+    """By part, the functions and classes of failed hidden tests that nothing shown accounts for.
+
+    A test is accounted for if something that it uses has an example, or fails a public test. A
+    part that tests only one function is left out, since to name it would say nothing.
+    """
+    subjects = Counter(series.part for series in pool)
+    with_example = {example.subject for example in examples}
+    silent = [s for s in unexplained(pool, suite, marks) if s.examples.id not in with_example]
+    accounted_for = set()
+    for series in suspected(pool, suite, marks):
+        if all(series.examples.id != other.examples.id for other in silent):
+            accounted_for.update((series.part, name) for name in series.tested_by)
+    found: dict[str, tuple[str, ...]] = {}
+    for series in silent:
+        tried = [c for c in _failed_users(series, marks) if c.verdict is not Verdict.NOT_RUN]
+        has_own_failure = any((series.part, case.name) not in accounted_for for case in tried)
+        if has_own_failure and subjects[series.part] > 1:
+            found[series.part] = (*found.get(series.part, ()), series.examples.title)
+    return found
+
+
 def without_repeats(
     examples: Sequence[Counterexample], pointers: Sequence[Pointer]
 ) -> list[Counterexample]:

@@ -7,7 +7,7 @@ hidden cases are filtered out. It runs wherever marking does, and never in the s
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grader.authoring import Case
@@ -51,6 +51,7 @@ class Finding:
     undefined: tuple[str, ...] = ()  # names that hidden cases need, and the code lacks
     pointers: tuple[Pointer, ...] = ()  # without their edits
     hidden_total: int = 0  # how many hidden cases the part has, if `hidden` counts any
+    unmentioned: tuple[str, ...] = ()  # functions of failed hidden cases that have no example
 
     @property
     def basis(self) -> str:
@@ -74,6 +75,19 @@ class Finding:
         )
 
     @property
+    def also_failing(self) -> str:
+        """Names the functions that the rest of the finding leaves out, if there are any."""
+        names = [name for name in self.unmentioned if name not in self.undefined]
+        if not names:
+            return ""
+        if not self.failures:
+            return f"The hidden cases that fail use {', '.join(names)}."
+        return (
+            f"Hidden cases that use {', '.join(names)} fail too, and no example of that is shown. "
+            "Check the edges of what the task allows, such as a value exactly on a boundary."
+        )
+
+    @property
     def unwritten(self) -> bool:
         return [failure.result.verdict for failure in self.failures] == [Verdict.NOT_WRITTEN]
 
@@ -85,8 +99,9 @@ def findings(
     diagnoses: Sequence[Diagnosis] = (),
     examples: Sequence[Counterexample] = (),
     pointers: Sequence[Pointer] = (),
+    unmentioned: Mapping[str, tuple[str, ...]] | None = None,
 ) -> list[Finding]:
-    """The findings in the order to fix them."""
+    """The findings in the order to fix them. `unmentioned` is from `unmentioned_subjects`."""
     found = []
     if marks.import_failure is not None:
         where = _where(suite, files, None, marks.import_failure)
@@ -115,6 +130,7 @@ def findings(
             hidden_total=sum(not case.shown for case in result.cases) if hidden else 0,
             pointers=tuple(replace(p, edit="") for p in pointers if p.part == part.id),
             undefined=tuple(undefined),
+            unmentioned=unmentioned.get(part.id, ()) if unmentioned and hidden else (),
             not_run=_not_run(result, tells_hidden_verdicts),
             fix_first=inherited_failures(suite, part, result, failing),
         )

@@ -30,10 +30,14 @@ _NOTHING = re.compile(r"""[(, ](\[\]|\{\}|\(\)|''|""|set\(\))[,) ]|^printf '(0(\
 
 
 def search_pool(sandbox: Sandbox, pool: Suite, files: Files) -> Run:
-    """For each part, the outcomes and the traces of its distinct failures."""
+    """For each part, the outcomes and the traces of its distinct failures.
+
+    Parts may share an id, if their cases share no name.
+    """
     hosts = {part.kind: host_of(part.kind) for part in pool.parts}
     guests = [host.guest for host in hosts.values() if host.guest]
     found: dict[str, dict[str, Outcome]] = {part.id: {} for part in pool.parts}
+    runs = max(MAX_RUNS // max(len(pool.parts), 1), 1)
     with closing(BorrowingSession(sandbox, pool, files, guests)) as session:
         prepared = {kind: host.prepare(session, files) for kind, host in hosts.items()}
         for part in pool.parts:
@@ -42,7 +46,7 @@ def search_pool(sandbox: Sandbox, pool: Suite, files: Files) -> Run:
                 session.use_files(preparation.files)
                 session.start_seconds = preparation.start_seconds
                 session.borrowed = part.borrowed
-                found[part.id] = _distinct_failures(session, part, MAX_RUNS // len(pool.parts) or 1)
+                found[part.id] |= _distinct_failures(session, part, runs)
     return Run({}, found)
 
 

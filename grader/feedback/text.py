@@ -43,6 +43,8 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
         lines.append(
             f"They use names that your code does not define: {', '.join(finding.undefined)}."
         )
+    if finding.also_failing:
+        lines.append(finding.also_failing)
     if finding.advice:
         lines.append(finding.advice)
     if finding.not_run:

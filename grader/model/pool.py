@@ -23,8 +23,8 @@ class Series:
     part: str  # the id of the marked part
     examples: Part  # unmarked; its public cases are the examples
     tested_by: tuple[str, ...] = ()  # the marked cases that use the subject; if none, they all do
-    # For audits alone. They take the reference where no test does, so the task may rule them out.
-    untested: tuple[Case, ...] = ()
+    # Why the task may rule these inputs out, as a sentence. Only an audit's pool has such series.
+    doubt: str = ""
 
 
 class TraceRow(NamedTuple):
@@ -67,13 +67,13 @@ def pool_suite(suite: Suite, parts: Sequence[Part]) -> Suite:
 
 
 def pool_to_json(pool: Sequence[Series]) -> str:
-    parts = Suite("", "", "", tuple(replace(s.examples, hidden=s.untested) for s in pool))
-    return json.dumps([parts.to_json(), [[series.part, series.tested_by] for series in pool]])
+    parts = Suite("", "", "", tuple(series.examples for series in pool))
+    return json.dumps([parts.to_json(), [[s.part, s.tested_by, s.doubt] for s in pool]])
 
 
 def pool_from_json(text: str) -> list[Series]:
-    parts, owners = json.loads(text)
+    parts, rows = json.loads(text)
     pool = []
-    for examples, (part, tested_by) in zip(Suite.from_json(parts).parts, owners, strict=True):
-        pool.append(Series(part, replace(examples, hidden=()), tuple(tested_by), examples.hidden))
+    for examples, (part, tested_by, doubt) in zip(Suite.from_json(parts).parts, rows, strict=True):
+        pool.append(Series(part, examples, tuple(tested_by), doubt))
     return pool

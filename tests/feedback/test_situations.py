@@ -69,9 +69,10 @@ def arguments_in(series):
 @pytest.mark.lengthy
 def test_students_see_only_cubes_and_an_audit_tries_other_numbers_too(tmp_path):
     tests = "def test_root():\n    assert [root(n) for n in (0, 1, 27, 125)] == [0, 1, 3, 5]\n"
-    (shown,), (audited,) = pools_of(tmp_path, CUBE_ROOT, tests)
-    assert arguments_in(shown) == {8, 64}
-    assert arguments_in(audited) > {8, 9, 64}
+    (shown,), (sure, *doubtful) = pools_of(tmp_path, CUBE_ROOT, tests)
+    assert arguments_in(shown) == arguments_in(sure) == {8, 64}
+    assert all(series.doubt for series in doubtful)
+    assert set().union(*map(arguments_in, doubtful)) > {9, -1}
 
 
 @pytest.mark.lengthy

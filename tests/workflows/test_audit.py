@@ -70,6 +70,55 @@ def test_wrong_work_with_full_marks_is_found_and_the_preview_comes_true(grader, 
     assert scores() == before | promised
 
 
+SHOP = """
+def best(days):
+    return max(sum(days[a:b]) for b in range(len(days) + 1) for a in range(b)) if days else -1
+def cost(grams):
+    return 300 if grams <= 2000 else 700
+def double(n):
+    return 2 * n
+"""
+SHOP_TESTS = """
+from shop import *
+def test_restart():
+    assert best([4, -9, 5, 6, -2, 8]) == 17
+def test_ends_early():
+    assert best([7, 3, -20, 2]) == 10 and best([1, 2]) == 3
+def test_boundary():
+    assert cost(2000) == 300 and cost(2600) == 700 and cost(40) == 300
+def test_double():
+    assert double(4) == 8
+"""
+
+
+@pytest.mark.lengthy
+def test_an_audit_tries_what_no_test_has_and_a_report_names_each_failing_function(grader, tmp_path):
+    crashes_on_nothing = SHOP.replace(" if days else -1", "")
+    two_faults = SHOP.replace("<= 2000", "< 2000").replace("in range(b)", "in [0]")
+    part = '[[parts]]\nid = "shop"\npoints = 10\ntests = "test_shop.py"\n'
+    files = {
+        "course.toml": 'title = "Audit"\nseed = 1\n',
+        "assignments/shop/assignment.toml": f'title = "Shop"\nfile = "shop.py"\n{part}',
+        "assignments/shop/tests/test_shop.py": SHOP_TESTS,
+        "reference/shop/shop.py": SHOP,
+        "student_template/shop/shop.py": "",
+        "class/right-1/shop.py": crashes_on_nothing,
+        "class/right-2/shop.py": crashes_on_nothing,
+        "class/from-zero/shop.py": crashes_on_nothing.replace("range(b)", "range(b + 1)"),
+        "class/two-faults/shop.py": two_faults,
+    }
+    write(tmp_path, files)
+    grader("grade", "shop", "class", "--out", "marks", "--sandbox", "local", cwd=tmp_path)
+    report = (tmp_path / "marks/reports/two-faults.html").read_text()
+    assert "Try this small input" in report and "Hidden cases that use cost fail too" in report
+
+    sure, doubtful = grader("audit", "marks", cwd=tmp_path).stdout.split("may rule out")
+    assert "Students:" not in sure
+    real, ruled_out, _ = doubtful.split("--add")
+    assert "best([-" in real and "Students: from-zero\n" in real
+    assert "best([])" in ruled_out and "Most of those with full marks" in ruled_out
+
+
 @pytest.mark.parametrize(
     ("right", "rule", "passes", "fails"),
     [

@@ -8,18 +8,21 @@ from grader.model.pool import Series
 from grader.model.suite import Part, Suite
 from grader.parts.builder import Context
 
-_DERIVERS: dict[str, Callable[[Context[Any], Suite, Part], Sequence[Series]]] = {
+_DERIVERS: dict[str, Callable[[Context[Any], Suite, Part, bool], Sequence[Series]]] = {
     "cases": from_cases.pool_of,
     "program": from_program.pool_of,
     "tests": from_pytest.pool_of,
 }
 
 
-def derive_pool(context: Context[Any], suite: Suite, part: Part) -> Sequence[Series]:
+def derive_pool(
+    context: Context[Any], suite: Suite, part: Part, for_audit: bool
+) -> Sequence[Series]:
     """Small examples for a part whose author gave none. None of them gives a hidden case away.
 
-    A kind of part that is not listed here has no pool.
+    An audit's pool also has series that are in doubt, which may. A kind of part that is not
+    listed here has no pool.
     """
     if part.kind not in _DERIVERS:
         return ()
-    return _DERIVERS[part.kind](context, suite, part)
+    return _DERIVERS[part.kind](context, suite, part, for_audit)

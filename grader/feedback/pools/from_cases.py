@@ -6,14 +6,13 @@ It can only where a case is a plain call: a driver's input, or a judge's table, 
 import ast
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from grader.authoring import Case
 from grader.feedback.snippets.builder import Recording, derive, to_import
 from grader.feedback.snippets.builder.scripts import Step
 from grader.feedback.snippets.guest.trees import tree_of
-from grader.feedback.variations.cases import answered
+from grader.feedback.variations.cases import answered, as_series
 from grader.model.pool import Series
 from grader.model.source import functions
 from grader.model.suite import Part, Suite
@@ -24,7 +23,7 @@ from grader.runner.type_tags import as_python
 MAX_INPUT = 20_000  # characters
 
 
-def pool_of(context: Context[Any], suite: Suite, part: Part) -> list[Series]:
+def pool_of(context: Context[Any], suite: Suite, part: Part, for_audit: bool) -> list[Series]:
     cases = (*part.public, *part.hidden)
     has_driver = part.id in functions(suite.driver) or f"{part.id} = " in suite.driver
     if has_driver or any(case.table is not None for case in cases):
@@ -38,15 +37,10 @@ def pool_of(context: Context[Any], suite: Suite, part: Part) -> list[Series]:
     homes = to_import({part.id: module_name(suite.file)}, suite)
     recording = Recording(scripts, {part.id: {"spoil": True}}, homes)
     public = [case.name for case in part.public]
-    pool = []
-    for derived in derive(context, suite, part, recording, {n: n for n in scripts}, public):
-        calls = list(_as_calls(derived.examples.public + derived.untested))
-        untested_names = {case.name for case in derived.untested}
-        for series in answered(context, suite, part, calls):
-            shown = tuple(c for c in series.examples.public if c.name not in untested_names)
-            untested = tuple(c for c in series.examples.public if c.name in untested_names)
-            pool.append(Series(part.id, replace(series.examples, public=shown), (), untested))
-    return pool
+    derived = derive(context, suite, part, recording, {n: n for n in scripts}, public, for_audit)
+    doubts = {case.name: series.doubt for series in derived for case in series.examples.public}
+    calls = [call for series in derived for call in _as_calls(series.examples.public)]
+    return as_series(part, answered(context, suite, part, calls), doubts)
 
 
 def _as_calls(snippets: Iterable[Case]) -> Iterator[Case]:

@@ -1,14 +1,16 @@
 """Derives a program part's pool of small examples from its cases, on the author's machine."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grader.authoring import Case
 from grader.feedback.pools.input_layout import Layout, Lines, Unreadable
-from grader.feedback.variations.cases import answered, varied
+from grader.feedback.variations.cases import answered, as_series, varied
+from grader.feedback.variations.edges import edges_of
 from grader.feedback.variations.secrets import Secrets
-from grader.feedback.variations.values import Arguments, Value, leaves
+from grader.feedback.variations.values import Arguments, Value, leaves, size
 from grader.kinds.program.builder.case_groups import with_command
 from grader.kinds.program.builder.settings import ProgramSettings
 from grader.kinds.program.host.details import Details, ProgramInput
@@ -19,9 +21,12 @@ from grader.parts.builder import Context
 POOL_SIZE = 32  # each example starts a process
 MAX_INPUT = 30_000  # characters, in a case that the layout is learnt from
 MAX_INPUTS = 100
+EDGE_SEEDS, MAX_EDGES = 3, 6  # inputs that an audit takes to the edges, and results of each sort
 
 
-def pool_of(context: Context[ProgramSettings], suite: Suite, part: Part) -> list[Series]:
+def pool_of(
+    context: Context[ProgramSettings], suite: Suite, part: Part, for_audit: bool
+) -> list[Series]:
     details, cases = Details.of(part), (*part.public, *part.hidden)
     if details.conversation or any(case.table is not None for case in cases):
         return []  # only the author could give a new input its table
@@ -50,19 +55,47 @@ def pool_of(context: Context[ProgramSettings], suite: Suite, part: Part) -> list
     endings = [_ending(texts) for texts in zip(*map(_texts, learnt), strict=True)]
     needs_tabs = all("\t" in "".join(_texts(case)) for case in learnt)
     taken = {_tokens(given) for given in hidden}
-    examples = []
-    for number, fields in enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1):
+
+    def example(name: str, fields: Arguments) -> Case | None:
         args, *lines = [each.lines(own) for each, own in _shared_out(layouts, fields)]
         stdin, *files = map(_text, lines, endings)
         texts = dict(zip(sorted(first.files), files, strict=True))
         given = ProgramInput(stdin, args, texts, first.collect)
-        case = with_command(Case(f"example-{number}", given._asdict()), details)
+        case = with_command(Case(name, given._asdict()), details)
         has_shape = not needs_tabs or "\t" in "".join(_texts(case))
-        if case.code and has_shape and _tokens(given) not in taken:
-            examples.append(case)
+        return case if case.code and has_shape and _tokens(given) not in taken else None
+
+    variations = enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1)
+    examples = [case for n, fields in variations if (case := example(f"example-{n}", fields))]
     own_words = set(_quoted_words(context.assignment.reference())) | {"nan", "inf", "None"}
     usual = set().union(*(_kinds_in(case.expected, own_words) for case in cases))
-    return answered(context, suite, part, examples, lambda a: _kinds_in(a, own_words) <= usual)
+
+    def is_usual(answer: Any) -> bool:
+        return _kinds_in(answer, own_words) <= usual
+
+    if not for_audit:
+        return as_series(part, answered(context, suite, part, examples, is_usual), {})
+    doubts: dict[str, str] = {}
+    for how, fields in _edges(inputs):
+        name = f"edge-{len(doubts) + 1}"
+        if case := example(name, repair(fields)):
+            examples.append(case)
+            doubts[name] = how
+    statuses = {case.expected["status"] for case in cases}  # any other is a crash, or a refusal
+    kept = answered(context, suite, part, examples, lambda answer: answer["status"] in statuses)
+    for case in kept:
+        if not is_usual(case.expected):
+            doubts.setdefault(case.name, "No case has output of this kind.")
+    return as_series(part, kept, doubts)
+
+
+def _edges(inputs: Sequence[Arguments]) -> list[tuple[str, Arguments]]:
+    """The smallest inputs, taken to the edges. Each comes after a sentence that says how."""
+    found = defaultdict(list)
+    for fields in sorted(inputs, key=size)[:EDGE_SEEDS]:
+        for how, changed in edges_of(fields):
+            found[how].append(changed)
+    return [(how, fields) for how, changed in found.items() for fields in changed[:MAX_EDGES]]
 
 
 def _is_like(case: Case, first: ProgramInput) -> bool:

@@ -11,7 +11,9 @@ from grader.model.suite import Part, Suite
 from grader.parts.builder import Context
 
 
-def pool_of(context: Context[TestsSettings], suite: Suite, part: Part) -> list[Series]:
+def pool_of(
+    context: Context[TestsSettings], suite: Suite, part: Part, for_audit: bool
+) -> list[Series]:
     """Every part's tests are recorded, since an example may repeat none of them."""
     sources = dict(suite.materials[KIND].files)
     if not any(name.startswith("gradescope_utils") for name in sources):
@@ -20,4 +22,4 @@ def pool_of(context: Context[TestsSettings], suite: Suite, part: Part) -> list[S
     recording = record(context, suite, sources, files)
     tests = {case.input[0]: case.name for case in (*part.public, *part.hidden)}
     public = [case.input[0] for each in context.parts(suite) for case in each.public]
-    return derive(context, suite, part, recording, tests, public)
+    return derive(context, suite, part, recording, tests, public, for_audit)

@@ -1,6 +1,7 @@
 """Makes a part's pool out of inputs alone, for kinds whose cases are inputs with a judge."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
@@ -90,21 +91,33 @@ def answered(
     suite: Suite,
     part: Part,
     cases: Sequence[Case],
-    is_usual: Callable[[Any], bool] = lambda answer: True,
-) -> list[Series]:
-    """The cases on which the reference gives a usual answer, and every accepted solution passes."""
+    is_wanted: Callable[[Any], bool] = lambda answer: True,
+) -> list[Case]:
+    """The cases on which the reference gives a wanted answer, and accepted solutions pass."""
     assignment, runner = context.assignment, context.runner
-    examples = replace(part, public=tuple(cases), hidden=(), examples=(), groups=(), needs=())
+    examples = _of_examples(part, cases)
     if not cases:
         return []
     outcomes = runner.run(replace(suite, parts=(examples,)), assignment.reference()).parts[part.id]
     kept = []
     for case in cases:
         outcome = outcomes.get(case.name)
-        if outcome and outcome.ending is Ending.RETURNED and is_usual(outcome.value):
+        if outcome and outcome.ending is Ending.RETURNED and is_wanted(outcome.value):
             kept.append(case._replace(expected=outcome.value))
     for files in assignment.accepted().values() if kept else ():
         alone = replace(suite, parts=(replace(examples, public=tuple(kept)),))
         failed = {case.name for case in runner.mark(alone, files).parts[0].failures}
         kept = [case for case in kept if case.name not in failed]
-    return [Series(part.id, replace(examples, public=tuple(kept)))] if kept else []
+    return kept
+
+
+def as_series(part: Part, cases: Sequence[Case], doubts: Mapping[str, str]) -> list[Series]:
+    """A series for each reason to doubt a case. `doubts` has the reasons by the cases' names."""
+    by_doubt = defaultdict(list)
+    for case in cases:
+        by_doubt[doubts.get(case.name, "")].append(case)
+    return [Series(part.id, _of_examples(part, own), doubt=why) for why, own in by_doubt.items()]
+
+
+def _of_examples(part: Part, cases: Sequence[Case]) -> Part:
+    return replace(part, public=tuple(cases), hidden=(), examples=(), groups=(), needs=())

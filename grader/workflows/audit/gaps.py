@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from grader.model.suite import Part, digest
 from grader.sandbox.parallel import in_parallel
 from grader.workflows.audit.graded_class import GradedClass, Work
 
-MAX_GAPS = 5  # in one part
+MAX_GAPS = 5  # in one part, and as many again that are in doubt
+MAX_COMPARED = 40  # inputs in doubt, from which those are chosen
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Gap:
     part: Part
     example: Counterexample  # the input, and what the first of `wrong` gave for it
     wrong: Sequence[Work]
+    doubt: str = ""  # why the task may rule the input out
 
     @property
     def id(self) -> str:
@@ -46,63 +48,108 @@ class PartAudit:
     part: Part
     full_marks: int  # how many students have them
     examples: int  # how many are in the pool, which is not made if nobody has full marks
-    gaps: Sequence[Gap]
+    gaps: Sequence[Gap]  # those in doubt come last
     unlisted: int  # students who are wrong only on inputs past MAX_GAPS, or only now and then
 
 
 @doing("Trying small examples on the class")
 def audit_part(graded: GradedClass, part: Part) -> PartAudit:
-    """Search the part's pool of small examples on all the work that has full marks for it.
-
-    The aim is a few inputs that catch everyone. So each round takes the input that most of the
-    uncaught work fails, and then tries that input on all the work that has failed any.
-    """
-    with_full_marks = [work for work in graded.works if part.id not in work.scores.failed]
-    pool = Pools(graded.built).for_audit(part) if with_full_marks else []
-    failures = _failures(graded, pool, with_full_marks)
-    suspects = [work for work in with_full_marks if failures[work.key]]
-    uncaught = suspects
-    gaps = []
-    tried: set[_ExampleId] = set()
-    while len(tried) < MAX_GAPS:
-        counts: Counter[_ExampleId] = Counter()
-        for work in uncaught:
-            for example in failures[work.key]:
-                id = _id_of(pool, example)
-                if id not in tried:
-                    counts[id] += 1
-        if not counts:
-            break
-        commonest = counts.most_common(1)[0][0]
-        tried.add(commonest)
-        failures_on_it = _failures(graded, _pool_of_one(pool, commonest), suspects)
-        wrong = [work for work in suspects if failures_on_it[work.key]]
-        if wrong:
-            gaps.append(Gap(part, failures_on_it[wrong[0].key][0], wrong))
-            uncaught = [work for work in uncaught if not failures_on_it[work.key]]
-    gaps.sort(key=lambda gap: -len(gap.students))
+    """Search the part's pool of small examples on all the work that has full marks for it."""
+    works = [work for work in graded.works if part.id not in work.scores.failed]
+    pool = Pools(graded.built).for_audit(part) if works else []
+    failures = _failures(graded, pool, works)
+    suspects = [work for work in works if failures[work.key]]
+    search = _Search(graded, part, pool, suspects, failures)
+    gaps = search.sure_gaps()
+    gaps += search.doubtful_gaps(gaps, _students_in(works))
     return PartAudit(
         part=part,
-        full_marks=_students_in(with_full_marks),
+        full_marks=_students_in(works),
         examples=sum(len(series.examples.public) for series in pool),
         gaps=gaps,
-        unlisted=_students_in(uncaught),
+        unlisted=_students_in(_uncaught(suspects, gaps)),
     )
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Chooses a few inputs that between them catch all the work that has failed any."""
+
+    graded: GradedClass
+    part: Part
+    pool: Sequence[Series]
+    suspects: Sequence[Work]
+    failures: Mapping[str, Sequence[Counterexample]]  # the first few of each series, by work
+
+    def sure_gaps(self) -> list[Gap]:
+        """Each round takes the input that most uncaught work fails, and tries it on the rest."""
+        gaps: list[Gap] = []
+        tried: list[_ExampleId] = []
+        while len(tried) < MAX_GAPS:
+            failed = self._commonest(_uncaught(self.suspects, gaps), in_doubt=False)
+            untried = [id for id in failed if id not in tried]
+            if not untried:
+                break
+            tried.append(untried[0])
+            gaps += self._tried(untried[:1])
+        return sorted(gaps, key=lambda gap: -len(gap.students))
+
+    def doubtful_gaps(self, sure: Sequence[Gap], full_marks: int) -> list[Gap]:
+        """Inputs in doubt that catch more work than `sure` does.
+
+        Where the task rules an input out, most students differ from the reference, and such an
+        input would catch everyone. So those that at most half get wrong are taken first.
+        """
+        failed = self._commonest(_uncaught(self.suspects, sure), in_doubt=True)
+        found = self._tried(failed[:MAX_COMPARED])
+
+        def order(gap: Gap) -> tuple[bool, int, int]:
+            count = len(gap.students)
+            most_fail = 2 * count > full_marks
+            return most_fail, count if most_fail else -count, len(gap.example.wording.code)
+
+        gaps: list[Gap] = []
+        for gap in sorted(found, key=order):
+            if len(gaps) < MAX_GAPS and _uncaught(gap.wrong, [*sure, *gaps]):
+                gaps.append(gap)
+        return gaps
+
+    def _commonest(self, works: Sequence[Work], in_doubt: bool) -> list[_ExampleId]:
+        """The examples that these works fail, from the most failed to the least."""
+        counts = Counter(_id_of(each) for work in works for each in self.failures[work.key])
+        return [id for id, _ in counts.most_common() if bool(self._alone(id).doubt) == in_doubt]
+
+    def _tried(self, ids: Sequence[_ExampleId]) -> list[Gap]:
+        """A gap for each of these examples that some suspect fails when it is tried alone."""
+        pool = [self._alone(id) for id in ids]
+        failures = _failures(self.graded, pool, self.suspects)
+        by_work = {key: {_id_of(each): each for each in own} for key, own in failures.items()}
+        gaps = []
+        for id, series in zip(ids, pool, strict=True):
+            if wrong := [work for work in self.suspects if id in by_work[work.key]]:
+                gaps.append(Gap(self.part, by_work[wrong[0].key][id], wrong, series.doubt))
+        return gaps
+
+    def _alone(self, id: _ExampleId) -> Series:
+        """A series that holds only this example."""
+        for series in self.pool:
+            for case in series.examples.public:
+                if (series.examples.id, case.name) == id:
+                    return replace(series, examples=replace(series.examples, public=(case,)))
+        raise LookupError(id)
+
+
+def _uncaught(works: Sequence[Work], gaps: Sequence[Gap]) -> list[Work]:
+    caught = {work.key for gap in gaps for work in gap.wrong}
+    return [work for work in works if work.key not in caught]
 
 
 def _students_in(works: Sequence[Work]) -> int:
     return sum(len(work.marks) for work in works)
 
 
-def _id_of(pool: Sequence[Series], example: Counterexample) -> _ExampleId:
-    series = next(each for each in pool if example.case in each.examples.public)
-    return _ExampleId(series.examples.id, example.case.name)
-
-
-def _pool_of_one(pool: Sequence[Series], id: _ExampleId) -> list[Series]:
-    series = next(each for each in pool if each.examples.id == id.series)
-    cases = tuple(case for case in series.examples.public if case.name == id.name)
-    return [replace(series, examples=replace(series.examples, public=cases))]
+def _id_of(example: Counterexample) -> _ExampleId:
+    return _ExampleId(example.subject, example.case.name)
 
 
 def _failures(

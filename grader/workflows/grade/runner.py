@@ -29,7 +29,7 @@ from grader.model.marks import Marks
 from grader.model.outcome import Outcome
 from grader.model.pointer import Pointer
 from grader.model.pool import Counterexample
-from grader.model.suite import Files, digest
+from grader.model.suite import Files, Part, digest
 from grader.model.text import printable
 from grader.model.verdict import Verdict
 from grader.record.database import pack
@@ -109,12 +109,14 @@ class SubmissionRunner:
         diagnoses: list[Diagnosis] = []
         examples: list[Counterexample] = []
         pointers: tuple[Pointer, ...] = ()
+        unmentioned = None
         if job.explains:
             if _fails_on_written_code(marks):
                 for part, observed in failing.items():
                     diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
             examples, pointers = self._examples_and_pointers(files, marks)
-        found = findings(suite, files, marks, diagnoses, examples, pointers)
+            unmentioned = self._pools.unmentioned(files, marks, examples, self._searched(marks))
+        found = findings(suite, files, marks, diagnoses, examples, pointers, unmentioned)
         return Feedback(
             files=files,
             marks=marks,
@@ -135,15 +137,18 @@ class SubmissionRunner:
             behaviour={part: hashed(signs) for part, signs in failing.items()},
         )
 
-    def _examples_and_pointers(
-        self, files: Files, marks: Marks
-    ) -> tuple[list[Counterexample], tuple[Pointer, ...]]:
+    def _searched(self, marks: Marks) -> list[Part]:
         searched = unexplained_parts(self._suite, marks)
         if pointer_runs(self.built):
             # Their pools are made for pointers anyway, and have a series for each function.
             tested = [part for part in faulty_parts(self._suite, marks) if part.kind == "tests"]
             searched += [part for part in tested if part not in searched]
-        examples = self._pools.counterexamples(files, marks, self._cache, searched)
+        return searched
+
+    def _examples_and_pointers(
+        self, files: Files, marks: Marks
+    ) -> tuple[list[Counterexample], tuple[Pointer, ...]]:
+        examples = self._pools.counterexamples(files, marks, self._cache, self._searched(marks))
         pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
         return without_repeats(examples, pointers), pointers
 

@@ -1,18 +1,20 @@
 """Derives a pool of snippets from what tests do with the reference, on the author's machine.
 
 The tests are recorded, the scripts in them are shrunk and varied, and the reference is run on the
-results. Those that the tests give no ground to judge are dropped.
+results. Those that the tests give no ground to judge are for audits alone.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, TypeVar
 
 from grader.authoring import Case
 from grader.feedback.snippets.builder import fair_examples
-from grader.feedback.snippets.builder.candidates import Candidate, Maker, key_of
+from grader.feedback.snippets.builder.candidates import Candidate, Maker, at_edges, key_of
+from grader.feedback.snippets.builder.coverage import Coverage
 from grader.feedback.snippets.builder.fair_examples import Example
 from grader.feedback.snippets.builder.rules import aspects
 from grader.feedback.snippets.builder.scripts import Script, read_scripts, with_imports, write_lines
@@ -24,9 +26,7 @@ from grader.feedback.snippets.builder.trials import (
     observe,
     survey,
 )
-from grader.feedback.snippets.guest.trees import TOO_LARGE
 from grader.feedback.snippets.host import KIND, SUSPECT_LINES
-from grader.feedback.variations.answers import kinds_in
 from grader.feedback.variations.secrets import Secrets, constants_in
 from grader.model import cells
 from grader.model.pool import Series
@@ -39,7 +39,14 @@ CANDIDATES_FOR_A_PART = 1500
 FEWEST_CANDIDATES, MOST_CANDIDATES = 120, 400  # for one function or class
 MAX_SEEDS = 200
 FEW_FINISHED, MAX_RETRIED = 40, 80  # examples of one function
+MAX_DOUBTFUL = 40  # examples of one function that are in doubt for one reason
 REPEATS = 6  # examples that come after another, to find what one call leaves for the next
+_IS_WIDE = "It goes beyond the ranges in the tests."
+_IS_UNFAMILIAR = "A comparison or a sum in the reference turns out as it does in no test."
+
+Key = TypeVar("Key")
+ByRoot = Mapping[str, Sequence[Example]]  # by function or class
+ByDoubt = dict[tuple[str, str], list[Example]]  # by that, and the reason for doubt
 
 
 @dataclass(frozen=True)
@@ -94,8 +101,13 @@ def derive(
     recording: Recording,
     tests: Mapping[str, str],
     public: Iterable[str],
+    for_audit: bool,
 ) -> list[Series]:
-    """`tests` has the name of each of the part's cases, by its key. `public` are keys too."""
+    """`tests` has the name of each of the part's cases, by its key. `public` are keys too.
+
+    Each function or class gets a series, which may be empty. For an audit, it gets one more for
+    each reason to doubt an example.
+    """
     seeds: defaultdict[str, dict[str, Script]] = defaultdict(dict)  # by function or class
     users: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for key, name in tests.items():
@@ -123,22 +135,64 @@ def derive(
     observed = observe(context.runner, suite, reference, snippets)
     costly = _codes(_worth_more_lines(examples, observed) for examples in candidates.values())
     observed |= observe(context.runner, suite, reference, {MAX_LINES_IF_COSTLY: costly})
-    pools = _fair_pools(recorded, candidates, observed)
-    for files in context.assignment.accepted().values():
-        codes = [example.code for pool in pools.values() for example in pool]
-        theirs = observe(context.runner, suite, files, {SUSPECT_LINES: codes})
-        for pool in pools.values():
-            pool[:] = [
-                e for e in pool if fair_examples.agrees(e, observed[e.code], theirs.get(e.code))
-            ]
+    coverage = Coverage(chain(*recorded.values()), observed)
+    judged = {root: list(filter(coverage.can_judge, each)) for root, each in candidates.items()}
+    fair = {root: [e for e in each if not coverage.doubt(e)] for root, each in judged.items()}
+    fair = _agreed(context, suite, fair, observed)
+    trusted = {root: fair_examples.trusted(fair[root], recorded[root], observed) for root in fair}
+    picked = {(root, ""): fair_examples.pick(trusted[root], observed) for root in trusted}
+    if for_audit:
+        doubtful = _untrusted(judged, trusted, coverage)
+        edges = _edges(recording, recorded, trusted)
+        codes = [example.code for example in chain(*edges.values())]
+        observed |= observe(context.runner, suite, reference, {MAX_LINES: codes})
+        doubtful |= {key: list(filter(coverage.can_judge, each)) for key, each in edges.items()}
+        for key, examples in _agreed(context, suite, doubtful, observed).items():
+            picked[key] = fair_examples.pick(examples, observed, MAX_DOUBTFUL)
     found = []
-    for root, pool in pools.items():
-        trusted, others = fair_examples.split_by_trust(pool, recorded[root], observed)
-        cases = [_case(n, each, observed, recording) for n, each in enumerate(trusted + others, 1)]
-        shown_cases, untested = tuple(cases[: len(trusted)]), tuple(cases[len(trusted) :])
-        examples = Part(f"{part.id}/{root}", root, 0, kind=KIND, public=shown_cases)
-        if cases:
-            found.append(Series(part.id, examples, tuple(users[root]), untested))
+    numbers: Counter[str] = Counter()  # the series of one function share an id, and no case's name
+    for (root, doubt), examples in picked.items():
+        numbered = enumerate(examples, numbers[root] + 1)
+        cases = tuple(_case(number, each, observed, recording) for number, each in numbered)
+        numbers[root] += len(cases)
+        examples_part = Part(f"{part.id}/{root}", root, 0, kind=KIND, public=cases)
+        found.append(Series(part.id, examples_part, tuple(users[root]), doubt))
+    return found
+
+
+def _agreed(
+    context: Context[Any], suite: Suite, groups: Mapping[Key, list[Example]], observed: Observed
+) -> dict[Key, list[Example]]:
+    """The examples on which every accepted solution agrees with the reference."""
+    kept = dict(groups)
+    for files in context.assignment.accepted().values():
+        codes = [example.code for example in chain(*kept.values())]
+        theirs = observe(context.runner, suite, files, {SUSPECT_LINES: codes})
+        for key, examples in kept.items():
+            kept[key] = [
+                e for e in examples if fair_examples.agrees(e, observed[e.code], theirs.get(e.code))
+            ]
+    return kept
+
+
+def _untrusted(judged: ByRoot, trusted: ByRoot, coverage: Coverage) -> ByDoubt:
+    found: ByDoubt = defaultdict(list)
+    for root, examples in judged.items():
+        shown = {example.code for example in trusted[root]}
+        for example in examples:
+            if example.code not in shown:
+                otherwise = _IS_WIDE if example.is_wide else _IS_UNFAMILIAR
+                found[root, coverage.doubt(example) or otherwise].append(example)
+    return found
+
+
+def _edges(recording: Recording, recorded: ByRoot, trusted: ByRoot) -> ByDoubt:
+    found: ByDoubt = {}
+    for root in recorded:
+        scripts = {key_of(each.script): each.script for each in (*recorded[root], *trusted[root])}
+        for how, candidates in at_edges(list(scripts.values())).items():
+            new = [each for each in candidates if key_of(each.script) not in scripts]
+            found[root, how] = list({each.code: each for each in recording.examples(new)}.values())
     return found
 
 
@@ -176,50 +230,6 @@ def _worth_more_lines(examples: Sequence[Example], observed: Observed) -> list[E
     if len(examples) - len(unfinished) >= FEW_FINISHED:
         return []
     return sorted(unfinished, key=lambda example: example.size)[:MAX_RETRIED]
-
-
-def _fair_pools(
-    recorded: Mapping[str, Sequence[Example]],
-    candidates: Mapping[str, Sequence[Example]],
-    observed: Observed,
-) -> dict[str, list[Example]]:
-    tested: set[tuple[str, int]] = set()
-    by_subject: defaultdict[str, list[Example]] = defaultdict(list)
-    unrepeatable: set[str] = set()
-    usual: defaultdict[object, set[str]] = defaultdict(set)  # kinds, by subject and argument
-    for example in (example for examples in recorded.values() for example in examples):
-        subject, seen = example.script[-1].subject, observed.get(example.code, {})
-        tested |= fair_examples.lines_run(seen)
-        answer = seen["value"] if "value" in seen else example.script[-1].result
-        if answer != TOO_LARGE:
-            usual[subject, example.aspect.argument] |= kinds_in(answer)
-        if fair_examples.is_reproduced(example, observed):
-            by_subject[subject].append(example)
-        elif seen.get("endless"):  # too long to repeat here, which says nothing against it
-            by_subject[subject] += []
-        elif "value" in seen:
-            unrepeatable.add(subject)
-    # A few may differ because their test changed an object in a way that was not recorded.
-    repeatable = set()
-    for subject, examples in by_subject.items():
-        if subject not in unrepeatable or ("." in subject and len(examples) >= 3):
-            repeatable.add(subject)
-    orderless = {s for s in repeatable if fair_examples.ignores_order(by_subject[s], observed)}
-    pools = {}
-    for root, examples_ in candidates.items():
-        fair = []
-        for each in examples_:
-            subject = each.script[-1].subject
-            if subject not in repeatable or not fair_examples.is_fair(each, observed, tested):
-                continue
-            seen = observed[each.code]
-            if "value" in seen and kinds_in(seen["value"]) - usual[subject, each.aspect.argument]:
-                continue
-            has_mirror = subject in orderless and each.mirrored
-            if not has_mirror or fair_examples.ignores_order([each], observed):
-                fair.append(each)
-        pools[root] = fair
-    return pools
 
 
 def _case(number: int, example: Example, observed: Observed, recording: Recording) -> Case:

@@ -8,18 +8,34 @@ from typing import NamedTuple
 
 from grader.feedback.snippets.builder.scripts import Script, Step, is_whole, relevant, write_lines
 from grader.feedback.variations.domain import Domain
+from grader.feedback.variations.edges import edges_of
 from grader.feedback.variations.secrets import Secrets
-from grader.feedback.variations.values import Name, canonical, leaves, unique
+from grader.feedback.variations.values import Name, canonical, leaves, size, unique
 from grader.feedback.variations.variation_maker import Renaming, Varier
 
 MAX_STEPS = 9
 FEW = 30  # candidates; with fewer, the search for more goes on longer
+EDGE_SEEDS = 12  # scripts of one function or class that are taken to the edges
 MAX_INPUTS = 300  # from which one domain is learnt
 
 
 class Candidate(NamedTuple):
     script: Script
     is_wide: bool  # it goes a little beyond the recorded ranges
+
+
+def at_edges(scripts: Sequence[Script]) -> dict[str, list[Candidate]]:
+    """Some of these scripts with one argument taken to an edge, by a sentence that says how."""
+    usable = [s for s in scripts if len(s) <= MAX_STEPS and not any(step.raised for step in s)]
+    usable.sort(key=lambda script: sum(size(step.arguments) for step in script))
+    found = defaultdict(list)
+    for script in usable[:: len(usable) // EDGE_SEEDS + 1]:
+        for position, step in enumerate(script):
+            for how, arguments in edges_of(step.arguments):
+                changed = replace(step, arguments=arguments)
+                steps = (*script[:position], changed, *script[position + 1 :])
+                found[how].append(Candidate(steps, is_wide=False))
+    return found
 
 
 def key_of(script: Script) -> str:

@@ -5,7 +5,7 @@ It runs on the author's machine, once the reference has been tried on every cand
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
@@ -98,25 +98,25 @@ def ignores_order(recorded: Iterable[Example], observed: Observed) -> bool:
     return bool(mirrored)
 
 
-def is_fair(example: Example, observed: Observed, tested: Collection[tuple[str, int]]) -> bool:
-    """`tested` are the lines of the reference that tests run. Others do what no test asks for."""
+def has_answer(example: Example, observed: Observed) -> bool:
+    """Whether the reference ended as the script's test has it end, with a result to show."""
     seen, raised = observed.get(example.code), example.script[-1].raised
     if seen is None or seen.get("endless") or seen.get("early"):
         return False
-    if seen.get("raised", [""])[0] != raised or not lines_run(seen).issubset(tested):
+    if seen.get("raised", [""])[0] != raised:
         return False
     if seen.get("value") == TOO_LARGE or len(seen["printed"]) >= MAX_TEXT:
         return False
     return bool(seen["jumps"]) and len(seen.get("text", "")) <= MAX_ANSWER
 
 
-def split_by_trust(
+def trusted(
     examples: Sequence[Example], recorded: Sequence[Example], observed: Observed
-) -> tuple[list[Example], list[Example]]:
-    """A pick of those that students may be shown, and a pick of the rest.
+) -> list[Example]:
+    """Those that students may be shown.
 
-    On the first, the reference meets only situations that it met in tests. Their lists and texts
-    go beyond the tested ranges only if there are few examples within them.
+    On them, the reference meets only situations that it met in tests. Their lists and texts go
+    beyond the tested ranges only if there are few examples within them.
     """
     tested: set[tuple[int, str]] = set()
     for example in recorded:
@@ -124,9 +124,7 @@ def split_by_trust(
     familiar = [e for e in examples if situations_met(observed[e.code]) <= tested]
     if sum(not example.is_wide for example in familiar) >= PLENTY:
         familiar = [e for e in familiar if not e.is_wide or _has_only_numbers(e.script)]
-    trusted = {example.code for example in familiar}
-    others = [example for example in examples if example.code not in trusted]
-    return _pick(familiar, observed), _pick(others, observed)
+    return familiar
 
 
 def _has_only_numbers(script: Script) -> bool:
@@ -134,7 +132,7 @@ def _has_only_numbers(script: Script) -> bool:
     return not any(isinstance(argument, (str, *COLLECTIONS)) for argument in arguments)
 
 
-def _pick(examples: Sequence[Example], observed: Observed) -> list[Example]:
+def pick(examples: Sequence[Example], observed: Observed, count: int = POOL_SIZE) -> list[Example]:
     """Examples that take each way through the reference, from small to large."""
     ways = defaultdict(list)
     for example in sorted(examples, key=_order):
@@ -145,7 +143,7 @@ def _pick(examples: Sequence[Example], observed: Observed) -> list[Example]:
     # The smallest of each way come first, and every other pick is from among the largest.
     rounds = zip_longest(*(_from_both_ends(way) for way in ways.values()))
     picked = [example for round_ in rounds for example in round_ if example]
-    return sorted(picked[:POOL_SIZE], key=_order)
+    return sorted(picked[:count], key=_order)
 
 
 def _order(example: Example) -> tuple[object, ...]:
