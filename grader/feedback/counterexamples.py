@@ -91,7 +91,7 @@ def unmentioned_subjects(
     subjects = Counter(series.part for series in pool)
     with_example = {example.subject for example in examples}
     silent = [s for s in unexplained(pool, suite, marks) if s.examples.id not in with_example]
-    accounted_for = set()
+    accounted_for: set[tuple[str, str]] = set()
     for series in suspected(pool, suite, marks):
         if all(series.examples.id != other.examples.id for other in silent):
             accounted_for.update((series.part, name) for name in series.tested_by)

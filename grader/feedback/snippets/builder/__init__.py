@@ -147,8 +147,8 @@ def derive(
         codes = [example.code for example in chain(*edges.values())]
         observed |= observe(context.runner, suite, reference, {MAX_LINES: codes})
         doubtful |= {key: list(filter(coverage.can_judge, each)) for key, each in edges.items()}
-        for key, examples in _agreed(context, suite, doubtful, observed).items():
-            picked[key] = fair_examples.pick(examples, observed, MAX_DOUBTFUL)
+        for (root, doubt), examples in _agreed(context, suite, doubtful, observed).items():
+            picked[root, doubt] = fair_examples.pick(examples, observed, MAX_DOUBTFUL)
     found = []
     numbers: Counter[str] = Counter()  # the series of one function share an id, and no case's name
     for (root, doubt), examples in picked.items():
