@@ -137,6 +137,8 @@ def _add(graded: GradedClass, gap: Gap, folder: Path, yes: bool) -> None:
     addition = plan_addition(graded, gap)
     sort = "public" if addition.is_public else "hidden"
     marks = f"{len(addition.changes)} of {counted(_class_size(graded), 'mark')}"
+    worth = f"{points(round(addition.worth, 2))} of the part's {points(gap.part.points)} points"
+    print(f"It would have the weight of a typical case, and so be worth {worth}.")
     print(f"As the {sort} case {addition.case}, it would change {marks}:")
     for before, after in addition.changes:
         line = f"  {before.student.id}: {points(before.score or 0)} -> {points(after.score or 0)}"

@@ -3,9 +3,10 @@
 They are in assignments/ID/added_cases.json. Building puts them after each part's own.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
+from statistics import median
 from typing import Literal
 
 from pydantic import Field, JsonValue, ValidationError
@@ -46,15 +47,20 @@ def read_added(assignment: Assignment) -> AddedCasesFile:
         raise InputError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
 
 
+def typical_weight(weights: Iterable[float]) -> float:
+    """The median of those that count for anything."""
+    return median([weight for weight in weights if weight] or [1.0])
+
+
 def with_added_cases(assignment: Assignment, suite: Suite) -> Suite:
-    """Each is a group of its own, of the part's average weight, and is no longer an example."""
+    """Each is a group of its own, of the part's typical weight, and is no longer an example."""
     parts = {part.id: part for part in suite.parts if part.kind in KINDS}
     for added in read_added(assignment).cases:
         if added.part not in parts:
             raise InputError(f"{path_of(assignment)}: {added.part} is not a part made of inputs.")
         part, case = parts[added.part], Case(added.name, added.input, added.table, code=added.code)
         others = [e for e in part.examples if (e.input, e.table) != (case.input, case.table)]
-        group = Group((case.name,), mean(each.weight for each in part.groups))
+        group = Group((case.name,), typical_weight(each.weight for each in part.groups))
         parts[part.id] = replace(
             part, hidden=(*part.hidden, case), groups=(*part.groups, group), examples=tuple(others)
         )

@@ -18,16 +18,21 @@ class RunScores:
     fault: str = ""  # why the grader gave no scores
     failed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # cases, by part
     losses: Mapping[str, str] = field(default_factory=dict)  # a hash of those and of their cost
+    lost: Mapping[str, float] = field(default_factory=dict)  # that cost
     diagnoses: tuple[str, ...] = ()
     cluster: str = ""  # the same for runs that fail the same cases in the same way
     clusters: Mapping[str, str] = field(default_factory=dict)  # by part: the same for one cause
+    causes: Mapping[str, str] = field(default_factory=dict)  # by part: that cause in a few words
+    located: tuple[str, ...] = ()  # the parts whose cause is a faulty line
+    # By part: hashes of its known mistakes, of its failures and of its small example, if any.
+    symptoms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     is_unexplained: bool = False  # it fails on code that was written, by no known mistake
     left_out: tuple[str, ...] = ()  # the paths of the files that no part ran
     made_by: str = ""  # a hash of all but the version that shaped it: the grader, the hints, ...
 
     @property
     def cluster_keys(self) -> Mapping[str, str]:
-        """The key of the run's cluster for each part that it fails.
+        """The key of the run's own cause for each part that it fails. See `clusters.py`.
 
         Work that could not be run, and a run from an older release, has one key, under "".
         """
@@ -43,14 +48,15 @@ def run_key(version: str, void_cases: Collection[str], files: Mapping[str, str])
 
 def scores_of(marks: Marks) -> RunScores:
     """The scores, with a fault if the grader failed on any case."""
-    failed, losses, fault = {}, {}, ""
+    failed, losses, lost, fault = {}, {}, {}, ""
     for part in marks.parts:
         for case in part.cases:
             if case.verdict is Verdict.GRADER_ERROR:
                 fault = fault or case.message
         if names := tuple(case.name for case in part.failures):
             failed[part.id] = names
-            losses[part.id] = digest(sorted(names), round(part.max_score - part.score, 2))[:12]
+            lost[part.id] = round(part.max_score - part.score, 2)
+            losses[part.id] = digest(sorted(names), lost[part.id])[:12]
     return RunScores(
         parts={part.id: part.score for part in marks.parts},
         out_of=marks.max_score,
@@ -59,6 +65,7 @@ def scores_of(marks: Marks) -> RunScores:
         fault=fault,
         failed=failed,
         losses=losses,
+        lost=lost,
     )
 
 

@@ -1,14 +1,15 @@
 """index.html: what the staff need to know about the whole class.
 
 Grading and the review page call this on the host, whenever the class's marks have changed. It reads
-only the rows of the class's results.
+only the rows of the class's results, and its clusters.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
+from grader.gradebook.clusters import ListedCluster
 from grader.gradebook.outline import Outline, PartOutline
 from grader.reports.histogram import BANDS, band_counts
 from grader.reports.pages import ENVIRONMENT
@@ -22,14 +23,9 @@ class PartSummary(NamedTuple):
     failing: list[tuple[str, int]]  # each case that someone fails, and how many do, the most first
 
 
-class FailingAlike(NamedTuple):
-    """Students who fail the same cases in the same way, with no known mistake."""
-
-    parts: list[str]  # in which they lose marks
-    rows: list[StudentRow]
-
-
-def index_page(outline: Outline, results: ClassResults) -> str:
+def index_page(
+    outline: Outline, results: ClassResults, clusters: Sequence[ListedCluster] = ()
+) -> str:
     marked = [row for row in results.rows if row.score is not None]
     scores = [row.score or 0.0 for row in marked]
     full = sum(results.parts.values())
@@ -46,7 +42,7 @@ def index_page(outline: Outline, results: ClassResults) -> str:
         parts=[_summary(part, marked) for part in outline.parts],
         mistakes=outline.mistakes,
         common=diagnoses.most_common(),
-        alike=_failing_alike(results),
+        clusters=clusters,
         flagged=[row for row in results.rows if row.status != "graded"],
     )
 
@@ -68,18 +64,3 @@ def _summary(part: PartOutline, rows: Sequence[StudentRow]) -> PartSummary:
         return PartSummary(part, 0.0, 0.0, [])
     share = fmean(score >= round(part.points, 2) for score in scores)
     return PartSummary(part, share, fmean(scores), failing.most_common())
-
-
-def _failing_alike(results: ClassResults) -> list[FailingAlike]:
-    """Each such group of two or more, the largest first."""
-    by_pattern = defaultdict(list)
-    for row in results.rows:
-        if row.pattern:
-            by_pattern[row.pattern].append(row)
-    groups = []
-    for rows in sorted(by_pattern.values(), key=len, reverse=True):
-        if len(rows) > 1:
-            earned = rows[0].parts
-            lost = [id for id, full in results.parts.items() if earned.get(id, 0) < round(full, 2)]
-            groups.append(FailingAlike(lost, rows))
-    return groups

@@ -12,7 +12,7 @@ from grader.reports.remarks import quote_of
 from grader.web.access import STAFF, Role, allow
 from grader.web.rendering import address_of, at_desk, local, student_of, the_desk
 from grader.workflows.review import clusters, marking, reading, rubric, settling, shares
-from grader.workflows.review.desk import MarkingDesk, OpenSubmission, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 
 actions = Blueprint("actions", __name__)
 
@@ -30,7 +30,7 @@ def decide(handle: str, action: str) -> Response:
         must_grade = action == "grade" or before != _runs_of(desk, team)
         address = address_of(student) if student in desk.rows else local("/")
         if action in ("take-out", "put-back") and request.form.get("to") == "cluster":
-            key = cluster_keys_of(opened.mark).get(request.form.get("part", ""))
+            key = desk.clusters.keys_of(student).get(request.form.get("part", ""))
             address = local(f"/clusters/{key}" if key else "/clusters")
     if must_grade:
         settling.grade_again(desk, {*team, *_team_of(desk, student)})
@@ -114,7 +114,7 @@ def undo() -> Response:
             return _back(local("/rubric"), said)
         if undone.action == "assign" or undone.student not in desk.rows:
             return _back(local("/"), said)
-        if undone.action == "group" and undone.value in desk.clusters:
+        if undone.action == "group" and undone.value in desk.clusters.members:
             return _back(local(f"/clusters/{undone.value}"), said)
     if undone.action in (*CHOICES, "withdraw"):
         settling.grade_again(desk, _team_of(desk, undone.student))

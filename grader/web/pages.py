@@ -24,7 +24,7 @@ from grader.web.rendering import (
 )
 from grader.workflows.publishing import report_of
 from grader.workflows.review import clusters, reading, settling
-from grader.workflows.review.desk import cluster_keys_of, handle_of
+from grader.workflows.review.desk import handle_of
 from grader.workflows.review.marking import shown_items
 from grader.workflows.review.queue import (
     Filter,
@@ -117,9 +117,9 @@ def submission(handle: str) -> str:
         files, rubrics = reading.files_to_read(desk, opened), desk.rubrics
         settled = [*mark.choices, *(e for e in assessment.applied if e.decision.action == "accept")]
         alike = []
-        for part, key in cluster_keys_of(mark).items():
-            if others := len(desk.clusters[key] - set(desk.team(student))):
-                alike.append((key, others, clusters.title_of(desk, opened, part)))
+        for key in desk.clusters.keys_of(student).values():
+            if others := len(desk.clusters.members[key] - set(desk.team(student))):
+                alike.append((key, others, desk.clusters.title(key, desk.outline)))
         candidates = []
         if mark.student.unjoined:
             candidates = settling.candidates(desk, opened.result.name or student)
@@ -217,7 +217,7 @@ def rubric() -> str:
 @allow(*STAFF)
 def all_clusters() -> str:
     with at_desk() as desk:
-        keys, shown = clusters.largest_first(desk), []
+        keys, shown = desk.clusters.largest_first(), []
         for key in keys[:MAX_CLUSTERS]:
             shown.append((clusters.cluster_of(desk, key), clusters.sample_of(desk, key)))
         return render("clusters.html.j2", clusters=shown, more=len(keys) - len(shown))
@@ -236,13 +236,14 @@ def cluster(key: str) -> str:
             for listing in files[:1]:
                 line = reading.first_line_to_read(opened, listing, found.part)
                 samples.append((student, listing, line, pointers[:1]))
-        keys = clusters.largest_first(desk)
+        keys = desk.clusters.largest_first()
         later = keys[keys.index(key) + 1 :] if key in keys else []
         return render(
             "cluster.html.j2",
             cluster=found,
             opened=clusters.sample_of(desk, key),
             samples=samples,
+            told_of=lambda mistake: clusters.told_of(desk, found, mistake),
             next_start=start + MEMBERS_SHOWN if start + MEMBERS_SHOWN < len(found.members) else 0,
             next_cluster=local(f"/clusters/{later[0]}" if later else "/clusters"),
         )

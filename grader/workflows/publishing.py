@@ -9,6 +9,7 @@ from pathlib import Path
 
 from grader.files import write_atomically
 from grader.gradebook.attempts import hash_of
+from grader.gradebook.clusters import Clusters, Failing, failing_in
 from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
 from grader.gradebook.rows import row_of
@@ -51,6 +52,7 @@ class Publisher:
         self._record, self._folder = record, record.folder
         self._cache = Cache(record.folder.cache)
         self._rows: dict[str, StudentRow] = {}
+        self._failing: dict[str, Failing | None] = {}
         self._position = 0
         self._outline: Outline | None = None
         self._outline_hash = ""
@@ -92,6 +94,7 @@ class Publisher:
         """`rendered` are the pages of this mark, if the caller has them already."""
         folder, student, outline = self._folder, mark.student.id, self._record.outline
         self._rows[student] = row_of(mark, outline.version)
+        self._failing[student] = failing_in(mark)
         self._on_mark(mark)
 
         def render() -> list[str]:
@@ -109,13 +112,14 @@ class Publisher:
             if path.stem not in self._rows:  # they have left the class, or joined a team
                 for page in (folder.report, folder.staff_page, folder.opened_report, folder.result):
                     page(path.stem).unlink(missing_ok=True)
-        as_json = results.model_dump_json()
+        as_json, outline = results.model_dump_json(), self._record.outline
+        clusters = Clusters(filter(None, map(self._failing.get, self._rows))).listed(outline)
 
         def render() -> list[str]:
-            return [grades_csv(results), index_page(self._record.outline, results), as_json]
+            return [grades_csv(results), index_page(outline, results, clusters), as_json]
 
         paths = (folder.grades, folder.class_page, folder.class_results)
-        self._write("class pages", as_json, paths, render)
+        self._write("class pages", f"{as_json} {clusters}", paths, render)
 
     def _write(
         self, key: str, source: str, paths: Sequence[Path], render: Callable[[], list[str]]

@@ -25,7 +25,7 @@ from grader.workflows.grade import grade
 from grader.workflows.grade.run import RunOptions
 from grader.workflows.progress import StudentsGraded
 from grader.workflows.review import clusters, marking, settling
-from grader.workflows.review.desk import MarkingDesk, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk
 from tests.conftest import ROOT
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, brightspace, write
 from tests.marking_by_hand import HEADER
@@ -144,8 +144,8 @@ class GradingDay(RuleBasedStateMachine):
             settling.choose(desk, opened, 1)
         elif action == "extend":
             settling.tell(desk, opened, "extend", "2 days")
-        elif action == "cluster" and cluster_keys_of(opened.mark):
-            cluster = clusters.cluster_of(desk, min(cluster_keys_of(opened.mark).values()))
+        elif action == "cluster" and desk.clusters.keys_of(opened.student):
+            cluster = clusters.cluster_of(desk, min(desk.clusters.keys_of(opened.student).values()))
             clusters.tell_cluster(desk, cluster, cluster.version, "A bad test", "10", [])
         elif lapsed:
             settling.confirm(desk, opened, lapsed)

@@ -180,7 +180,7 @@ def test_points_for_a_failure_lapse_with_it_and_the_run_says_so(run, course, out
     one_more = RIGHT.replace("sum(numbers)", "sum(numbers) + 1")
     run({"a/sums.py": one_more, "b/sums.py": f"{one_more}# b"}, policy=POLICY)
     ana = Marker(out, "ana")
-    (key,) = ana.desk.clusters
+    (key,) = ana.desk.clusters.members
     version = cluster_of(ana.desk, key).version
     ana.post(f"/clusters/{key}/tell", version=version, text="A bad test", points="10", seen="")
     assert standing(out, "a") == ("50", "graded")

@@ -130,10 +130,7 @@ def test_the_class_page_sorts_filters_and_leads_to_the_staff_view(out, browser):
     for _ in range(2):
         page.locator("#class").get_by_role("button", name="Mark").click()
     assert students.first.inner_text() == "right"
-    assert (
-        "large-1, large-2"
-        in page.locator("section", has_text="Clusters with no known").inner_text()
-    )
+    assert "large-1, large-2" in page.locator("section", has_text="for one cause").inner_text()
     assert page.locator(".first a").count() == 1
     page.locator("#tests details").evaluate_all("all => all.forEach(each => each.open = true)")
     results = [json.loads(path.read_text()) for path in out.glob("results/*.json")]

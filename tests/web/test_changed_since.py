@@ -1,6 +1,7 @@
 """What was decided or graded does not pass in silence to other code, or to other tests."""
 
 import io
+import re
 import shutil
 
 import pytest
@@ -10,9 +11,11 @@ from grader.gradebook.export_formats import FormatName
 from grader.workflows.export import export
 from grader.workflows.progress import ignore_progress
 from grader.workflows.push.destinations import planned
+from grader.workflows.review.clusters import cluster_of
 from tests.intake.downloads import write
 from tests.marking_by_hand import table
 from tests.samples import RIGHT
+from tests.web.conftest import regrade
 
 
 def edit(path, old, new):
@@ -47,6 +50,24 @@ def test_a_repair_keeps_the_charge_for_it_and_the_style_mark_but_holds_credit(an
     seen = ana.desk.marks["b"].submission.files["sums.py"]
     ana.do("b", "mend", path="sums.py", seen=seen, source=RIGHT, why="")
     assert [each.decision.text for each in lapsed(ana, "b")] == ["Nearly right"]
+
+
+@pytest.mark.lengthy
+def test_a_clusters_points_outlast_other_weights_and_more_cases(here, out, ana):
+    (key,) = ana.desk.clusters.members
+    version = cluster_of(ana.desk, key).version
+    ana.post(f"/clusters/{key}/tell", version=version, text="One over", points="4", seen="")
+    edit(here / "course/assignments/sums/assignment.toml", "points = 60", "points = 50")
+    edit(here / "course/assignments/sums/cases.py", "range(4)", "range(5)")
+    regrade(here)
+    assert [table(out)[id]["score"] for id in "bcd"] == ["44"] * 3 and not lapsed(ana, "b")
+
+
+def test_the_class_page_lists_the_clusters_of_the_marking_page(out, ana):
+    ana.do("c", "take-out", part="total")
+    (cluster,) = [cluster_of(ana.desk, key) for key in ana.desk.clusters.largest_first()]
+    row = re.search(f"<td>{cluster.title}<div.*", (out / "index.html").read_text())[0]
+    assert re.findall(r">(\w)</a>", row) == cluster.members == ["b", "d"]
 
 
 @pytest.mark.parametrize(

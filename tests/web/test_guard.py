@@ -48,7 +48,7 @@ def test_the_token_does_not_open_the_page_under_another_host(ana):
 
 def test_code_write_ups_notebooks_and_comments_stay_text(ana, out):
     ana.comment("c", SCRIPT, line=1)
-    (key,) = ana.desk.clusters
+    (key,) = ana.desk.clusters.members
     report = (out / "reports/c.html").read_text()
     for page in (ana.page("c"), ana.page("d"), ana.get(f"/clusters/{key}"), report):
         assert "&lt;script&gt;" in page and "<script>" not in page

@@ -18,7 +18,7 @@ def mark(out, student):
 
 
 def tell(marker, text, points=""):
-    (key,) = marker.desk.clusters
+    (key,) = marker.desk.clusters.members
     version = cluster_of(marker.desk, key).version
     marker.post(f"/clusters/{key}/tell", version=version, text=text, points=points, seen="")
     return key

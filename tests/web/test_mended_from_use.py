@@ -8,7 +8,7 @@ import pytest
 import tomllib
 from PIL import Image
 
-from grader.workflows.review.clusters import cluster_of, largest_first
+from grader.workflows.review.clusters import cluster_of
 from tests.intake.downloads import write
 from tests.marking_by_hand import Marker, add_part, table
 from tests.samples import RIGHT
@@ -113,7 +113,7 @@ def test_one_slip_is_one_cluster_whatever_else_fails_and_each_part_has_its_point
     write(here / "class", {"e/sums.py": both, "f/sums.py": f"{both}# f\n"})
     regrade(here)
     ana = Marker(out, "ana")
-    clusters = [cluster_of(ana.desk, key) for key in largest_first(ana.desk)]
+    clusters = [cluster_of(ana.desk, key) for key in ana.desk.clusters.largest_first()]
     assert [(c.part, "".join(c.members)) for c in clusters] == [
         ("total", "bcdef"),
         ("double", "ef"),
@@ -138,7 +138,7 @@ def test_one_cause_is_one_cluster_though_the_answers_differ(here, out, monkeypat
     regrade(here)
     ana = Marker(out, "ana")
     assert ana.desk.rows["e"].failure_group != ana.desk.rows["f"].failure_group
-    (key,) = ana.desk.clusters
+    (key,) = ana.desk.clusters.members
     pointer = ana.desk.open("e").pointers_in("total")[0]
     assert pointer.cause.lower() in cluster_of(ana.desk, key).title.lower()
     assert ana.get(f"/clusters/{key}").count('class="pointer"') == 2

@@ -31,6 +31,10 @@ TESTS = "from big import largest\n" + "".join(
 )
 PARTS = {
     "cases": ("", {"assignments/big/cases.py": CASES}),
+    "weighted": (
+        'tests = "test_big.py"\ntest_points = {test_0 = 2, test_1 = 5, test_2 = 5, test_3 = 8}',
+        {"assignments/big/tests/test_big.py": TESTS},
+    ),
     "tests": ('tests = "test_big.py"', {"assignments/big/tests/test_big.py": TESTS}),
 }
 
@@ -65,6 +69,7 @@ def test_wrong_work_with_full_marks_is_found_and_the_preview_comes_true(grader, 
     shown = run("audit", "marks", "--add", id, "--yes").stdout
     promised = dict(re.findall(r"  (\S+): \S+ -> (\S+)", shown))
     assert promised["skips-1"] == "8" and "right" not in promised and scores() == before
+    assert "worth 2 of the part's 10 points" in shown
     assert "has changed" in run("audit", "marks", expect=2).stderr
     run("grade", "big", "--out", "marks", "--sandbox", "local")
     assert scores() == before | promised

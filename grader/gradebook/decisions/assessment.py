@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from grader.gradebook.decisions.agreement import Disagreement, agree
+from grader.gradebook.decisions.failures import points_now, still_fails
 from grader.gradebook.decisions.log import Decision, RecordedDecision
 from grader.gradebook.decisions.rubrics import Rubrics
 from grader.gradebook.decisions.wording import describe, mark_points
@@ -124,7 +125,7 @@ def assess(
                 found.remarks.append(each)
             is_repeat = decision.action == "group" and decision.part in with_cluster_points
             if decision.points and not is_repeat:
-                found.added.append(_as_step(decision))
+                found.added.append(_as_step(each, run))
             if decision.action == "group":
                 with_cluster_points.add(decision.part)
     found.added.sort(key=lambda step: step.kind == "bounded")
@@ -157,7 +158,7 @@ def _why_lapsed(
         if each.decision.action == "leave" or each.decision.value == run.cluster:
             return None
         return Cause.FAILURE_CHANGED if run.losses else Cause.FAILURE_GONE
-    if all(run.losses.get(part) == loss for part, loss in about.losses.items()):
+    if still_fails(run, about):
         return None
     if run.losses.keys().isdisjoint(about.losses):
         return Cause.FAILURE_GONE
@@ -188,8 +189,11 @@ def _fault(mark: PartMark, rubrics: Rubrics) -> str:
     return ""
 
 
-def _as_step(decision: Decision) -> Step:
+def _as_step(recorded: RecordedDecision, run: RunScores | None) -> Step:
+    decision = recorded.decision
     label, given = _label("Adjustment", decision), decision.points or 0.0
+    if decision.action == "group":
+        given = points_now(given, run, recorded.about)
     return Step(label=label, points=given, kind="" if decision.is_bonus else "bounded")
 
 

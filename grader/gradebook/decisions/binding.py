@@ -7,6 +7,7 @@ the code, the reasons or the failure that its marker saw. From then on it is lik
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grader.gradebook.decisions.failures import failure_in
 from grader.gradebook.decisions.log import FOR_THE_CODE, Action, RecordedDecision, Target
 from grader.gradebook.mark import ClassFacts, Evidence, Mark, StudentFacts, mark_of
 from grader.gradebook.submission import is_chosen_by
@@ -52,7 +53,7 @@ def _target(
         return None
     if decision.action == "group":
         if mark.run and mark.run.cluster == decision.value:
-            return Target(losses=mark.run.losses)
+            return failure_in(mark.run, "")
         return None
     return _accepted_reasons(decision.value, mark)
 

@@ -62,6 +62,10 @@ class Target(Table):
     """The keys of the reasons that were accepted."""
     losses: Mapping[str, str] = Field(default_factory=dict)
     """For a cluster: a hash of what failed in each part."""
+    cases: Mapping[str, tuple[str, ...]] = Field(default_factory=dict)
+    """For a cluster: the cases that its members all failed, by part."""
+    lost: Number = 0.0
+    """For a cluster: the points that the student lost in those parts."""
 
 
 class Decision(Table):

@@ -1,6 +1,8 @@
 """Makes a hidden case of a gap's input, after trying it on the class in a copy of the course."""
 
+import ast
 import shutil
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +17,7 @@ from grader.feedback.snippets.builder.as_test import NoLiteral, as_test
 from grader.files import read_text, write_atomically
 from grader.gradebook.mark import Mark, mark_of
 from grader.gradebook.runs import RunScores, scores_of
-from grader.model.suite import ADDED
+from grader.model.suite import ADDED, Part
 from grader.record.runs import StoredEvidence
 from grader.sandbox.executor import CachedRuns, SandboxType
 from grader.sandbox.parallel import in_parallel
@@ -33,6 +35,7 @@ class Addition:
     text: str  # the whole file
     case: str  # PART/CASE
     is_public: bool  # because a pattern of the part's `public` matches it
+    worth: float  # its share of the part's points
     changes: Sequence[tuple[Mark, Mark]]  # before and after
 
     def write(self) -> None:
@@ -57,7 +60,7 @@ def plan_addition(graded: GradedClass, gap: Gap) -> Addition:
         try:
             with building(copy, SandboxType(record.outline.sandbox)) as built:
                 case, is_public = _new_case(gap, built)
-                scores = _scores(graded, built)
+                scores, worth = _scores(graded, built), _worth(case, gap, built)
         except InputError as error:
             said = str(error).replace(str(copy.course.root), str(assignment.course.root))
             raise InputError(f"{said}\n{_BY_HAND}") from error
@@ -76,7 +79,7 @@ def plan_addition(graded: GradedClass, gap: Gap) -> Addition:
         if (before.score, before.status) != (after.score, after.status):
             changes.append((before, after))
     changes.sort(key=lambda pair: pair[0].student.id)
-    return Addition(path, text, f"{gap.part.id}/{case}", is_public, changes)
+    return Addition(path, text, f"{gap.part.id}/{case}", is_public, worth, changes)
 
 
 def _edited_file(assignment: Assignment, gap: Gap) -> tuple[Path, str]:
@@ -98,7 +101,27 @@ def _edited_file(assignment: Assignment, gap: Gap) -> tuple[Path, str]:
         test = as_test(f"test_added_{gap.id}", case)
     except NoLiteral as error:
         raise InputError(f"The right answer is not plain data. {_BY_HAND}") from error
-    return path, f"{read_text(path).rstrip()}\n\n\n{test}\n"
+    source = read_text(path).rstrip()
+    return path, f"{source}\n\n\n{_points_marker(gap.part, source)}{test}\n"
+
+
+def _points_marker(part: Part, source: str) -> str:
+    """The lines that give a new function of this file the weight of the part's typical one."""
+    by_function: dict[str, float] = defaultdict(float)
+    for group in part.groups:
+        by_function[group.cases[0].partition("[")[0]] += group.weight
+    if all(round(weight, 6) == 1 for weight in by_function.values()) and "weight" not in source:
+        return ""  # beside Gradescope's weights, a test with none would count for nothing
+    marker = f"@pytest.mark.points({added_cases.typical_weight(by_function.values()):g})\n"
+    imports = [node for node in ast.parse(source).body if isinstance(node, ast.Import)]
+    has_pytest = any(ast.unparse(name) == "pytest" for node in imports for name in node.names)
+    return marker if has_pytest else f"import pytest\n\n\n{marker}"
+
+
+def _worth(case: str, gap: Gap, built: BuiltAssignment) -> float:
+    part = next(part for part in built.suite.parts if part.id == gap.part.id)
+    weight = sum(group.weight for group in part.groups if case in group.cases)
+    return part.points * weight / (sum(group.weight for group in part.groups) or 1)
 
 
 def _copy_of(assignment: Assignment, root: Path) -> Assignment:

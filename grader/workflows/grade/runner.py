@@ -158,10 +158,9 @@ class SubmissionRunner:
             failure = marks.import_failure
             cluster = digest(feedback.behaviour, failure and (failure.verdict, failure.sign))[:12]
         return replace(
-            scores_of(marks),
+            _with_causes(scores_of(marks), feedback),
             diagnoses=tuple(dict.fromkeys(each.mistake for each in feedback.diagnoses)),
             cluster=cluster,
-            clusters=_clusters(feedback),
             is_unexplained=_fails_on_written_code(marks) and not feedback.diagnoses,
             left_out=self._left_out(feedback.files),
         )
@@ -210,19 +209,27 @@ def without_data(finding: Finding) -> Finding:
     return replace(finding, failures=tuple(failures))
 
 
-def _clusters(feedback: Feedback) -> dict[str, str]:
-    """The key of each failing part's cluster.
-
-    It is a hash of the first pointer's cause, or else of the known mistakes, or else of the signs.
-    """
+def _with_causes(scores: RunScores, feedback: Feedback) -> RunScores:
+    """Add each part's cause: that of its pointer, or else its known mistakes, or how it fails."""
     if feedback.marks.import_failure:
-        return {}
-    clusters = {}
+        return replace(scores, causes={"": "Could not be run"})
+    clusters, causes, symptoms, located = {}, {}, {}, []
+    results = {part.id: part for part in feedback.marks.parts}
     for part, signs in feedback.behaviour.items():
-        causes = [each.cause for each in feedback.pointers if each.part == part and each.cause]
-        mistakes = sorted(each.mistake for each in feedback.diagnoses if each.part == part)
-        clusters[part] = digest(part, causes[:1] or mistakes or signs)[:12]
-    return clusters
+        slips = [each.cause for each in feedback.pointers if each.part == part and each.cause][:1]
+        diagnoses = [each for each in feedback.diagnoses if each.part == part]
+        mistakes = sorted(each.mistake for each in diagnoses)
+        examples = [(each.code, each.got) for each in feedback.examples if each.part == part][:1]
+        clusters[part] = digest(part, slips or mistakes or signs)[:12]
+        titles = slips or [each.title for each in diagnoses]
+        causes[part] = "; ".join(titles) or results[part].failures[0].verdict.label
+        seen = filter(None, (mistakes, signs, examples))
+        symptoms[part] = tuple(digest(part, each)[:12] for each in seen)
+        if slips:
+            located.append(part)
+    return replace(
+        scores, clusters=clusters, causes=causes, symptoms=symptoms, located=tuple(located)
+    )
 
 
 def _was_tried(verdict: Verdict) -> bool:

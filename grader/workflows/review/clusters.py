@@ -1,25 +1,24 @@
 """Clusters of submissions that fail one part from the same cause, and decisions for a whole one.
 
-Such a decision is recorded for each member, and is about their failure as it was then. It lapses if
-that failure changes, and never reaches a submission that the marker was not shown.
+Such a decision is recorded for each member, and is about the cases that they all failed then. It
+lapses if one of those passes, and never reaches a submission that the marker was not shown.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.saved_mistakes import SavedCase, SavedMistakeFile, save_mistake
 from grader.errors import InputError
+from grader.gradebook.decisions.failures import Cases, failed_by_all, failure_in
 from grader.gradebook.decisions.log import Decision, RecordedDecision
 from grader.gradebook.mark import Mark
 from grader.model.suite import digest
-from grader.workflows.review.desk import MarkingDesk, OpenSubmission, cluster_keys_of
+from grader.workflows.review.desk import MarkingDesk, OpenSubmission
 from grader.workflows.review.marking import (
     Replaces,
     decide,
-    failure_in,
     read_comment,
     read_points,
     was_seen,
@@ -35,16 +34,18 @@ class Cluster:
     members: list[str]
     taken_out: list[str]
     said: list[RecordedDecision]  # one of each step that stands for any member, the oldest first
+    lapsed: list[RecordedDecision]  # what was said of a member's earlier failure or work
     untold: int  # members for whom nothing was said
     version: str  # changes with the members or their submissions
 
 
 def cluster_of(desk: MarkingDesk, key: str) -> Cluster:
-    if key not in desk.clusters:
+    if key not in desk.clusters.members:
         raise InputError("That cluster is gone, since the class was graded again.")
-    members, taken_out, untold, part = [], [], 0, part_of(desk, key)
+    members, taken_out, untold, part = [], [], 0, desk.clusters.parts[key]
+    lapsed: list[RecordedDecision] = []
     steps: dict[str, RecordedDecision] = {}
-    for student in sorted(desk.clusters[key]):
+    for student in sorted(desk.clusters.members[key]):
         theirs = _in_force(desk.marks[student], part)
         if any(each.decision.action == "leave" for each in theirs):
             taken_out.append(student)
@@ -52,53 +53,22 @@ def cluster_of(desk: MarkingDesk, key: str) -> Cluster:
         members.append(student)
         if not theirs:
             untold += 1
+        waiting = [lapse.recorded for lapse in desk.marks[student].assessment.to_confirm]
+        lapsed += filter(_about_a_cluster_of(part), waiting)
         steps |= {each.step: each for each in theirs}
     version = digest([(student, desk.rows[student].submission_code) for student in members])[:12]
     said = sorted(steps.values(), key=lambda each: each.time)
-    title = title_of(desk, sample_of(desk, key), part)
-    return Cluster(key, part, title, members, taken_out, said, untold, version)
-
-
-def largest_first(desk: MarkingDesk) -> list[str]:
-    """The keys of the clusters that have more than one submission."""
-    keys = []
-    for key, students in desk.clusters.items():
-        if len(students) > 1 and not students.issubset(desk.team(min(students))):
-            keys.append(key)
-    return sorted(keys, key=lambda key: (-len(desk.clusters[key]), min(desk.clusters[key]), key))
+    title = desk.clusters.title(key, desk.outline)
+    return Cluster(key, part, title, members, taken_out, said, lapsed, untold, version)
 
 
 def sample_of(desk: MarkingDesk, key: str) -> OpenSubmission:
-    """A member who fails in the cluster's commonest way."""
-    part, students = part_of(desk, key), sorted(desk.clusters[key])
-    losses = {id: str(failure_in(desk.marks[id], part).losses) for id in students}
-    counts = Counter(losses.values())
-    return desk.open(max(students, key=lambda student: counts[losses[student]]))
+    return desk.open(desk.clusters.sample(key))
 
 
-def part_of(desk: MarkingDesk, key: str) -> str:
-    keys = cluster_keys_of(desk.marks[min(desk.clusters[key])])
-    return next(part for part in keys if keys[part] == key)
-
-
-def title_of(desk: MarkingDesk, opened: OpenSubmission, part: str) -> str:
-    """Why a submission fails a part, in a few words. With no part, why it fails at all."""
-    if opened.result.import_failure:
-        return "Could not be run"
-    failing = [each for each in opened.result.parts if each.failures and part in (each.id, "")]
-    if not failing:
-        return "Fails in the same way"
-    causes = [_as_clause(each.cause) for each in opened.pointers_in(part) if each.cause]
-    known = [desk.outline.mistakes[id].title for id in opened.mistakes_in(part, desk.outline)]
-    explanation = causes[0] if causes else "; ".join(known)
-    if explanation and not part:
-        return explanation
-    return f"{failing[0].title}: {explanation or failing[0].failures[0].verdict.label}"
-
-
-def _as_clause(cause: str) -> str:
-    """A pointer's cause is a noun phrase, such as "A name in total"."""
-    return f"the likely fault is {cause[0].lower()}{cause[1:]}"
+def told_of(desk: MarkingDesk, cluster: Cluster, mistake: str) -> int:
+    """How many of the members' reports name this known mistake."""
+    return sum(mistake in desk.rows[student].diagnoses for student in cluster.members)
 
 
 def tell_cluster(
@@ -118,7 +88,8 @@ def tell_cluster(
     said = Decision(
         action="group", part=cluster.part, value=cluster.key, text=text, points=given or None
     )
-    decisions = []
+    runs = [desk.marks[student].run for student in cluster.members]
+    shared, decisions = failed_by_all(list(filter(None, runs))), []
     for student in cluster.members:
         mark, replaces = desk.marks[student], []
         for each in filter(_about_a_cluster_of(cluster.part), mark.decisions):
@@ -130,7 +101,9 @@ def tell_cluster(
             "replaces": tuple(replaces),
         }
         if text or replaces:
-            decision = _about_the_failure(said, mark) if text else Decision(action="withdraw")
+            decision = Decision(action="withdraw")
+            if text:
+                decision = _about_the_failure(said, mark, shared)
             decisions.append(decision.model_copy(update=changes))
     desk.save(decisions)
 
@@ -142,10 +115,11 @@ def take_out(desk: MarkingDesk, opened: OpenSubmission, part: str) -> None:
 
 def put_back(desk: MarkingDesk, opened: OpenSubmission, part: str) -> None:
     """The student gets what the rest of the cluster was last told."""
-    said = cluster_of(desk, cluster_keys_of(opened.mark).get(part, "")).said
+    said = cluster_of(desk, desk.clusters.keys_of(opened.student).get(part, "")).said
     decision = Decision(action="withdraw")
     if said:
-        decision = _about_the_failure(said[-1].decision, opened.mark)
+        shared = said[-1].about.cases if said[-1].about else None
+        decision = _about_the_failure(said[-1].decision, opened.mark, shared)
     decide(desk, opened, decision, _about_a_cluster_of(part), for_team=False)
 
 
@@ -171,8 +145,8 @@ def save_as_mistake(desk: MarkingDesk, cluster: Cluster, title: str, hint: str) 
     return save_mistake(assignment_of(desk), name, mistake)
 
 
-def _about_the_failure(decision: Decision, mark: Mark) -> Decision:
-    return decision.model_copy(update={"about": failure_in(mark, decision.part)})
+def _about_the_failure(decision: Decision, mark: Mark, shared: Cases | None = None) -> Decision:
+    return decision.model_copy(update={"about": failure_in(mark.run, decision.part, shared)})
 
 
 def _about_a_cluster_of(part: str) -> Replaces:

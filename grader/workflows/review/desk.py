@@ -18,6 +18,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import GraderFault, InputError
+from grader.gradebook.clusters import Clusters, failing_in
 from grader.gradebook.decisions.assessment import Assessment
 from grader.gradebook.decisions.checks import fault_in
 from grader.gradebook.decisions.log import CHOICES, Decision, LogLine, RecordedDecision
@@ -84,11 +85,6 @@ def handle_of(student: str) -> str:
     return digest(student)[:12]
 
 
-def cluster_keys_of(mark: Mark) -> Mapping[str, str]:
-    """The keys of the clusters that a student is in, by part."""
-    return mark.run.cluster_keys if mark.run else {}
-
-
 class MarkingDesk:
     """An open record, with everyone's mark in memory and indexes for the marking page."""
 
@@ -112,8 +108,8 @@ class MarkingDesk:
         self.first_members: list[str] = []  # one of each team, and everyone who is in none
         self.shares: dict[str, dict[str, str]] = {}  # markers by student and part; "" is the whole
         self.marked_by: dict[str, set[str]] = {}
-        self.clusters: dict[str, set[str]] = {}  # of those who fail a part from one cause
         self.phrases: Counter[Phrase] = Counter()
+        self._clusters: Clusters | None = None  # until they are next needed
         self._places: dict[str, int] = {}
         self._position = 0  # in the record's changes
         self._last_decision = 0.0
@@ -134,6 +130,12 @@ class MarkingDesk:
     @property
     def rubrics(self) -> Rubrics:
         return self.record.course().rubrics
+
+    @property
+    def clusters(self) -> Clusters:
+        if self._clusters is None:
+            self._clusters = Clusters(filter(None, map(failing_in, self.marks.values())))
+        return self._clusters
 
     def refresh(self) -> None:
         """Take in what any marker or grading run has done since the last call."""
@@ -277,12 +279,10 @@ class MarkingDesk:
         old = self.marks.pop(student, None)
         if old is None or mark is None or (old.run_key, old.run) != (mark.run_key, mark.run):
             self._feedback.cache_clear()
+        if (old and failing_in(old)) != (mark and failing_in(mark)):
+            self._clusters = None
         if old:
             self.phrases.subtract(_comments_in(old))
-            for key in cluster_keys_of(old).values():
-                self.clusters[key].discard(student)
-                if not self.clusters[key]:
-                    del self.clusters[key]
             self.to_do.discard(student)
             for index in (self.rows, self.shares, self.marked_by):
                 index.pop(student, None)
@@ -291,8 +291,6 @@ class MarkingDesk:
         self.marks[student] = mark
         self.rows[student] = row_of(mark, self.outline.version)
         self.phrases.update(_comments_in(mark))
-        for key in cluster_keys_of(mark).values():
-            self.clusters.setdefault(key, set()).add(student)
         if mark.status != "graded" or mark.student.unjoined:
             self.to_do.add(student)
         for each in mark.decisions:

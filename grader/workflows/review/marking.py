@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from grader.errors import InputError
 from grader.gradebook.decisions.log import MAX_COMMENT, UNTIED, Decision, RecordedDecision, Target
-from grader.gradebook.mark import Mark
 from grader.gradebook.sheet import number
 from grader.model.rubric import ManualPart
 from grader.model.text import points as shown
@@ -166,12 +165,6 @@ def about_the_work(decision: Decision, opened: OpenSubmission) -> Decision:
     submission = opened.mark.submission
     about = Target(attempt=submission.counted.numbered.name, code=submission.code_for(decision))
     return decision.model_copy(update={"about": about})
-
-
-def failure_in(mark: Mark, part: str) -> Target:
-    """What fails in one part, or in all of them if `part` is empty."""
-    losses = mark.run.losses if mark.run else {}
-    return Target(losses={id: loss for id, loss in losses.items() if part in (id, "")})
 
 
 def find(opened: OpenSubmission, id: str) -> RecordedDecision:

@@ -12,6 +12,7 @@ from grader.course.folder import Assignment, find_course
 from grader.errors import GraderFault, InputError
 from grader.gradebook.attempts import hash_of
 from grader.gradebook.decisions.agreement import repaired_path, subject_of
+from grader.gradebook.decisions.failures import failure_in
 from grader.gradebook.decisions.log import Action, Decision, RecordedDecision, Target, typed_value
 from grader.gradebook.roster import Person, name_key
 from grader.marking.handed_in.contents import MAX_KEPT
@@ -29,7 +30,6 @@ from grader.workflows.review.marking import (
     about_the_work,
     addressed,
     decide,
-    failure_in,
     find,
     one_of,
     read_comment,
@@ -208,7 +208,7 @@ def _made_again(earlier: RecordedDecision, opened: OpenSubmission) -> Decision:
         is_there = any(decision.value in e.reading.sources for e in mark.submission.attempts)
         return decision if is_there else _WITHDRAW
     if decision.action == "group":
-        about = failure_in(mark, decision.part)
+        about = failure_in(mark.run, decision.part, earlier.about.cases if earlier.about else None)
         if not (mark.run and about.losses):
             return _WITHDRAW
         key = mark.run.cluster_keys.get(decision.part, mark.run.cluster)

@@ -100,7 +100,7 @@ def address_for(rule, site):
         "handle": handle_of("student-01"),
         "code": site.site.inbox.receipts_of("student-01", "sums")[0].code,
         "hash": desk.marks["student-01"].submission.documents[0].hash,
-        "key": next(key for key in desk.clusters if "student-01" in desk.clusters[key]),
+        "key": next(iter(desk.clusters.keys_of("student-01").values())),
         "name": "site.css",
         "number": "1",
         "action": "grade",
