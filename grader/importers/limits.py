@@ -186,8 +186,10 @@ class _MeasuringExecutor(LocalExecutor):
         if has_cases and suite.limits == self._wide:
             limits = _with_room(self._assignment, self.usage, part_seconds=0.0)
             likely = replace(suite, limits=limits)
+            # A part's total is known only after this run, and its limit is then set from that.
+            per_case = replace(limits, part_seconds=self._wide.part_seconds)
             with self._meanwhile(likely), suppress(MachineBusy):  # which wide limits may bear
-                run = super().run(tightened(likely), files, trusted)
+                run = super().run(tightened(replace(suite, limits=per_case)), files, trusted)
                 if not _failures(run):
                     self.confirmed = limits
                     return run
