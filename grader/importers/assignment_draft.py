@@ -233,7 +233,8 @@ def count_tests(course: Course, draft: Draft, total_points: float | None) -> Fit
         part_points = _scaled_to_total(part_points, total_points or TOTAL_POINTS)
     text = draft.settings(part_points, fit.suite.other_files, fit.limits)
     write_atomically(assignment.folder / "assignment.toml", text)
-    return fit
+    with_points = [replace(part, points=part_points[part.id]) for part in fit.suite.parts]
+    return fit._replace(suite=fit.suite.with_parts(with_points))
 
 
 def states_points(suite: Suite) -> bool:

@@ -163,6 +163,7 @@ def test_new_lists_trivial_tests_and_spares_grade_the_check(grader, tmp_path, mo
     write(tmp_path, COURSE | {"lab.py": "def double(n): return 2 * n\n", "test_lab.py": tests})
     done = grader(*NEW, cwd=tmp_path)
     assert "by code that always returns 0: test_zero, test_returns in lab." in done.stdout
+    assert "Parts: lab (100 points)." in done.stdout
     with building(find_course(tmp_path).assignment("lab"), SandboxType.LOCAL) as built:
         monkeypatch.setattr(LocalExecutor, "run", None)
         soundness.require_sound(built)
