@@ -58,6 +58,8 @@ class Course:
 
 @dataclass(frozen=True)
 class Assignment:
+    """One assignment's settings, and the files in its three folders. Files are read on demand."""
+
     course: Course
     id: str
     settings: AssignmentFile
@@ -82,12 +84,18 @@ class Assignment:
     @property
     def students_tests(self) -> dict[str, str]:
         """For each part that marks students' own tests, by its id: the file that holds them."""
-        named = {part.id: part.students_tests() for part in self.settings.parts}
-        return {id: files[0] for id, files in named.items() if files}
+        files = {}
+        for part in self.settings.parts:
+            if named := part.students_tests():
+                files[part.id] = named[0]
+        return files
 
     @property
     def solution_file(self) -> str:
-        """What accepted solutions replace and mistakes edit. Students may hand in only tests."""
+        """The file that accepted solutions replace and that mistakes edit.
+
+        It is the main file, unless students hand in only tests of another.
+        """
         for part in self.settings.parts:
             if (files := part.students_tests()) and files[1]:
                 return files[1]
@@ -106,7 +114,7 @@ class Assignment:
 
     @property
     def is_all_manual(self) -> bool:
-        """If so, nothing is run, and it needs no reference, template or sandbox."""
+        """Whether people mark every part. Then it needs no reference, template or sandbox."""
         return len(self.manual_parts) == len(self.settings.parts)
 
     @property
@@ -124,6 +132,7 @@ class Assignment:
 
     @property
     def recipe(self) -> Recipe:
+        """What the sandbox must hold. Raises InputError if that would include the course itself."""
         data = self.folder / "data"
         packages, has_data = self.packages, any(p.is_file() for p in data.rglob("*"))
         course, own = self.course.settings, self.settings
@@ -176,20 +185,21 @@ class Assignment:
 
     def tests(self) -> Files:
         """The pytest files, and whatever lies beside them for them to read."""
-        paths = {p.relative_to(self.tests_folder): p for p in self.tests_folder.rglob("*")}
-        wanted = {
-            name.as_posix(): path
-            for name, path in sorted(paths.items())
-            if path.is_file() and not any(s[0] == "." or s == "__pycache__" for s in name.parts)
-        }
-        if sum(path.stat().st_size for path in wanted.values()) > MAX_TESTS_BYTES:
+        paths = {}
+        for path in sorted(self.tests_folder.rglob("*")):
+            name = path.relative_to(self.tests_folder)
+            is_clutter = any(step.startswith(".") or step == "__pycache__" for step in name.parts)
+            if path.is_file() and not is_clutter:
+                paths[name.as_posix()] = path
+        if sum(path.stat().st_size for path in paths.values()) > MAX_TESTS_BYTES:
             raise InputError(f"{self.tests_folder} holds more than {MAX_TESTS_BYTES >> 20} MB.")
-        return {
-            name: read_text(path)
-            if name.endswith(".py")
-            else path.read_bytes().decode(errors="surrogateescape")
-            for name, path in wanted.items()
-        }
+        files = {}
+        for text_name, path in paths.items():
+            if text_name.endswith(".py"):
+                files[text_name] = read_text(path)
+            else:  # it may be binary, and this keeps every byte
+                files[text_name] = path.read_bytes().decode(errors="surrogateescape")
+        return files
 
     @property
     def independent_calls(self) -> bool:
@@ -211,7 +221,7 @@ class Assignment:
         return digest(repr(self.course.settings), repr(self.settings), self.seed, hashes)
 
     def source(self, name: str) -> str:
-        """One of the assignment's optional files, or nothing."""
+        """The text of an optional file such as judge.py, or "" if the assignment has none."""
         return read_text(self.folder / name) if (self.folder / name).exists() else ""
 
     def reference(self) -> Files:
@@ -229,23 +239,28 @@ class Assignment:
         return {path: text for path, text in files.items() if path in own}
 
     def provided(self) -> Files:
+        """The files that students are given and do not fill in: those that the reference lacks."""
         if self.is_all_manual:
             return {}
         files, own = _source_files(self.template_folder, self.settings.file), self.reference()
         return {path: text for path, text in files.items() if path not in own}
 
     def accepted(self) -> dict[str, Files]:
-        """Other correct solutions: each a file, or a folder if it has several."""
+        """Other correct solutions, by name. Each is a file, or a folder if it has several."""
         main, folder = self.solution_file, self.reference_folder / "accepted"
-        single = {
-            path.stem: {main: read_source(path)} for path in folder.glob(f"*{Path(main).suffix}")
-        }
-        several = {p.name: _source_files(p, main) for p in folder.glob("*") if (p / main).is_file()}
-        tests = self.students_tests.values()
-        models = {path: text for path, text in self.reference().items() if path in tests}
-        return {name: models | files for name, files in sorted({**single, **several}.items())}
+        solutions = {}
+        for path in folder.glob(f"*{Path(main).suffix}"):
+            solutions[path.stem] = {main: read_source(path)}
+        for path in folder.glob("*"):
+            if (path / main).is_file():
+                solutions[path.name] = _source_files(path, main)
+        # Where students hand in tests too, each solution comes with the reference's.
+        test_files = self.students_tests.values()
+        tests = {path: text for path, text in self.reference().items() if path in test_files}
+        return {name: tests | solutions[name] for name in sorted(solutions)}
 
     def mistakes(self) -> list[Mistake]:
+        """The known mistakes in the reference's `wrong/`. Raises InputError for a faulty one."""
         found, reference = [], self.reference()
         for path in sorted(self.reference_folder.glob("wrong/*.toml")):
             about = load_toml(path, MistakeFile)
@@ -261,6 +276,7 @@ class Assignment:
         return found
 
     def edited(self, solution: Files, edits: Sequence[Edit], origin: Path) -> Files:
+        """The solution with the edits made. `origin` is the file that has them, for messages."""
         files = dict(solution)
         for number, edit in enumerate(edits, 1):
             name = edit.file or self.solution_file

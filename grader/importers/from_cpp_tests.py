@@ -40,19 +40,23 @@ _CATCH_PACKAGES = ("catch2", "libcatch2-dev", "catch")
 
 
 def recognises(path: Path) -> bool:
-    """A header of the course's own may be what includes the library."""
+    """Whether the path has C++ tests, and a source or a header that includes their library."""
     has_tests = unit_tests.holds(path, SOURCES, _HAS_TESTS)
     return has_tests and unit_tests.holds(path, (*SOURCES, *HEADERS), _INCLUDES_ONE)
 
 
 def convert(given: AuthorFiles, work: Path) -> CommandSuite:
+    """A command part that builds the tests together with the student's files, and runs them."""
     files = unit_tests.laid_out(given)
     sources = unit_tests.sources_in(files, (*SOURCES, *HEADERS))
-    code = {n: code_of(text) for n, text in sources.items() if n.endswith(SOURCES)}
-    code = {name: text for name, text in code.items() if "catch_amalgamated" not in name}
+    code = {}
+    for name, text in sources.items():
+        if name.endswith(SOURCES) and "catch_amalgamated" not in name:
+            code[name] = code_of(text)
+
+    # Which of the staff's files have to be built?
     tests = [name for name in code if _HAS_TESTS.search(code[name])]
-    mains = [name for name in code if STARTS_THE_TESTS.search(code[name])]
-    mains = [name for name in mains if name in tests] or mains[:1]
+    mains = _mains(code, tests)
     everything = {**sources, **files.solution}
     includes = _includes(everything, [*tests, *mains, *files.solution])
     helpers = _helpers(sources, [*tests, *mains], files.solution, includes)
@@ -60,8 +64,11 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
     headers = [name for name in includes if _LIBRARY.search(name)]
     if not tests or not headers:
         raise InputError(f"{given.tests} has no C++ tests that are not part of the solution.")
-    library = "catch2" if "catch" in PurePosixPath(headers[0]).name else "gtest"
-    own = [name for name in files.staff if library == "catch2" and _is_catch(name, headers)]
+
+    # Which library do they use, and where does its `main` come from?
+    library, own = "gtest", []  # `own` is the course's own copy of the library
+    if "catch" in PurePosixPath(headers[0]).name:
+        library, own = "catch2", [name for name in files.staff if _is_catch(name, headers)]
     more_files = unit_tests.runner_files(_RUNNER)
     libraries, settings = _libraries(library, headers, own, has_main=bool(mains))
     if library == "catch2" and PurePosixPath(headers[0]).name == "catch.hpp" and not mains:
@@ -69,6 +76,7 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
         more_files[_CATCH_MAIN] = f'#define CATCH_CONFIG_MAIN\n#include "{header}"\n'.encode()
     elif not mains:
         mains = [name for name in own if name.endswith(SOURCES)]
+
     students = [name for name in files.solution if name.endswith(SOURCES)]
     generated = [name for name in more_files if name != _RUNNER]
     named = list(dict.fromkeys([*students, *helpers, *tests, *mains, *generated]))
@@ -90,19 +98,32 @@ def convert(given: AuthorFiles, work: Path) -> CommandSuite:
     )
 
 
+def _mains(code: Mapping[str, str], tests: list[str]) -> list[str]:
+    """The files that start the tests: those among the tests, or else the first of the others."""
+    starters = [name for name in code if STARTS_THE_TESTS.search(code[name])]
+    return [name for name in starters if name in tests] or starters[:1]
+
+
 def _includes(sources: Mapping[str, str], start: list[str]) -> list[str]:
-    """What the files include, as they spell it, and what those files and their sources include."""
+    """Every header that the `start` files include, directly or not, as they spell it.
+
+    A header leads on to the files that share its stem, such as stack.h and stack.cpp.
+    """
     waiting, includes = list(dict.fromkeys(start)), []
-    for name in waiting:
+    for name in waiting:  # the list grows
         for spelling in INCLUDE.findall(sources[name]):
             if spelling not in includes:
                 includes.append(spelling)
-            stem = PurePosixPath(spelling).stem
-            if not _LIBRARY.search(spelling):
-                waiting += [
-                    n for n in sources if PurePosixPath(n).stem == stem and n not in waiting
-                ]
+            if _LIBRARY.search(spelling):
+                continue
+            for other in sources:
+                if _stem(other) == _stem(spelling) and other not in waiting:
+                    waiting.append(other)
     return includes
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem
 
 
 def _helpers(
@@ -114,12 +135,12 @@ def _helpers(
     """
     own_code = code_of("\n".join(solution.values()))
     taken = {"main", *_DEFINITION.findall(own_code)}
-    paired = {PurePosixPath(name).stem for name in (*includes, *solution)}
-    used = [text for n, text in sources.items() if n in tests or PurePosixPath(n).stem in paired]
+    paired = {_stem(name) for name in (*includes, *solution)}
+    used = [text for name, text in sources.items() if name in tests or _stem(name) in paired]
     called = set(re.findall(r"(\w+)\s*\(", "\n".join([own_code, *used])))
     helpers = []
     for name, text in sources.items():
-        if name.endswith(SOURCES) and name not in tests and PurePosixPath(name).stem not in paired:
+        if name.endswith(SOURCES) and name not in tests and _stem(name) not in paired:
             defined = set(_DEFINITION.findall(code_of(text)))
             if defined & called and not defined & taken:
                 helpers.append(name)
@@ -128,24 +149,21 @@ def _helpers(
 
 
 def _folders(includes: list[str], paths: list[str]) -> list[str]:
-    """Those in which the included files are, and those of the sources that go with them."""
+    """The folders for `-I`: those of the included files, and of the sources that go with them."""
     folders = ["."]
     for spelling in includes:
         for path in paths:
             if path.endswith(f"/{spelling}"):
                 folders.append(path.removesuffix(f"/{spelling}"))
-            elif (
-                path.endswith(SOURCES) and PurePosixPath(path).stem == PurePosixPath(spelling).stem
-            ):
+            elif path.endswith(SOURCES) and _stem(path) == _stem(spelling):
                 folders.append(folder_of(path))
     return list(dict.fromkeys(folders))
 
 
 def _is_catch(path: str, headers: list[str]) -> bool:
     """Whether it is the course's own copy of Catch2, in one header or amalgamated."""
-    stem = PurePosixPath(path).stem
-    is_used = any(PurePosixPath(header).stem == stem for header in headers)
-    return is_used and stem in ("catch", "catch_amalgamated")
+    is_included = _stem(path) in map(_stem, headers)
+    return is_included and _stem(path) in ("catch", "catch_amalgamated")
 
 
 def _libraries(
@@ -154,20 +172,26 @@ def _libraries(
     """The compiler's options, and the settings that put this machine's library in the sandbox."""
     if own:  # an old copy's handler of signals does not compile on a new system
         return ["-DCATCH_CONFIG_NO_POSIX_SIGNALS"], {}
-    names = ["gmock", "gtest"] if any("gmock" in header for header in headers) else ["gtest"]
-    packages = [package for name in names for package in _DEBIAN_PACKAGES[name]]
-    main = "gtest_main"
     if library == "catch2":
         packages = [name for name in _CATCH_PACKAGES if installed_version(name)] or ["catch2"]
-        names, main = ([], "") if headers[0].endswith("catch.hpp") else (["Catch2"], "Catch2Main")
-    names = [main, *names] if main and not has_main else names
+        names, main = ["Catch2"], "Catch2Main"
+        if headers[0].endswith("catch.hpp"):  # this version is all in its header
+            names, main = [], ""
+    else:
+        names, main = ["gtest"], "gtest_main"
+        if any("gmock" in header for header in headers):
+            names.insert(0, "gmock")
+        packages = [package for name in names for package in _DEBIAN_PACKAGES[name]]
+    if main and not has_main:
+        names.insert(0, main)
     found = [_installed_header(header, packages) for header in headers]
     options = [f"-l{name}" for name in names]
     if all(map(installed_version, packages)) and found[0].is_relative_to("/usr/include"):
         return options, {"system_packages": packages}
     paths = {str(path.parent) for path in found}
     prefix = found[0].parents[2]
-    paths.update(str(path) for name in names for path in prefix.glob(f"lib*/lib{name}.*"))
+    for name in names:
+        paths.update(map(str, prefix.glob(f"lib*/lib{name}.*")))
     return options, {"system_files": sorted(paths)}
 
 
@@ -185,7 +209,7 @@ def _installed_header(header: str, packages: list[str]) -> Path:
 
 
 def _standard(files: CommandFiles) -> str:
-    """The course's own, but no older than GoogleTest and Catch2 need."""
+    """The `-std` option: the course's own standard, but none older than the libraries need."""
     recipes = "\n".join(unit_tests.sources_in(files, _BUILD_FILES).values())
     return f"-std=gnu++{max(['17', *_STANDARD.findall(recipes)])}"
 
