@@ -28,7 +28,7 @@ def faulty_parts(suite: Suite, marks: Marks) -> list[Part]:
 
 
 def unexplained_parts(suite: Suite, marks: Marks) -> list[Part]:
-    """Those that fail only on hidden cases."""
+    """The faulty parts that fail only on hidden cases, if students may be shown examples."""
     explained = {part.id for part in marks.parts if any(case.shown for case in part.failures)}
     faulty = faulty_parts(suite, marks) if suite.shows_examples else []
     return [part for part in faulty if part.id not in explained]
@@ -47,7 +47,7 @@ def suspected(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Series
 
 
 def unexplained(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Series]:
-    """Those of them whose subject fails no public case."""
+    """The suspected series whose subject fails no public case."""
     chosen = []
     for series in suspected(pool, suite, marks):
         if not any(case.shown for case in _failed_users(series, marks)):
@@ -56,8 +56,18 @@ def unexplained(pool: Sequence[Series], suite: Suite, marks: Marks) -> list[Seri
 
 
 def _failed_users(series: Series, marks: Marks) -> list[CaseResult]:
-    failed = [case for part in marks.parts if part.id == series.part for case in part.failures]
-    return [case for case in failed if not series.tested_by or case.name in series.tested_by]
+    """The failed cases that use the series' subject."""
+    failed = _failures_of(series.part, marks)
+    if not series.tested_by:
+        return failed
+    return [case for case in failed if case.name in series.tested_by]
+
+
+def _failures_of(id: str, marks: Marks) -> list[CaseResult]:
+    for part in marks.parts:
+        if part.id == id:
+            return part.failures
+    return []
 
 
 def counterexamples(
@@ -71,6 +81,7 @@ def counterexamples(
     for series in pool:
         found = _found_in(suite, series, search)
         lost = _hidden_verdicts(marks, series.part)
+        # First comes the failure whose verdict cost the most cases. Edge cases come after others.
         found.sort(key=lambda e: (e.result.format_only, -lost[e.result.verdict], is_edge(e.case)))
         ranked[series.part] += enumerate(found)
     shown = []
@@ -118,9 +129,13 @@ def without_repeats(
 
 
 def _hidden_verdicts(marks: Marks | None, id: str) -> Counter[Verdict]:
-    """The student is told these counts anyway, so an order that follows them gives nothing away."""
-    parts = [part for part in marks.parts if part.id == id] if marks else []
-    return Counter(case.verdict for part in parts for case in part.failures)
+    """How many of the part's cases failed with each verdict.
+
+    The student is told these counts anyway, so an order that follows them gives nothing away.
+    """
+    if marks is None:
+        return Counter()
+    return Counter(case.verdict for case in _failures_of(id, marks))
 
 
 def _found_in(suite: Suite, series: Series, search: Run) -> list[Counterexample]:

@@ -161,7 +161,10 @@ def _hidden_verdicts(result: PartResult) -> tuple[tuple[Verdict, int], ...]:
 def _grouped(
     suite: Suite, files: Files, part: Part, failed: list[CaseResult]
 ) -> tuple[Failure, ...]:
-    """One failure of each sort. A wrong format comes last, as it is the least that is wrong."""
+    """One Failure for each distinct way of failing, up to MAX_FAILURES.
+
+    A wrong format comes last, as it is the least that is wrong.
+    """
     groups: dict[object, list[CaseResult]] = {}
     for result in sorted(failed, key=lambda result: result.format_only):
         if result.verdict is not Verdict.NOT_RUN:
@@ -195,6 +198,7 @@ def _where(suite: Suite, files: Files, part: Part | None, result: CaseResult) ->
 
 
 def _not_run(result: PartResult, count_hidden: bool) -> str:
+    """A sentence on the cases that were not run, or nothing. Hidden ones are only counted."""
     skipped = [case for case in result.cases if case.verdict is Verdict.NOT_RUN]
     if not count_hidden:
         skipped = [case for case in skipped if case.shown]

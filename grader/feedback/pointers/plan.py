@@ -6,11 +6,11 @@ whether a crash is looked for. The student is told those verdicts anyway.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from grader.model.marks import Marks
+from grader.model.marks import Marks, PartResult
 from grader.model.pointer import Pointer
 from grader.model.pool import Series
 from grader.model.suite import Part, Suite
@@ -50,32 +50,29 @@ def pointing_suite(
     sound: Sequence[str],
     runs: int,
 ) -> Suite | None:
-    """The public cases and the pools, with a plan. `pool` has the series that are suspected."""
+    """The suite for a search for pointers: the public cases and the pools, with a `Plan`.
+
+    `pool` has the series that are suspected. None if no failing part can be searched.
+    """
     public = suite.public_only()
     results = {result.id: result for result in marks.parts}
     parts = {p.id: replace(p, borrowed=results[p.id].borrowed) for p in public.parts}
     sound_parts = [part for part in public.parts if not results[part.id].failures]
-    guards = {p.id: [c.name for c in p.public] for p in sound_parts if p.kind == "cases"}
-    targets = []
-    for part in (parts[each.id] for each in failing):
-        series = [each for each in pool if each.part == part.id]
+    guards = {}  # the public cases that pass, and that an edit must not break
+    for part in sound_parts:
+        if part.kind == "cases":
+            guards[part.id] = [case.name for case in part.public]
+    targets: list[Target] = []
+    for id in [part.id for part in failing]:
+        part, series = parts[id], [each for each in pool if each.part == id]
         if part.kind == "tests":
-            for position, each in enumerate(series):
-                parts[each.examples.id] = each.examples
-                excused = {name for later in series[position + 1 :] for name in later.tested_by}
-                names = _to_pass(part, marks, each.tested_by, excused)
-                failures = [c for c in results[part.id].failures if c.name in each.tested_by]
-                has_crashed = any(case.verdict is Verdict.EXCEPTION for case in failures)
-                kept = _to_pass(part, marks, (), excused)
-                to_pass, to_keep = ({part.id: each} if each else {} for each in (names, kept))
-                targets.append(Target(part.id, each.examples.id, (), to_pass, to_keep, has_crashed))
+            parts |= {each.examples.id: each.examples for each in series}
+            targets += _targets_in_tests(results[id], series)
         elif part.kind in ("cases", "program"):
-            examples = [case for each in series for case in each.examples.public]
-            examples = [case._replace(name=f"example {case.name}") for case in examples]
-            parts[part.id] = replace(part, public=(*examples, *part.public))
+            parts[id] = _with_examples_first(part, series)
             large = [case.name for case in part.public]
             others = guards if part.kind == "cases" else {}
-            targets.append(Target(part.id, part.id, large, others, others))
+            targets.append(Target(id, id, large, others, others))
     if not targets:
         return None
     used = {id for target in targets for id in (target.examples, *target.must_pass)}
@@ -89,15 +86,33 @@ def pointing_suite(
     )
 
 
-def _to_pass(part: Part, marks: Marks, users: Sequence[str], excused: set[str]) -> list[str]:
-    """The public tests that pass already, and those that can fail only through this subject."""
-    (result,) = (each for each in marks.parts if each.id == part.id)
+def _with_examples_first(part: Part, series: Sequence[Series]) -> Part:
+    """The part, with the series' small examples before its own public cases."""
+    examples = []
+    for each in series:
+        examples += [case._replace(name=f"example {case.name}") for case in each.examples.public]
+    return replace(part, public=(*examples, *part.public))
+
+
+def _targets_in_tests(result: PartResult, series: Sequence[Series]) -> Iterator[Target]:
+    """A target for each suspected function or class of a `tests` part."""
+    for position, each in enumerate(series):
+        # A test that also uses a later suspect may go on failing through that one.
+        excused = {name for later in series[position + 1 :] for name in later.tested_by}
+        must_pass = _public_tests(result, also=set(each.tested_by) - excused)
+        must_keep = _public_tests(result, also=())
+        failures = [case for case in result.failures if case.name in each.tested_by]
+        has_crashed = any(case.verdict is Verdict.EXCEPTION for case in failures)
+        yield Target(result.id, each.examples.id, (), must_pass, must_keep, has_crashed)
+
+
+def _public_tests(result: PartResult, also: Collection[str]) -> dict[str, list[str]]:
+    """The public tests that pass already or are in `also`, under the part's id if there are any."""
     names = []
     for case in result.cases:
-        is_own = case.name in users and case.name not in excused
-        if case.shown and (case.verdict is Verdict.PASSED or is_own):
+        if case.shown and (case.verdict is Verdict.PASSED or case.name in also):
             names.append(case.name)
-    return names
+    return {result.id: names} if names else {}
 
 
 def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
@@ -105,9 +120,8 @@ def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
     shown: dict[tuple[str, int], Pointer] = {}
     for pointer in sorted(pointers, key=lambda pointer: pointer.is_partial or not pointer.edit):
         place = pointer.file, pointer.line
-        if (
-            place in shown and pointer.edit
-        ):  # a line that needs two edits is mended by neither alone
+        if place in shown and pointer.edit:
+            # A line that needs two edits is mended by neither alone, so staff see both.
             shown[place] = replace(shown[place], edit=f"{shown[place].edit}\n{pointer.edit}")
         elif sum(other.part == pointer.part for other in shown.values()) < MAX_SHOWN:
             shown.setdefault(place, pointer)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from grader.authoring import Case
@@ -27,11 +28,18 @@ EDGE_SEEDS, MAX_EDGES = 3, 6  # inputs that an audit takes to the edges, and res
 def pool_of(
     context: Context[ProgramSettings], suite: Suite, part: Part, for_audit: bool
 ) -> list[Series]:
+    """Learn the layout of the cases' inputs, vary them, and keep those with a usual answer.
+
+    A pool `for_audit` also has edge cases and unusual answers. The pool is empty if the inputs have
+    no layout that can be learnt.
+    """
     details, cases = Details.of(part), (*part.public, *part.hidden)
     if details.conversation or any(case.table is not None for case in cases):
         return []  # only the author could give a new input its table
     if details.compare in ("rows", "kattis"):
         return []  # a database, or an input that a validator reads, has rules that we cannot learn
+
+    # There is a layout for the arguments, one for stdin and one for each file.
     first = ProgramInput.of(cases[0])
     learnt = [c for c in cases if len(str(c.input)) <= MAX_INPUT and _is_like(c, first)]
     learnt = learnt[:MAX_INPUTS]
@@ -41,32 +49,31 @@ def pool_of(
         layouts = [Layout(inputs, known) for inputs in streams]
     except Unreadable:
         return []
-    inputs = [sum((tuple(each.values[n]) for each in layouts), ()) for n in range(len(learnt))]
+    inputs = [_fields_of(layouts, number) for number in range(len(learnt))]
     if not inputs or not inputs[0]:
         return []
+
+    # No example may show a value that only hidden cases have.
     known += [fields for fields, case in zip(inputs, learnt, strict=True) if case in part.public]
     hidden = [ProgramInput.of(case) for each in context.parts(suite) for case in each.hidden]
     words = [word for given in hidden for word in set(str(_streams(given)).split())]
     secrets = Secrets([*inputs, *words[:MAX_INPUT]], leaves(known))
-
-    def repair(fields: Arguments) -> Arguments:
-        return sum((layout.repaired(own) for layout, own in _shared_out(layouts, fields)), ())
+    hidden_tokens = {_tokens(given) for given in hidden}
 
     endings = [_ending(texts) for texts in zip(*map(_texts, learnt), strict=True)]
-    needs_tabs = all("\t" in "".join(_texts(case)) for case in learnt)
-    taken = {_tokens(given) for given in hidden}
+    needs_tabs = all(map(_has_tabs, learnt))
+    repair = partial(_repaired, layouts)
 
     def example(name: str, fields: Arguments) -> Case | None:
-        args, *lines = [each.lines(own) for each, own in _shared_out(layouts, fields)]
-        stdin, *files = map(_text, lines, endings)
-        texts = dict(zip(sorted(first.files), files, strict=True))
-        given = ProgramInput(stdin, args, texts, first.collect)
+        given = _as_input(layouts, fields, endings, first)
         case = with_command(Case(name, given._asdict()), details)
-        has_shape = not needs_tabs or "\t" in "".join(_texts(case))
-        return case if case.code and has_shape and _tokens(given) not in taken else None
+        has_shape = not needs_tabs or _has_tabs(case)
+        return case if case.code and has_shape and _tokens(given) not in hidden_tokens else None
 
-    variations = enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1)
-    examples = [case for n, fields in variations if (case := example(f"example-{n}", fields))]
+    examples = []
+    for number, fields in enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1):
+        if case := example(f"example-{number}", fields):
+            examples.append(case)
     own_words = set(_quoted_words(context.assignment.reference())) | {"nan", "inf", "None"}
     usual = set().union(*(_kinds_in(case.expected, own_words) for case in cases))
 
@@ -98,7 +105,38 @@ def _edges(inputs: Sequence[Arguments]) -> list[tuple[str, Arguments]]:
     return [(how, fields) for how, changed in found.items() for fields in changed[:MAX_EDGES]]
 
 
+def _fields_of(layouts: Sequence[Layout], number: int) -> Arguments:
+    """The fields of one learnt input, from all its layouts in turn."""
+    fields: list[Value] = []
+    for layout in layouts:
+        fields += layout.values[number]
+    return tuple(fields)
+
+
+def _repaired(layouts: Sequence[Layout], fields: Arguments) -> Arguments:
+    """The fields, with every count made true again."""
+    repaired: list[Value] = []
+    for layout, own in _shared_out(layouts, fields):
+        repaired += layout.repaired(own)
+    return tuple(repaired)
+
+
+def _as_input(
+    layouts: Sequence[Layout], fields: Arguments, endings: Sequence[str], like: ProgramInput
+) -> ProgramInput:
+    """Write the fields out as arguments, stdin and files. The files' names are those of `like`."""
+    args, *lines = [layout.lines(own) for layout, own in _shared_out(layouts, fields)]
+    stdin, *texts = map(_text, lines, endings)
+    files = dict(zip(sorted(like.files), texts, strict=True))
+    return ProgramInput(stdin, args, files, like.collect)
+
+
+def _has_tabs(case: Case) -> bool:
+    return "\t" in "".join(_texts(case))
+
+
 def _is_like(case: Case, first: ProgramInput) -> bool:
+    """Whether the case gives and collects files of the same names as the first does."""
     given = ProgramInput.of(case)
     return given.files.keys() == first.files.keys() and [*given.collect] == [*first.collect]
 
@@ -114,6 +152,7 @@ def _tokens(given: ProgramInput) -> tuple[str, ...]:
 
 
 def _shared_out(layouts: Sequence[Layout], fields: Arguments) -> Iterator[tuple[Layout, Arguments]]:
+    """Each layout, with the run of the fields that belongs to it."""
     for layout in layouts:
         count = len(layout.values[0])
         yield layout, fields[:count]

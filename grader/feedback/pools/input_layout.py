@@ -1,11 +1,14 @@
 """Learns how a program's input is laid out, so that it can be varied and stay well formed.
 
 A layout turns each input into a flat tuple of fields, and back. It knows which numbers count the
-lines or the items that follow. `pool.py` calls this, on the author's machine.
+lines or the items that follow. `from_program.py` calls this, on the author's machine.
+
+For example, the lines "2", "ann 7" and "bob 9" have two sections: a line of one field, and a block
+whose length that field gives. Their fields are `(2, [("ann", 7), ("bob", 9)])`.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -42,6 +45,11 @@ class Section:
 
 class Layout:
     def __init__(self, inputs: Sequence[Lines], known: Collection[object]) -> None:
+        """Learn the layout that the inputs share, or raise Unreadable.
+
+        `known` are the numbers and words in the solution. Below, `rests` are the lines of each
+        input that have not been read yet.
+        """
         self._known = known
         self.sections: list[Section] = []
         self.values: list[list[Value]] = [[] for _ in inputs]  # the fields of each input
@@ -66,12 +74,14 @@ class Layout:
         return tuple(result)
 
     def lines(self, fields: Arguments) -> Lines:
+        """The input that has these fields."""
         lines, position = [], 0
         for section in self.sections:
             own = fields[position : position + section.size]
             position += section.size
             if section.group:
-                lines += [line for item in own[0] for line in section.group.lines(item)]
+                for item in own[0]:
+                    lines += section.group.lines(item)
             elif section.is_block:
                 lines += map(_line, own[0])
             else:
@@ -79,6 +89,7 @@ class Layout:
         return lines
 
     def _read_section(self, rests: list[Lines]) -> None:
+        """Take the next line or block off every input, and add its section and its fields."""
         lengths = [len(rest) for rest in rests]
         found = self._counted_block(lengths)
         if found and self._starts_a_line_later(rests, *found):
@@ -94,14 +105,22 @@ class Layout:
             self._read_block(rests, [length - has_sentinel for length in lengths], None, 1)
 
     def _counted_block(self, lengths: list[int]) -> tuple[int, int] | None:
-        """A field that counts the lines that come next, and how many lines each item has."""
+        """A field that counts the items that come next, and how many lines each item has.
+
+        `lengths` are the numbers of lines that are left in each input.
+        """
+        free = self._free_counts()
         for group in range(1, MAX_GROUP + 1):
-            for field in self._free_counts():
-                counts = [fields[field] for fields in self.values]
+            for field in free:
+                counts = self._column(field)
                 left = [n - group * count for n, count in zip(lengths, counts, strict=True)]
-                others = [[f[n] for f in self.values] for n in self._free_counts() if n != field]
+                # A number that never varies is a count only if it explains all the lines.
                 is_telling = len(set(counts)) > 1 or (counts[0] > 1 and not any(left))
-                if is_telling and min(left) >= 0 and (len(set(left)) == 1 or left in others):
+                if not is_telling or min(left) < 0:
+                    continue
+                # What follows the block must have a fixed length, or one that another field gives.
+                other_counts = [self._column(other) for other in free if other != field]
+                if len(set(left)) == 1 or left in other_counts:
                     return field, group
         return None
 
@@ -122,10 +141,18 @@ class Layout:
         _, width_of_all = self._form(rests)
         return _is_heading(rests) or (width is not None and width_of_all is None)
 
+    def _column(self, field: int) -> list[Value]:
+        """One field's value in each input."""
+        return [fields[field] for fields in self.values]
+
     def _free_counts(self) -> list[int]:
+        """The positions of the fields that are whole numbers, and count no lines yet."""
         used = {section.count for section in self.sections}
-        positions = [n for n in range(len(self.values[0])) if n not in used]
-        return [n for n in positions if all(type(fields[n]) is int for fields in self.values)]
+        free = []
+        for field in range(len(self.values[0])):
+            if field not in used and all(type(value) is int for value in self._column(field)):
+                free.append(field)
+        return free
 
     def _read_line(self, rests: list[Lines]) -> None:
         rows = [[rest.pop(0)] for rest in rests]
@@ -146,7 +173,9 @@ class Layout:
         for rest, length in zip(rests, lengths, strict=True):
             del rest[:length]
         if group > 1:
-            items = [b[n : n + group] for b in blocks for n in range(0, len(b), group)]
+            items = []
+            for block in blocks:
+                items += [block[start : start + group] for start in range(0, len(block), group)]
             inner = Layout(items, self._known)
             each = iter(inner.values)
             for fields, length in zip(self.values, lengths, strict=True):
@@ -165,12 +194,10 @@ class Layout:
     def _form(self, blocks: list[Lines]) -> tuple[Form, int | None]:
         """What these lines hold, and the field that gives their width, if one does."""
         rows = [line.split() for block in blocks for line in block]
-        for form, measure in ((Form.ITEMS, lambda line: len(line.split())), (Form.TEXT, len)):
-            widths = {measure(line) for block in blocks for line in block}
-            for field in range(len(self.values[0])) if widths - {1} else ():
-                pairs = zip(self.values, blocks, strict=True)
-                if all(measure(line) == f[field] for f, block in pairs for line in block):
-                    return form, field
+        if (field := self._width_field(blocks, _count_words)) is not None:
+            return Form.ITEMS, field
+        if (field := self._width_field(blocks, len)) is not None:
+            return Form.TEXT, field
         are_numbers = all(not isinstance(_token(word), str) for row in rows for word in row)
         widths = set(map(len, rows))
         if len(widths) == 1 and 0 < min(widths) <= MAX_FIELDS:
@@ -178,6 +205,17 @@ class Layout:
         if are_numbers:
             return Form.ITEMS, None
         return Form.COMMAND if self._are_commands(rows) else Form.TEXT, None
+
+    def _width_field(self, blocks: list[Lines], measure: Callable[[str], int]) -> int | None:
+        """The field that gives the measure of every line. A measure that is always 1 has none."""
+        widths = [set(map(measure, block)) for block in blocks]
+        if all(each <= {1} for each in widths):
+            return None
+        for field in range(len(self.values[0])):
+            pairs = zip(widths, self._column(field), strict=True)
+            if all(width == value for each, value in pairs for width in each):
+                return field
+        return None
 
     def _are_commands(self, rows: list[list[str]]) -> bool:
         """The solution names each first word, but for one that it may leave to an `else`."""
@@ -193,6 +231,7 @@ def _is_heading(rests: list[Lines]) -> bool:
     rows = [list(map(_token, rest[0].split())) for rest in rests]
     if len(set(map(len, rows))) > 1:
         return False
+    # These are the line's whole numbers, each as its value in every input.
     whole = [column for column in zip(*rows, strict=True) if {*map(type, column)} == {int}]
     widths = tuple(len(rest[1].split()) if rest[1:] else 0 for rest in rests)
     if widths in whole and len(set(widths)) > 1:
@@ -203,15 +242,22 @@ def _is_heading(rests: list[Lines]) -> bool:
             left = {len(rest) - group * count for rest, count in zip(rests, column, strict=True)}
             if len(left) == 1 and min(left) >= 1:
                 return True
-    first, later = {_shape(rest[0]) for rest in rests}, {_shape(x) for r in rests for x in r[1:]}
-    return len(first) == 1 and not first & later
+    first_shapes = {_shape(rest[0]) for rest in rests}
+    later_shapes = {_shape(line) for rest in rests for line in rest[1:]}
+    return len(first_shapes) == 1 and first_shapes.isdisjoint(later_shapes)
+
+
+def _count_words(line: str) -> int:
+    return len(line.split())
 
 
 def _shape(line: str) -> tuple[bool, ...]:
+    """For each token in the line, whether it is a word and not a number."""
     return tuple(isinstance(_token(word), str) for word in line.split())
 
 
 def _token(word: str) -> Value:
+    """The word as a number, if it is written plainly as one."""
     if re.fullmatch(r"-?(0|[1-9]\d{0,30})", word):
         return int(word)
     return float(word) if re.fullmatch(r"-?(0|[1-9]\d{0,9})\.\d{1,6}", word) else word

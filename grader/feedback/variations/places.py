@@ -25,7 +25,11 @@ _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 class Place:
     def __init__(self, values: Sequence[Value], known: Collection[Value], is_item: bool) -> None:
-        """`is_item` says that the values are the items of collections of any length."""
+        """Learn from the values that the cases have at this place.
+
+        `known` are the task's own words and numbers. `is_item` says that the values are the items
+        of collections of any length.
+        """
         self.values = unique(values)
         self.types = {type(value) for value in values}
         self.numbers = sorted(value for value in self.values if is_number(value))
@@ -52,7 +56,10 @@ class Place:
         self._neighbours = {pair for text in self.texts for pair in self._pairs_in(text)}
 
     def allows(self, value: Value, wide: bool) -> bool:
-        """`wide` stretches ranges, for when the tests have used up all that is within them."""
+        """Whether the value is enough like the recorded ones to be allowed by the task.
+
+        `wide` stretches ranges, for when the tests have used up all that is within them.
+        """
         if type(value) not in self.types:
             return False
         if is_number(value):
@@ -70,6 +77,7 @@ class Place:
         return value in self.values
 
     def _range(self, wide: bool) -> tuple[float, float]:
+        """The lowest and the highest number to allow."""
         low, high = max(self.numbers[0], -LARGEST), min(self.numbers[-1], LARGEST)
         low, high = min(low, LARGEST), max(high, -LARGEST)
         has_limit = (low, high) in _NATURAL_RANGES or (low >= 0 and high < 1)
@@ -82,10 +90,12 @@ class Place:
         if wide and low < 0 and not (low == -1 and self._is_item):  # where -1 may mean "none"
             low -= 5
         if wide and high > 0 and not has_limit:
-            high = min(high + 5 + high // 4, *(n for n in (*_LIMITS, math.inf) if n >= high))
+            next_limit = min((limit for limit in _LIMITS if limit >= high), default=math.inf)
+            high = min(high + 5 + high // 4, next_limit)
         return _blurred(low, math.floor), _blurred(high, math.ceil)
 
     def _lengths(self, wide: bool) -> Sequence[int]:
+        """The lengths to allow a text or a collection."""
         if self.has_one_length:
             return [self.shortest]
         most = LONGEST_TEXT if self.texts else LONGEST_ITEMS
@@ -147,10 +157,14 @@ def _is_binary(number: float) -> bool:
 def _spacing(lengths: Collection[int]) -> int:
     """2 if the lengths are all odd or all even, 3 if they go up in threes, and so on."""
     common = math.gcd(*(length - min(lengths) for length in lengths))
-    return next(step for step in (8, 4, 3, 2, 1) if common % step == 0) if common else 1
+    for step in (8, 4, 3, 2):
+        if common and common % step == 0:
+            return step
+    return 1
 
 
 def _sorts(text: str) -> str:
+    """The text with "A" for each capital, "a" for each small letter and "9" for each digit."""
     text = re.sub("[A-Z]", "A", re.sub("[a-z]", "a", text))
     text = re.sub(r"(?<![\d.])0(?=\d)", "\0", text)  # a leading zero
     return re.sub("[0-9]", "9", text)

@@ -54,13 +54,15 @@ class TextForms:
         are_formal = bool(formal) and 4 * len(formal) >= 3 * len(written)
         self.apply = self.are_numerals or self.are_codes or are_formal
         self._fields: defaultdict[str, list[list[str]]] = defaultdict(list)  # by outline
-        for text in written if self.apply else ():
-            self._fields[_outline(text)].append(_FIELD.findall(text))
+        if self.apply:
+            for text in written:
+                self._fields[_outline(text)].append(_FIELD.findall(text))
         is_list = len(self._fields) > 1 and len({c for c in self._letters if not c.isdigit()}) == 1
         # In a list of numbers of any length, each position may hold what any other does.
         self._items = _FIELD.findall(" ".join(written)) if is_list else []
 
     def allows(self, text: str) -> bool:
+        """Whether the text has the form of the recorded ones. Any has, if they have no form."""
         if self.are_numerals:
             return bool(text and _ROMAN.fullmatch(text)) and set(text) <= self._letters
         if self.are_codes:
@@ -70,14 +72,8 @@ class TextForms:
         recorded, fields = self._fields.get(_outline(text)), _FIELD.findall(text)
         if not recorded:
             return False
-        for promise in promises.OF_FIELDS if 2 <= len(fields) <= 6 else ():
-            is_promised = all(promise(_numbers(each)) for each in recorded)
-            if is_promised and not promise(_numbers(fields)):
-                return False
-        for one, other in combinations(range(min(len(fields), 4)), 2):
-            is_range = len(recorded) >= 3 and all(_rises(each, one, other) for each in recorded)
-            if is_range and not _rises(fields, one, other):
-                return False
+        if _breaks_a_promise(fields, recorded) or _breaks_an_order(fields, recorded):
+            return False
         return all(map(_is_like, fields, self._columns(recorded)))
 
     def _columns(self, recorded: list[list[str]]) -> Iterator[Sequence[str]]:
@@ -122,11 +118,33 @@ def _is_formal(text: str) -> bool:
 
 
 def _outline(text: str) -> str:
+    """The text with "a" for each word and "9" for each number, such as "9-9-9" for a date."""
     return re.sub("[0-9]+", "9", re.sub("[A-Za-z]+", "a", text))
 
 
 def _numbers(fields: Sequence[str]) -> list[int | None]:
     return [int(field[:20]) if field.isdigit() else None for field in fields]
+
+
+def _breaks_a_promise(fields: Sequence[str], recorded: Sequence[Sequence[str]]) -> bool:
+    """Whether every recorded text is something, such as a valid date, that this one is not."""
+    if not 2 <= len(fields) <= 6:
+        return False
+    for promise in promises.OF_FIELDS:
+        is_promised = all(promise(_numbers(each)) for each in recorded)
+        if is_promised and not promise(_numbers(fields)):
+            return True
+    return False
+
+
+def _breaks_an_order(fields: Sequence[str], recorded: Sequence[Sequence[str]]) -> bool:
+    """Whether two fields are in order in every recorded text, but not in this one."""
+    if len(recorded) < 3:
+        return False
+    for one, other in combinations(range(min(len(fields), 4)), 2):
+        if all(_rises(each, one, other) for each in recorded) and not _rises(fields, one, other):
+            return True
+    return False
 
 
 def _rises(fields: Sequence[str], one: int, other: int) -> bool:
