@@ -25,23 +25,17 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
 
     Only one attempt's files are in memory at a time.
     """
-    senders = record.attempts.senders()
-    known = {sender.key: sender.id for sender in senders if sender.key}
-    # A plain folder's key is its name. If that is the id of an LMS's sender, it is their work.
-    by_id = {each.id: each.id for each in senders if each.key and each.ids and each.id not in known}
-    ids = known | by_id | new_sender_ids(downloads, known | by_id)
+    ids, outside_lms = _enter_senders(record, downloads)
     intake = (record.settings.intakes.get() or 0) + 1
     downloaded = Downloaded()
     for download in downloads:
         source = record.folder.path_to(download.path)
         for key, theirs in download.attempts.items():
-            sender, is_outside_lms = ids[key], key in by_id
-            if not is_outside_lms:
-                record.attempts.save_sender(_as_sender(sender, theirs))
+            sender = ids[key]
             held = []
             for each in theirs:
                 attempt = _as_attempt(each, sender, source, intake)
-                attempt = replace(attempt, is_outside_lms=is_outside_lms)
+                attempt = replace(attempt, is_outside_lms=key in outside_lms)
                 tree = file_tree(each.nodes, wanted.may_be_read)
                 held.append(record.attempts.add(attempt, tree, wanted))
             if held != record.attempts.last_sighting(source, sender):
@@ -54,6 +48,32 @@ def add_downloads(record: Record, downloads: Sequence[Download], wanted: WantedF
     if has_news:
         record.settings.intakes.set(intake)
     return downloaded
+
+
+def _enter_senders(
+    record: Record, downloads: Sequence[Download]
+) -> tuple[dict[str, str], set[str]]:
+    """Store the downloads' senders. Returns their ids by key, and the keys from outside the LMS.
+
+    A plain folder's key is its name. If that is the id of an LMS's sender, it is their work.
+    """
+    senders = record.attempts.senders()
+    known = {sender.key: sender.id for sender in senders if sender.key}
+    everyone = {key: theirs for each in downloads for key, theirs in each.attempts.items()}
+    from_an_lms = []
+    for each in downloads:
+        named = {key: theirs for key, theirs in each.attempts.items() if key != theirs[0].label}
+        from_an_lms.append(replace(each, attempts=named))
+    in_the_lms = new_sender_ids(from_an_lms, known)
+    lms_ids = {*in_the_lms.values(), *(each.id for each in senders if each.key and each.ids)}
+    outside_lms = (everyone.keys() & lms_ids) - known.keys()
+    known |= {key: id for key, id in in_the_lms.items() if id in outside_lms}
+    known |= {key: key for key in outside_lms}
+    ids = known | new_sender_ids(downloads, known)
+    for key, theirs in everyone.items():
+        if key not in outside_lms:
+            record.attempts.save_sender(_as_sender(ids[key], theirs))
+    return ids, outside_lms
 
 
 def _make_latest(record: Record, sender: str, downloaded: set[int], intake: int) -> bool:

@@ -9,7 +9,7 @@ from grader.record.inputs import InputPaths
 from grader.workflows.export import export
 from tests.intake.downloads import FORTY, RIGHT, SIXTY, brightspace, write
 from tests.marking_by_hand import HEADER
-from tests.records import fill, opened
+from tests.records import fill, marks_of, opened
 
 POLICY = 'timezone = "UTC"\ndue = 2025-03-04\npenalty_percent = 10\n'
 WORKSHEET = (
@@ -75,6 +75,13 @@ def test_a_folder_named_with_a_students_id_is_their_latest_attempt(day, download
     mark = day(download)[id]
     assert mark.submission.files == after[id].submission.files != before[id].submission.files
     assert (mark.score, mark.status) == (70, "graded")
+
+
+def test_such_a_folder_may_be_given_together_with_the_download(tmp_path):
+    emailed = write(tmp_path / "emailed", {f"{ID}/sums.py": RIGHT})
+    marks = marks_of([emailed, write(tmp_path / "download", MOODLE)])
+    graded = {mark.student.id: texts["sums.py"] for mark, texts in marks}
+    assert graded == {ID: RIGHT, "student-02-502": FORTY}
 
 
 @pytest.mark.parametrize(
