@@ -67,6 +67,7 @@ def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Out
     found: dict[str, Outcome] = {}
     sorts: set[object] = set()
     unconfirmed = further_runs = 0
+    has_real_failure = False  # one of format alone does not cut the search short
     for start in range(0, len(part.public), host.examples_at_once)[:runs]:
         cases = part.public[start : start + host.examples_at_once]
         outcomes = host.run(session, replace(part, public=cases), True, budget)
@@ -78,6 +79,7 @@ def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Out
             outcome, trace = host.replay(session, part, case, outcomes[case.name])
             if _is_failure(host.judge(suite, part, case, True, outcome)):
                 sorts.add(sort)
+                has_real_failure |= not result.format_only
                 found |= {case.name: outcome, TRACE + case.name: Outcome(Ending.RETURNED, trace)}
                 if len(sorts) == MAX_DISTINCT or result.verdict in _LAST:
                     return found
@@ -85,7 +87,7 @@ def _distinct_failures(session: Session, part: Part, runs: int) -> dict[str, Out
                 unconfirmed += 1
                 if unconfirmed == MAX_UNCONFIRMED:
                     return found
-        further_runs += bool(found)
+        further_runs += has_real_failure
         if budget.refusal() or further_runs > MAX_FURTHER_RUNS:
             break
     return found

@@ -141,6 +141,10 @@ TASKS = {
         [("rock", "paper"), ("scissors", "rock"), ("paper", "paper")],
         lambda *moves: set(moves) <= {"rock", "paper", "scissors"},
     ),
+    "a base and a numeral that may look like a number": (
+        [(2, 1011), (16, "1F"), (8, 777), (10, 42), (16, "FF"), (3, 210)],
+        lambda base, numeral: base <= 16 and all(int(d, 36) < base for d in str(numeral)),
+    ),
     "cards": (
         alone(["2H", "3D"], ["AS", "KH"], ["10H", "QD", "5S"], ["JC", "7D", "AH"]),
         lambda hand: all(re.fullmatch("([2-9AJQK]|10)[HDSC]", card) for card in hand),

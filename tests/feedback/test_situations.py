@@ -34,6 +34,8 @@ def run_marked(source, *arguments):
         ("return a // b", (6, 3), (7, 3)),
         ("return abs(b - a)", (1, 4), (4, 1)),
         ("return [5, 6][a - b]", (2, 1), (1, 2)),
+        ("return sum([5, 6, 7][a : a + b])", (1, 2), (2, 2)),
+        ("if a in {b}: a = 0\n    return a", (1, 2), (2, 2)),
         ("a -= b; return a * a", (5, 2), (2, 5)),
         ("left = a - b; return left * left", (5, 2), (2, 5)),
     ],

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from grader.authoring import Case
 from grader.feedback.pools.input_layout import Layout, Lines, Unreadable
+from grader.feedback.pools.program_situations import can_be_watched, unfamiliar
+from grader.feedback.snippets.builder.situations import IS_UNFAMILIAR
 from grader.feedback.variations.cases import answered, as_series, varied
 from grader.feedback.variations.edges import edges_of
 from grader.feedback.variations.secrets import Secrets
@@ -20,9 +22,11 @@ from grader.model.suite import Files, Part, Suite
 from grader.parts.builder import Context
 
 POOL_SIZE = 32  # each example starts a process
+SPARE = 12  # more examples for a Python program, since some will prove unfamiliar
 MAX_INPUT = 30_000  # characters, in a case that the layout is learnt from
 MAX_INPUTS = 100
 EDGE_SEEDS, MAX_EDGES = 3, 6  # inputs that an audit takes to the edges, and results of each sort
+MIN_CASES = 3  # before the number of lines that they all print is taken for a rule
 
 
 def pool_of(
@@ -70,19 +74,17 @@ def pool_of(
         has_shape = not needs_tabs or _has_tabs(case)
         return case if case.code and has_shape and _tokens(given) not in hidden_tokens else None
 
+    count = POOL_SIZE + SPARE if can_be_watched(context, suite) else POOL_SIZE
     examples = []
-    for number, fields in enumerate(varied(inputs, secrets, POOL_SIZE, repair), 1):
+    for number, fields in enumerate(varied(inputs, secrets, count, repair), 1):
         if case := example(f"example-{number}", fields):
             examples.append(case)
-    own_words = set(_quoted_words(context.assignment.reference())) | {"nan", "inf", "None"}
-    usual = set().union(*(_kinds_in(case.expected, own_words) for case in cases))
-
-    def is_usual(answer: Any) -> bool:
-        return _kinds_in(answer, own_words) <= usual
-
+    is_usual = _usual_output(cases, context.assignment.reference())
+    new = unfamiliar(context, suite, part, learnt, examples)
     if not for_audit:
-        return as_series(part, answered(context, suite, part, examples, is_usual), {})
-    doubts: dict[str, str] = {}
+        familiar = [case for case in examples if case.name not in new]
+        return as_series(part, answered(context, suite, part, familiar, is_usual), {})
+    doubts = dict.fromkeys(new, IS_UNFAMILIAR)
     for how, fields in _edges(inputs):
         name = f"edge-{len(doubts) + 1}"
         if case := example(name, repair(fields)):
@@ -172,6 +174,21 @@ def _ending(texts: Sequence[str]) -> str:
 
 def _text(lines: Lines, ending: str) -> str:
     return "\n".join(lines) + ending if lines else ""
+
+
+def _usual_output(cases: Sequence[Case], reference: Files) -> Callable[[Any], bool]:
+    """A test of whether an answer is of the kinds that the cases' answers are."""
+    own_words = set(_quoted_words(reference)) | {"nan", "inf", "None"}
+    usual = set().union(*(_kinds_in(case.expected, own_words) for case in cases))
+    heights = {len(case.expected["stdout"].splitlines()) for case in cases}
+    has_one_height = len(heights) == 1 and len(cases) >= MIN_CASES
+
+    def is_usual(answer: Any) -> bool:
+        if has_one_height and len(answer["stdout"].splitlines()) not in heights:
+            return False
+        return _kinds_in(answer, own_words) <= usual
+
+    return is_usual
 
 
 def _kinds_in(answer: Any, own_words: set[str]) -> set[object]:

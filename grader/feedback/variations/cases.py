@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.authoring import Case
 from grader.feedback.variations.domain import Domain
+from grader.feedback.variations.likeness import RISK_FACTOR, Likeness
 from grader.feedback.variations.secrets import Secrets
 from grader.feedback.variations.values import Arguments, canonical, size, write
 from grader.feedback.variations.variation_maker import Renaming, Varier
@@ -28,7 +29,7 @@ def varied(
     count: int,
     repair: Callable[[Arguments], Arguments],
 ) -> list[Arguments]:
-    """Up to `count` inputs that are like these and equal to none, from small to large.
+    """Up to `count` inputs that are like these and equal to none, the small and safe first.
 
     `repair` restores what a change may have broken, such as a count.
     """
@@ -64,21 +65,26 @@ def varied(
 def _picked(
     found: list[Arguments], inputs: Sequence[Arguments], count: int, rng: Random
 ) -> list[Arguments]:
-    """The smallest few, the one most like each of several inputs, and others by chance.
+    """The smallest and safest few, the one most like each of several inputs, and others by chance.
 
     A program that fails on a case is likeliest to fail on an input that is much like it.
     """
-    others = sorted(found, key=size)
+    likeness = Likeness(inputs)
+
+    def weight(arguments: Arguments) -> float:
+        return size(arguments) * RISK_FACTOR ** likeness.risks(arguments)
+
+    others = sorted(found, key=weight)
     picked, others = others[: count // 3], others[count // 3 :]
     for recorded in sorted(inputs, key=size)[: min(count // 2, len(others))]:
-        nearest = max(others, key=partial(_likeness, recorded))
+        nearest = max(others, key=partial(_shared_text, recorded))
         others.remove(nearest)
         picked.append(nearest)
     picked += rng.sample(others, min(len(others), count - len(picked)))
-    return sorted(picked, key=size)
+    return sorted(picked, key=weight)
 
 
-def _likeness(one: Arguments, other: Arguments) -> float:
+def _shared_text(one: Arguments, other: Arguments) -> float:
     return SequenceMatcher(None, write(one)[:MAX_COMPARED], write(other)[:MAX_COMPARED]).ratio()
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from grader.feedback.variations import graphs
 from grader.feedback.variations.bounds import Bounds
 from grader.feedback.variations.promises import is_sorted
-from grader.feedback.variations.rules import possible_rules
+from grader.feedback.variations.rules import possible_hunches, possible_rules
 from grader.feedback.variations.structure import Path, Structure
 from grader.feedback.variations.values import Arguments, Value
 
@@ -21,6 +21,7 @@ class Domain(Structure):
         super().__init__(inputs, known)
         recorded = [self.values_by_place(each) for each in inputs]
         self._rules = [rule for rule in possible_rules(self) if all(map(rule, recorded))]
+        self._hunches = [rule for rule in possible_hunches(self) if all(map(rule, recorded))]
         self._bounds = Bounds(self, recorded)
         self._orders: dict[Path, bool] = {}  # whether it is descending
         self._undirected: list[Path] = []
@@ -32,13 +33,14 @@ class Domain(Structure):
                 self._undirected.append(path)
 
     def allows(self, arguments: Arguments, wide: bool = False) -> bool:
-        """`wide` stretches ranges a little. Every other rule still holds."""
+        """`wide` stretches ranges a little, and sets hunches aside. Every other rule holds."""
         found = self.values_by_place(arguments)
         for path, values in found.items():
             place = self.places.get(path)
             if path and (place is None or not all(place.allows(v, wide) for v in values)):
                 return False
-        return all(rule(found) for rule in self._rules) and self._bounds.hold(found)
+        rules = self._rules if wide else self._rules + self._hunches
+        return all(rule(found) for rule in rules) and self._bounds.hold(found)
 
     def repaired(self, arguments: Arguments) -> Arguments:
         """Restore what nearly any change breaks: a graph's symmetry, or a number that counts."""

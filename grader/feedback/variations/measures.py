@@ -26,7 +26,7 @@ _OPERATORS = ("+", "-", "*", "/", "//", "%", "^")
 
 
 class Kind(Enum):
-    VALUE = auto()  # a number in the input, or the highest digit of a text
+    VALUE = auto()  # a number in the input
     SIZE = auto()  # a length, or how many different items or vertices there are
     TOTAL = auto()  # a sum or a product
     COUNT = auto()  # how often one symbol occurs
@@ -86,8 +86,6 @@ def _measures_at(structure: Structure, path: Path) -> Iterator[Measure]:
     if structure.holds_items(path) and len(path) == 1 and len(place.values) >= MIN_FOR_ENDS:
         yield Measure(Kind.MARK, path, partial(_items_at, 0))
         yield Measure(Kind.MARK, path, partial(_items_at, -1))
-    if any(text.isdigit() for text in place.texts):
-        yield Measure(Kind.VALUE, path, _digits)
 
 
 def _indexed_items(structure: Structure) -> Iterator[Measure]:
@@ -161,11 +159,6 @@ def _distinct_count(values: list[Value]) -> list[float]:
 def _vertex_counts(values: list[Value]) -> list[float]:
     """A list with no edges stands for one vertex."""
     return [len(graph.vertices) or 1 for graph in map(graphs.from_pairs, values) if graph]
-
-
-def _digits(values: list[Value]) -> list[float]:
-    texts = "".join(value for value in values if isinstance(value, str))
-    return [int(digit, 36) for digit in set(texts) if digit.isascii() and digit.isalnum()]
 
 
 def _followed(value: Value, steps: Iterable[Value]) -> Value:

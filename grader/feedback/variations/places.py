@@ -18,7 +18,7 @@ LONGEST_ITEMS, LONGEST_TEXT = 9, 40
 LONGEST_TESTED = 24  # a longer collection is allowed at a length that a test has, up to this
 # Ranges that are probably all that the task allows: a die, a weekday, a month, a minute.
 _NATURAL_RANGES = ((0, 1), (1, 6), (0, 6), (1, 7), (1, 12), (0, 23), (1, 31), (0, 59))
-_LIMITS = (9, 10, 12, 23, 25, 31, 59, 100, 255)  # past which a range is never stretched
+_LIMITS = (9, 10, 12, 16, 23, 25, 31, 36, 59, 100, 255)  # past which a range is never stretched
 LARGEST = 10**15
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 

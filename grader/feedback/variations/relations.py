@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -81,6 +82,12 @@ def divides(number: Value, other: Value) -> bool:
 
 def does_not_divide(number: Value, other: Value) -> bool:
     return not divides(number, other)
+
+
+def is_a_base_for(number: Value, value: Value) -> bool:
+    """Whether it is above each digit of a numeral, which may be a text or a number."""
+    digits = re.findall("[0-9A-Za-z]", write(value))
+    return all(int(digit, 36) < number for digit in digits)
 
 
 def are_coprime(number: Value, other: Value) -> bool:

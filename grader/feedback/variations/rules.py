@@ -9,6 +9,7 @@ from functools import partial
 from itertools import permutations
 
 from grader.feedback.variations import graphs, grids, promises, relations
+from grader.feedback.variations.places import Place
 from grader.feedback.variations.structure import ITEM, KEY, Found, Path, Structure, is_repeated
 from grader.feedback.variations.values import COLLECTIONS, Value
 
@@ -17,6 +18,7 @@ Promise = Callable[[Value], bool]
 Relation = Callable[[Value, Value], bool]
 
 MAX_PLACES = 14  # between which relations are looked for
+MAX_BASE = 36
 MIN_NUMBERS = 3  # different ones, before they are all taken to be primes, or squares
 
 
@@ -39,6 +41,16 @@ def possible_rules(structure: Structure) -> Iterator[Rule]:
             yield partial(_is_among, one, other)
         for relation in _relations(structure, one, other):
             yield partial(_holds_between, relation, one, other)
+
+
+def possible_hunches(structure: Structure) -> Iterator[Rule]:
+    """Rules for which the tests give little evidence. Examples that break one are tried last."""
+    for path, place in structure.places.items():
+        if path and structure.holds_items(path):
+            lengths = [len(value) for value in place.values if isinstance(value, COLLECTIONS)]
+            if sum(length >= 3 for length in lengths) == 1:
+                for promise in promises.OF_LONG_SEQUENCES:
+                    yield partial(_holds_of_each, promise, path)
 
 
 def _promises_of_all(structure: Structure, path: Path) -> Iterator[Promise]:
@@ -93,10 +105,20 @@ def _relations(structure: Structure, one: Path, other: Path) -> Iterator[Relatio
             yield from relations.OF_TWO_SEQUENCES
     if int in first.types and structure.has_length(other):
         yield from (relations.is_an_index_from_the_end, relations.divides_length)
+    if _may_be_a_base(first) and _may_be_a_numeral(second):
+        yield relations.is_a_base_for
     if first.numbers and len(one) == 1 and structure.holds_items(other):
         yield from relations.OF_A_NUMBER_AND_A_LIST
     if one == (*other, ITEM) and structure.has_length(one):
         yield relations.are_as_long  # a square
+
+
+def _may_be_a_base(place: Place) -> bool:
+    return place.types == {int} and place.numbers[0] >= 2 and place.numbers[-1] <= MAX_BASE
+
+
+def _may_be_a_numeral(place: Place) -> bool:
+    return place.types <= {int, str} and any(map(str.isdigit, str(place.values)))
 
 
 def _holds_of_all(promise: Promise, path: Path, found: Found) -> bool:

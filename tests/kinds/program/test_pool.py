@@ -7,9 +7,13 @@ from itertools import accumulate
 
 import pytest
 
+from grader.course.build import building
+from grader.course.folder import find_course
+from grader.course.pools import Pools
 from grader.feedback.pools.input_layout import Layout, Unreadable
 from grader.feedback.variations.cases import varied
 from grader.feedback.variations.secrets import Secrets
+from grader.sandbox.executor import SandboxType
 from tests.intake.downloads import write
 
 
@@ -95,3 +99,18 @@ def test_a_wrong_program_is_shown_a_command_that_fails(grader, tmp_path):
         pasted = subprocess.check_output(command, shell=True, cwd=tmp_path / folder, text=True)
         assert pasted == example[text]
     assert example["expected"] != example["got"]
+
+
+@pytest.mark.lengthy
+def test_a_python_program_is_given_nothing_on_which_it_meets_something_new(grader, tmp_path):
+    right = "count, *marks = map(int, input().split())\nprint(sum(marks) // count, end='')\n"
+    inputs = {"1.in": "2 3 9\n", "2.in": "2 5 5\n", "3.in": "2 30 2\n", "4.in": "2 8 14\n"}
+    write(tmp_path, {"mean.py": right} | {f"io/secret/{n}": t for n, t in inputs.items()})
+    course = tmp_path / "course"
+    grader("init", course)
+    grader("new", "mean", "--from-io", "../io", "--solution", "../mean.py", cwd=course)
+    with building(find_course(course).assignment("mean"), SandboxType.LOCAL) as built:
+        (series,) = Pools(built).of(built.suite.parts)
+    lines = [map(int, case.input["stdin"].split()) for case in series.examples.public]
+    assert len(lines) >= 4
+    assert all(sum(marks) % count == 0 for count, *marks in lines)

@@ -18,7 +18,7 @@ from grader.feedback.snippets.builder.coverage import Coverage
 from grader.feedback.snippets.builder.fair_examples import Example
 from grader.feedback.snippets.builder.rules import aspects
 from grader.feedback.snippets.builder.scripts import Script, read_scripts, with_imports, write_lines
-from grader.feedback.snippets.builder.situations import marked
+from grader.feedback.snippets.builder.situations import IS_UNFAMILIAR, marked
 from grader.feedback.snippets.builder.trials import (
     MAX_LINES,
     MAX_LINES_IF_COSTLY,
@@ -42,7 +42,6 @@ FEW_FINISHED, MAX_RETRIED = 40, 80  # examples of one function
 MAX_DOUBTFUL = 40  # examples of one function that are in doubt for one reason
 REPEATS = 6  # examples that come after another, to find what one call leaves for the next
 _IS_WIDE = "It goes beyond the ranges in the tests."
-_IS_UNFAMILIAR = "A comparison or a sum in the reference turns out as it does in no test."
 
 Key = TypeVar("Key")
 ByRoot = Mapping[str, Sequence[Example]]  # by function or class
@@ -181,7 +180,7 @@ def _untrusted(judged: ByRoot, trusted: ByRoot, coverage: Coverage) -> ByDoubt:
         shown = {example.code for example in trusted[root]}
         for example in examples:
             if example.code not in shown:
-                otherwise = _IS_WIDE if example.is_wide else _IS_UNFAMILIAR
+                otherwise = _IS_WIDE if example.is_wide else IS_UNFAMILIAR
                 found[root, coverage.doubt(example) or otherwise].append(example)
     return found
 

@@ -16,6 +16,7 @@ from grader.feedback.snippets.builder.trials import Observed
 from grader.feedback.snippets.guest.trees import MAX_TEXT, TOO_LARGE
 from grader.feedback.snippets.host.comparison import Rule, same_value
 from grader.feedback.snippets.host.observations import read_observation, verdict_on
+from grader.feedback.variations.likeness import RISK_FACTOR, Likeness
 from grader.feedback.variations.values import COLLECTIONS, Value, items_of, size
 from grader.model.verdict import Verdict
 
@@ -31,6 +32,7 @@ class Example:
     code: str
     is_wide: bool = False
     mirrored: str = ""  # the same call with its collections in the opposite order
+    risks: int = 0  # ways in which it is unlike every test
 
     @property
     def size(self) -> float:
@@ -113,7 +115,7 @@ def has_answer(example: Example, observed: Observed) -> bool:
 def trusted(
     examples: Sequence[Example], recorded: Sequence[Example], observed: Observed
 ) -> list[Example]:
-    """Those that students may be shown.
+    """Those that students may be shown, each with a count of its risks.
 
     On them, the reference meets only situations that it met in tests. Their lists and texts go
     beyond the tested ranges only if there are few examples within them.
@@ -124,7 +126,29 @@ def trusted(
     familiar = [e for e in examples if situations_met(observed[e.code]) <= tested]
     if sum(not example.is_wide for example in familiar) >= PLENTY:
         familiar = [e for e in familiar if not e.is_wide or _has_only_numbers(e.script)]
-    return familiar
+    return _with_risks(familiar, recorded, observed)
+
+
+def _with_risks(
+    examples: Sequence[Example], recorded: Sequence[Example], observed: Observed
+) -> list[Example]:
+    """To the risks of its arguments, one is added unless it does all that some test does."""
+    likeness = Likeness(_arguments(example) for example in recorded)
+    ways = {_things_done(observed[e.code]) for e in recorded if e.code in observed}
+    rated = []
+    for example in examples:
+        done = _things_done(observed[example.code])
+        is_cut_short = not any(way <= done for way in ways)
+        rated.append(replace(example, risks=likeness.risks(_arguments(example)) + is_cut_short))
+    return rated
+
+
+def _arguments(example: Example) -> Value:
+    return [step.arguments for step in example.script]
+
+
+def _things_done(seen: dict[str, Any]) -> frozenset[object]:
+    return frozenset(lines_run(seen) | situations_met(seen))
 
 
 def _has_only_numbers(script: Script) -> bool:
@@ -133,7 +157,7 @@ def _has_only_numbers(script: Script) -> bool:
 
 
 def pick(examples: Sequence[Example], observed: Observed, count: int = POOL_SIZE) -> list[Example]:
-    """Examples that take each way through the reference, from small to large."""
+    """Examples that take each way through the reference, the small and safe first."""
     ways = defaultdict(list)
     for example in sorted(examples, key=_order):
         seen = observed[example.code]
@@ -148,7 +172,8 @@ def pick(examples: Sequence[Example], observed: Observed, count: int = POOL_SIZE
 
 def _order(example: Example) -> tuple[object, ...]:
     """One that is beyond the recorded ranges is shown only if all those within them pass."""
-    return example.aspect.is_untouched, example.is_wide, example.size, example.code
+    weight = example.size * RISK_FACTOR**example.risks
+    return example.aspect.is_untouched, example.is_wide, weight, example.code
 
 
 def _from_both_ends(examples: Sequence[Example]) -> list[Example]:

@@ -1,15 +1,24 @@
 """Marks the reference's code so that a run says which situations it met.
 
 A solution that does not check its input still meets something new on an input that the task rules
-out: a search overshoots, an index is negative, a division leaves a remainder, or two scores tie.
+out: a search overshoots, an index is negative, a slice comes up short, a division leaves a
+remainder, or two scores tie.
 """
 
 import ast
 from itertools import count
 
-from grader.feedback.snippets.guest.situations import NOTE_SIGN, OPERATE, OPERATIONS
+from grader.feedback.snippets.guest.situations import (
+    CUT,
+    NOTE_SIGN,
+    NOTE_TRUTH,
+    OPERATE,
+    OPERATIONS,
+)
 from grader.model.cells import has_cells
 from grader.model.suite import Files
+
+IS_UNFAMILIAR = "A comparison or a sum in the reference turns out as it does in no test."
 
 
 def marked(files: Files) -> Files:
@@ -28,6 +37,11 @@ class _Marker(ast.NodeTransformer):
     def __init__(self) -> None:
         self._places = count()
 
+    def visit_If(self, node: ast.If) -> ast.stmt:
+        self.generic_visit(node)
+        node.test = self._call(NOTE_TRUTH, node.test)
+        return node
+
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         if len(node.ops) > 1:
@@ -42,6 +56,9 @@ class _Marker(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.slice, ast.BinOp):
             node.slice = self._call(NOTE_SIGN, node.slice)
+        elif isinstance(node.slice, ast.Slice) and isinstance(node.ctx, ast.Load):
+            bounds = [bound or ast.Constant(None) for bound in (node.slice.lower, node.slice.upper)]
+            return node if node.slice.step else self._call(CUT, node.value, *bounds)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:

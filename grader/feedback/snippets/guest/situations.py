@@ -19,7 +19,9 @@ OPERATIONS = {
     "Div": operator.truediv,
     "FloorDiv": operator.floordiv,
 }
-OPERATE, NOTE_SIGN = "__operate__", "__note_sign__"  # what the marked code calls
+# What the marked code calls.
+OPERATE, NOTE_SIGN, NOTE_TRUTH = "__operate__", "__note_sign__", "__note_truth__"
+CUT = "__cut__"
 _NUMBERS = (int, float)
 
 
@@ -42,5 +44,17 @@ def start_noting() -> set[tuple[int, str]]:
             met.add((place, "negative"))
         return value
 
-    vars(builtins).update({OPERATE: operate, NOTE_SIGN: note_sign})
+    def note_truth(place: int, condition: Any) -> bool:
+        is_true = bool(condition)
+        met.add((place, str(is_true)))
+        return is_true
+
+    def cut(place: int, sequence: Any, start: Any, end: Any) -> Any:
+        reaches = [abs(bound) for bound in (start, end) if type(bound) is int]
+        if type(sequence) in (list, tuple, str) and max(reaches, default=0) > len(sequence):
+            met.add((place, "past the end"))
+        return sequence[start:end]
+
+    notes = {OPERATE: operate, NOTE_SIGN: note_sign, NOTE_TRUTH: note_truth, CUT: cut}
+    vars(builtins).update(notes)
     return met
