@@ -115,6 +115,51 @@ def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        "import numpy as np\nreturn np.sort(xs)",
+        "import matplotlib.pyplot as plt\nplt.title('A')",
+        "xs.set(1)",
+        "xs.replace(1, 2, inplace=True)",
+        "xs.title = 'A'\nreturn xs.title",
+        "for row in xs:\n  row += [0]",
+        "for x in xs:\n  xs = xs[:]\n  xs.remove(x)",
+        "return found\ndef reset():\n  global found\n  found = []",
+        "found = []\ndef g():\n  return found",
+    ],
+)
+def test_code_of_which_a_misconception_would_be_false_is_not_told_it(body):
+    assert misconceptions(function(body) + "found = []\n", range(9)) == []
+
+
+def test_a_loop_that_is_left_in_two_ways_is_not_said_to_end_in_one_of_them():
+    source = function("for x in xs:\n  if x: break\n  return x")
+    (found,) = misconceptions(source, range(9))
+    assert "leaves the loop" in found.text and "return" not in found.text
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("set().pop()", "no item"),
+        ("int('2.5')", "number of that type"),
+        ("len()", "arguments do not fit"),
+        ("[a for a, b in [xs]]", "more or fewer values"),
+    ],
+)
+def test_a_crash_is_told_as_what_it_was(row, words):
+    (found,) = crashes(function(row), [crash_of(row)])
+    assert words in found.text
+
+
+def crash_of(row):
+    with pytest.raises(Exception) as caught:
+        eval(row, {"xs": [], "i": 0})
+    message, frames = f"{caught.typename}: {caught.value}", (Frame("work.py", 2, "f"),)
+    return CaseResult("example", True, Verdict.EXCEPTION, message, frames)
+
+
+@pytest.mark.parametrize(
     ("row", "is_pinned"),
     [
         ("1 / len(xs)", True),
@@ -127,11 +172,7 @@ def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
     ],
 )
 def test_a_crash_is_pointed_at_only_if_it_pins_the_fault(row, is_pinned):
-    with pytest.raises(Exception) as caught:
-        eval(row, {"xs": [], "i": 0})
-    message, frames = f"{caught.typename}: {caught.value}", (Frame("work.py", 2, "f"),)
-    failure = CaseResult("example", True, Verdict.EXCEPTION, message, frames)
-    assert [each.line for each in crashes(function(row), [failure])] == [2] * is_pinned
+    assert [each.line for each in crashes(function(row), [crash_of(row)])] == [2] * is_pinned
 
 
 @pytest.mark.parametrize(
@@ -140,6 +181,7 @@ def test_a_crash_is_pointed_at_only_if_it_pins_the_fault(row, is_pinned):
         ("n += 1", [3]),
         ("i += 1", []),
         ("xs.pop()", []),
+        ("del xs[0]", []),
         ("if n: continue\n  i += 1", [4]),
         ("i += 1\n  if n: continue", []),
     ],

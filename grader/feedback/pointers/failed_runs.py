@@ -25,19 +25,21 @@ _NO_ITEM = (
     "An item that is not there",
     "This line fails when there is no item for it to take. What should happen then?",
 )
-# By a pattern of the exception. Left out are those whose cause is mostly on an earlier line: an
+# By the first pattern that fits. Left out are errors whose cause is mostly on an earlier line: an
 # index that a loop has taken too far, a None that was passed on, and endless recursion.
 _PINNED = {
     r"ZeroDivisionError": (
         "A division by zero",
-        "This line divides by zero. When can the divisor be 0, and what should happen then?",
+        "This line leads to a division by zero. When can the divisor be 0, and what should happen "
+        "then?",
     ),
+    r"(Index|Key)Error: .?pop(item\(\)| from)": _NO_ITEM,
     r"KeyError": (
         "A key that is not there",
-        "This line looks up a key that is not there. What should happen the first time that a key "
-        "is met, or if it never is?",
+        "This line leads to a look-up of a key that is not there. Is it the right key? What should "
+        "happen the first time that a key is met, or if it never is?",
     ),
-    r"IndexError: pop from|ValueError: (max\(|min\(|.*not in list|.*not found)": _NO_ITEM,
+    r"ValueError: (max\(|min\(|.*not in list|.*not found)": _NO_ITEM,
     r"UnboundLocalError": (
         "A variable with no value yet",
         "This line uses a variable that has no value yet. Is there a way to get here without "
@@ -45,11 +47,20 @@ _PINNED = {
     ),
     r"ValueError: (invalid literal|could not convert)": (
         "Text that is no number",
-        "This line turns a text into a number, and the text is not one number. What is in it?",
+        "This line turns a value into a number, and the value is not one number of that type. "
+        "What is in it?",
     ),
-    r"(TypeError|AttributeError): (?!.*NoneType)|ValueError: .* to unpack": (
+    r"TypeError: .*\(\) (missing \d|takes .*argument|got .*(keyword|multiple values))": (
+        "Arguments that do not fit",
+        "This line leads to a call whose arguments do not fit the function. Which does it take?",
+    ),
+    r"ValueError: .* to unpack": (
+        "Another number of values",
+        "This line unpacks more or fewer values than there are names for. How many are there?",
+    ),
+    r"(TypeError|AttributeError): (?!.*NoneType)": (
         "A value of another type",
-        "This line does something that one of its values cannot do. Which type does each have?",
+        "This line asks something of a value that it cannot do. Which type does each value have?",
     ),
 }
 _FIXED_INDEX = re.compile(r"\[ *(-?\d+|len\(\w+\) *(- *\d+)?) *\]")
@@ -73,7 +84,7 @@ def only_step(text: str, reached: Collection[int], sound: Collection[str]) -> _F
             ran += [n for n in ast.walk(outer) if isinstance(n, ast.stmt) and n.lineno in reached]
     match [node for node in ran if not isinstance(node, FUNCTIONS)]:
         case [only] if last_line(only) == only.lineno:
-            advice = "The answer comes from this line alone. Work it out by hand for a small input."
+            advice = "Work this line out by hand for a small input. Does it give the right answer?"
             yield Misconception(only.lineno, ONLY_STEP, advice)
 
 
@@ -85,6 +96,7 @@ def _pinned(source: PythonSource, failure: CaseResult) -> _Found:
     for pattern, (title, text) in _PINNED.items():
         if re.match(pattern, failure.message) and not row.lstrip().startswith("raise"):
             yield Misconception(line, title, text)
+            break
     has_only_fixed = len(_FIXED_INDEX.findall(row)) >= max(len(_ANY_INDEX.findall(row)), 1)
     if re.match(r"IndexError: .*index out of range", failure.message) and has_only_fixed:
         yield Misconception(line, *_NO_ITEM)
@@ -96,7 +108,7 @@ def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
     for loop in source.statements():
         if not isinstance(loop, ast.While) or not loop.lineno <= line <= last_line(loop):
             continue
-        if any(isinstance(node, (ast.Attribute, ast.Subscript)) for node in ast.walk(loop.test)):
+        if not all(map(_is_plain, ast.walk(loop.test))):
             continue
         inside = [node for statement in loop.body for node in ast.walk(statement)]
         leaving = [n.lineno for n in inside if isinstance(n, (ast.Break, ast.Return, ast.Raise))]
@@ -105,8 +117,8 @@ def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
             yield Misconception(
                 loop.lineno,
                 ENDLESS_LOOP,
-                "Nothing in this loop changes what its condition tests, and nothing leaves it. "
-                "So once it has begun, it never ends.",
+                "This loop assigns no variable that its condition tests, and has no `break` or "
+                "`return`. Once it has begun, what would make it end?",
             )
         for jump in (node for node in inside if isinstance(node, ast.Continue)):
             own_loop = next(each for each in source.ancestors(jump) if isinstance(each, LOOPS))
@@ -115,16 +127,25 @@ def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
                     jump.lineno,
                     "A continue that skips the loop's step",
                     "`continue` goes straight back to the loop's condition. So this pass skips "
-                    "the lines that would change what the condition tests.",
+                    "the lines below it that may change what the condition tests.",
                 )
 
 
+def _is_plain(node: ast.AST) -> bool:
+    """Whether this piece of a condition depends on its variables alone, and changes none."""
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func) in ("len", "abs", "int", "str", "min", "max", "sum")
+    return not isinstance(node, (ast.Attribute, ast.Subscript, ast.NamedExpr))
+
+
 def _lines_that_may_change(names: Collection[str], nodes: Sequence[ast.AST]) -> list[int]:
-    """Those that assign one of these variables, or that give it to a call."""
+    """Those that assign one of these variables or a piece of it, or that give it to a call."""
     lines = []
     for node in nodes:
-        is_assigned = isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
-        if (is_assigned or isinstance(node, ast.Call)) and set(names_in(node)).intersection(names):
+        is_assigned = isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))
+        # `seen[i] = True` changes `seen`, and not `i`.
+        changed = node.value if is_assigned and isinstance(node, ast.Subscript) else node
+        if (is_assigned or isinstance(node, ast.Call)) and set(names_in(changed)) & set(names):
             lines.append(getattr(node, "lineno", 0))
     return lines
 
@@ -138,8 +159,8 @@ def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:
         yield Misconception(
             line,
             "A name that is not defined",
-            f"Nothing is named `{unknown[1]}` when this line runs. A name must be assigned, "
-            "defined or imported first, with exactly the same spelling.",
+            f"This line cannot see anything named `{unknown[1]}` when it runs. A name must be "
+            "assigned, defined or imported first, with exactly the same spelling.",
         )
     for node in source.parents if "object is not callable" in failure.message else ():
         match node:
@@ -149,6 +170,6 @@ def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:
                 yield Misconception(
                     line,
                     "A variable that is called",
-                    f"`{name}` is one of your variables here, so it cannot be called. A variable "
+                    f"`{name}` is one of your variables here: does it hold a function? A variable "
                     "hides any function of the same name, and round brackets do not index.",
                 )

@@ -1,6 +1,7 @@
 """Beginners' misconceptions that show in Python source, each in two plain sentences.
 
-One is told only if a failing run reaches its line. Where linters have a rule, its code is given.
+One is told only if a failing run reaches its line, and its sentences must be true of all code that
+triggers it. Where linters have a rule, its code is given.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
     PythonSource,
+    last_line,
     own_expressions,
     variables_in,
 )
@@ -53,8 +55,8 @@ def _leaves_in_first_pass(source: PythonSource, node: ast.stmt) -> _Found:
         yield Misconception(
             last.lineno,
             f"A {word} in a loop's first pass",
-            f"Every way through this loop's body ends in a {word}, so the loop never gets to a "
-            "second pass. An answer that depends on all the items can be given only after it.",
+            "Every way through this loop's body leaves the loop, so it never gets to a second "
+            "pass. An answer that depends on all the items can be given only after the loop.",
         )
 
 
@@ -90,12 +92,14 @@ def _changes_what_it_loops_over(source: PythonSource, node: ast.stmt) -> _Found:
         ) | ast.Delete([ast.Subscript(ast.Name(name))]) if not _final_exit(source.block_of(node)):
             for loop in source.ancestors(node):
                 forms = (name, f"enumerate({name})", f"range(len({name}))")
-                if isinstance(loop, ast.For) and ast.unparse(loop.iter) in forms:
+                if not isinstance(loop, ast.For) or ast.unparse(loop.iter) not in forms:
+                    continue
+                if name not in variables_in(loop) and node.lineno <= last_line(loop.body[-1]):
                     yield Misconception(
                         node.lineno,
                         "Changing a list while looping over it",
-                        f"This changes `{name}` while a loop is going through it. The items then "
-                        "shift under the loop, so it skips some or runs past the end.",
+                        f"This changes `{name}` inside a loop that goes through it. Such a loop "
+                        "can skip items, meet them twice, or end with an error.",
                     )
 
 
@@ -105,23 +109,32 @@ def _throws_a_result_away(source: PythonSource, node: ast.stmt) -> _Found:
         case ast.Expr(ast.Compare(_, [ast.Eq()])):
             text = "`==` asks whether two values are equal, and changes neither. `=` assigns."
             yield Misconception(node.lineno, "A comparison in place of an assignment", text)
-        case ast.Expr(ast.Call(ast.Attribute(_, name) | ast.Name(name))) if (
-            name in _GIVE_A_COPY | _PURE and not _is_defined(source, name)
+        case ast.Expr(ast.Call(ast.Attribute() as method, keywords=[])) if (
+            method.attr in _GIVE_A_COPY and _may_be_built_in(source, method)
         ):
             yield Misconception(
                 node.lineno,
                 "A result thrown away",
-                f"`{name}` gives a new value, and leaves the old one as it was. Nothing on this "
-                "line keeps the new value.",
+                f"On a string, `.{method.attr}()` gives a new string, and leaves the old one as it "
+                "was. Nothing on this line keeps the result.",
+            )
+        case ast.Expr(ast.Call(ast.Name(name))) if name in _PURE and not _is_defined(source, name):
+            yield Misconception(
+                node.lineno,
+                "A result thrown away",
+                f"`{name}` gives a new value, and does not put it in place of the old one. Nothing "
+                "on this line keeps the new value.",
             )
         case ast.Expr(ast.BinOp()):
-            text = "This works a value out, and changes no variable. Nothing keeps the value."
+            text = "This works a value out, but nothing on this line keeps the result."
             yield Misconception(node.lineno, "A result thrown away", text)
         case ast.Expr(ast.Call(ast.Name(name))) if node is source.block_of(node)[-1]:
             scope = source.scope_of(node)
             is_in_loop = any(isinstance(each, LOOPS) for each in source.ancestors(node))
             is_last = node.lineno >= scope.body[-1].lineno and not is_in_loop
-            if getattr(scope, "name", "") == name and _returns_a_value(scope) and is_last:
+            is_method = isinstance(source.parents.get(scope), ast.ClassDef)
+            is_recursive = getattr(scope, "name", "") == name and not is_method
+            if is_recursive and _returns_a_value(scope) and is_last:
                 yield Misconception(
                     node.lineno,
                     "A result thrown away",
@@ -134,6 +147,18 @@ def _is_defined(source: PythonSource, name: str) -> bool:
     return any(isinstance(node, FUNCTIONS) and node.name == name for node in source.parents)
 
 
+def _may_be_built_in(source: PythonSource, method: ast.Attribute) -> bool:
+    """Not if the file defines or assigns that name, nor if it is a module's, as in `np.sort`."""
+    owner = ast.unparse(method.value).partition(".")[0]
+    for node in source.parents:
+        match node:
+            case ast.alias(name, asname) if (asname or name.partition(".")[0]) == owner:
+                return False
+            case ast.Attribute(_, name, ast.Store()) if name == method.attr:
+                return False
+    return not _is_defined(source, method.attr)
+
+
 def _returns_a_value(scope: ast.AST) -> bool:
     return any(isinstance(node, ast.Return) and node.value for node in ast.walk(scope))
 
@@ -143,26 +168,27 @@ def _does_not_call(source: PythonSource, node: ast.stmt) -> _Found:
         if not isinstance(each, ast.Attribute) or each.attr not in _METHODS:
             continue
         is_passed_on = isinstance(source.parents[each], (ast.Call, ast.keyword, ast.Assign))
-        if not is_passed_on and ast.unparse(each.value) not in ("self", "str"):
+        is_on_a_value = ast.unparse(each.value) not in ("self", "str")
+        if not is_passed_on and is_on_a_value and _may_be_built_in(source, each):
             yield Misconception(
                 each.lineno,
                 "A method that is not called",
-                f"`.{each.attr}` without brackets names the method, and does not run it. A method "
-                "runs only when it is called.",
+                f"Is `.{each.attr}` meant to be called here? Without brackets after it, a method "
+                "is only named, and does not run.",
             )
 
 
 def _keeps_none(source: PythonSource, node: ast.stmt) -> _Found:
     """PLE1111"""
     match node:
-        case ast.Assign(value=ast.Call(ast.Attribute(_, name))) | ast.Return(
-            ast.Call(ast.Attribute(_, name))
-        ) if name in _IN_PLACE - {"add", "update"} and not _is_defined(source, name):
+        case ast.Assign(value=ast.Call(ast.Attribute() as method)) | ast.Return(
+            ast.Call(ast.Attribute() as method)
+        ) if method.attr in _IN_PLACE - {"add", "update"} and _may_be_built_in(source, method):
             yield Misconception(
                 node.lineno,
                 "Keeping the result of a change in place",
-                f"`.{name}()` changes the list itself, and returns None. So None is the value "
-                "that this line passes on.",
+                f"On a list, `.{method.attr}()` changes the list itself, and returns None. None is "
+                "then the value that this line passes on.",
             )
 
 
@@ -179,8 +205,8 @@ def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
                     yield Misconception(
                         default.lineno,
                         "A default value that is shared",
-                        f"The default value of `{name}` is made once, and not for each call. What "
-                        "one call puts into it is still there in the next.",
+                        f"The default value of `{name}` is made when `def` runs, and not for each "
+                        "call. What one call leaves in it is still there for the next.",
                     )
 
 
@@ -190,23 +216,31 @@ def _assigns_the_loops_variable(source: PythonSource, node: ast.stmt) -> _Found:
         case ast.For(
             ast.Name(name),
             body=[*_, ast.Assign([ast.Name(set_)]) | ast.AugAssign(ast.Name(set_)) as last],
-        ) if name == set_:
+        ) if name == set_ and not _may_change_in_place(last):
             yield Misconception(
                 last.lineno,
                 "Assigning to a loop's variable",
-                f"`{name}` gets its next value from the loop, so this value is lost. Assigning to "
-                "it changes neither what the loop goes through nor which item comes next.",
+                f"In the next pass, `{name}` gets its value from the loop, and not from this line. "
+                "Giving it a new number or string does not change what the loop goes through.",
             )
+
+
+def _may_change_in_place(node: ast.Assign | ast.AugAssign) -> bool:
+    """As `row += [0]` does."""
+    collections = (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict)
+    return isinstance(node, ast.AugAssign) and isinstance(node.value, collections)
 
 
 def _calls_for_nothing(source: PythonSource, node: ast.stmt) -> _Found:
     """The function that is called changes only its own variables."""
     match node:
         case ast.Expr(ast.Call(ast.Name(name))) if function := functions(source.text).get(name):
+            if function.decorator_list or name in variables_in(source.scope_of(node)):
+                return
             for each in ast.walk(function):
                 is_store = isinstance(getattr(each, "ctx", None), (ast.Store, ast.Del))
                 is_shared = isinstance(
-                    each, (ast.Call, ast.Global, ast.Raise, ast.Assert, ast.AugAssign)
+                    each, (ast.Call, ast.Global, ast.Nonlocal, ast.Raise, ast.Assert, ast.AugAssign)
                 )
                 if is_shared or (is_store and not isinstance(each, ast.Name)):
                     return
@@ -219,9 +253,14 @@ def _calls_for_nothing(source: PythonSource, node: ast.stmt) -> _Found:
 
 
 def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
-    scope = source.scope_of(node)
     match node:
-        case ast.Return(ast.Name(name)) if name not in variables_in(scope):
+        case ast.Return(ast.Name(name)):
+            declared = [n for n in source.parents if isinstance(n, ast.Global) and name in n.names]
+            around = [each for each in source.ancestors(node) if isinstance(each, FUNCTIONS)]
+            if any(
+                name in variables_in(each) for each in [*around, *map(source.scope_of, declared)]
+            ):
+                return
             for start in source.tree.body:
                 if (
                     isinstance(start, ast.Assign)
@@ -232,7 +271,7 @@ def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
                         start.lineno,
                         "A result that is shared",
                         f"`{name}` is made once, outside the function that returns it. What one "
-                        "call puts into it is still there in the next.",
+                        "call leaves in it is still there for the next.",
                     )
 
 
