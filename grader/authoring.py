@@ -38,7 +38,7 @@ Style = Literal["plain", "good", "bad", "faded"]
 
 
 class Vertex(NamedTuple):
-    """A box in a picture. `bad` marks where the student's run first departs."""
+    """A box in a picture. `bad` marks what the student should check."""
 
     id: str
     label: str

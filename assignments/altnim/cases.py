@@ -69,6 +69,9 @@ def examples(part, rng):
     if part not in SEARCHES:
         for sticks, turn in product(range(1 + 2 * (part == "next_state"), 7), TURNS):
             yield rules_case(part, "state", [State(sticks, *turn)])
+        # The grader also asks these in one run, which shows a table that a small pile has cut down.
+        for sticks in (2, 6):
+            yield rules_case(part, "same-turn", [State(sticks, True, 0)])
         return
     yield tree_case(part, "game-over", {ROOT: 7}, 1)
     for depth in (1, 2, 3):

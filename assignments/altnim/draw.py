@@ -1,4 +1,4 @@
-"""Draws the game tree, with its values, what alpha-beta prunes, and where the run departs."""
+"""Draws the game tree, with its values, what alpha-beta prunes, and a position to check."""
 
 from judge_trees import ROOT, children, evaluated, is_max, missed_cuts, show
 from judge_values import skipped_fault, value_fault

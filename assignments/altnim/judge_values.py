@@ -44,14 +44,20 @@ def value_of_no_leaf(worth, leaves, value):
 
 
 def choice_fault(worth, leaf):
-    """The deepest position above a leaf that should not pass the leaf's value up."""
+    """The deepest position above a leaf that should not pass the leaf's value up.
+
+    The run's value may equal the leaf's by chance, so this only asks.
+    """
     value = worth[leaf]
     above = (leaf[:length] for length in range(len(leaf) - 1, 0, -1))
     name = next(name for name in above if worth[name] != value)
     best = next(child for child in children(worth, name) if worth[child] == worth[name])
     choice = f"{PLAYERS[is_max(name)][0]} should choose {best}, worth {worth[best]}"
-    why = f"The leaf {leaf} is worth {value}, but at {name} above it, {choice}. {TURNS}"
-    return Fault(name, f"not {value}", why)
+    why = (
+        f"Does your {value} come from the leaf {leaf}, or from elsewhere, such as a starting "
+        f"value? If from the leaf, check {name}, where {choice}. {TURNS}"
+    )
+    return Fault(name, "check here", why)
 
 
 def depth_fault(case, output, may_prune):

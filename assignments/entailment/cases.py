@@ -3,7 +3,7 @@
 import shapes
 import tables
 from knowledge import parse_kb
-from shapes import CORNERS, ENTAILED, NOT_ENTAILED
+from shapes import CORNERS, ENTAILED, NOT_ENTAILED, REPEATS
 
 from grader import Case
 
@@ -25,7 +25,7 @@ SHOWN = (
     *("premise-derived-twice", "repeated-fact", "split-premises", "derived-cycle"),
     *("first-clause", "second-attempt"),
 )
-SHAPES = ENTAILED | NOT_ENTAILED | CORNERS
+SHAPES = ENTAILED | NOT_ENTAILED | CORNERS | REPEATS
 
 
 def public(part, rng):
@@ -43,6 +43,8 @@ def hidden(part, rng):
         groups = [list(pair) for pair in zip(ENTAILED, others, strict=True)]
         for group, corner in zip(groups[round_:], CORNERS, strict=False):
             group.append(corner)
+        if part == "fc_entails":  # only it has an agenda
+            groups[list(ENTAILED).index("derived-twice")] += REPEATS
         made = [
             [case(part, name, *shapes.disguised(rng, SHAPES[name], extra)) for name in group]
             for group in groups

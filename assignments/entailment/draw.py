@@ -1,4 +1,4 @@
-"""Draws the AND-OR graph, with what can be derived and where the student's look-ups depart."""
+"""Draws the AND-OR graph, with what can be derived and a symbol to check."""
 
 from judge_answers import wrong_answer
 from judge_proofs import backward_departure, established, forward_departure

@@ -120,7 +120,8 @@ def missed_backward(case, output):
         rule = "A fact holds at once. Any other premise is a subgoal, proved just as the query is."
         return Fault(untried[0], "subgoal skipped", f"{why} {rule}")
     fault = hardest_step(case, output, steps)
-    return fault._replace(why=f"Your code looked up every subgoal of that proof. {fault.why}")
+    unknown = "Your code looked up every subgoal of that proof, so the run does not show which step"
+    return fault._replace(why=f"{unknown} it missed. Check each one. {fault.why}")
 
 
 def hardest_step(case, output, steps):
@@ -128,12 +129,12 @@ def hardest_step(case, output, steps):
     uses = Counter(premise for _, premises, _ in steps for premise in premises)
     for _, _, head in steps:
         if head in case.table["cyclic"] and uses[head] and head not in output.get("twice", ()):
-            rule = "An attempt that meets a cycle fails for now, and not for good."
-            return Fault(head, "shared", f"{head} lies on a cycle, but does have a proof. {rule}")
+            ask = "If an attempt at it meets the cycle, can your code still prove it later?"
+            return Fault(head, "shared", f"{head} lies on a cycle, but does have a proof. {ask}")
     for symbol, count in uses.items():
         if count > 1 and symbol not in case.input["facts"]:
-            rule = "A goal may fail as a cycle only while it is on the current path from the query."
-            return Fault(symbol, "shared", f"The proof needs {symbol} more than once. {rule}")
+            ask = "Does it count as proved for every clause that needs it?"
+            return Fault(symbol, "shared", f"The proof needs {symbol} more than once. {ask}")
     for number, _, head in steps:
         if len(concluding(case, head)) > 1:
             rule = "One clause is enough, whatever becomes of the others."

@@ -33,6 +33,11 @@ CORNERS = {
     "unknown-query": ("A>P PB>R", "AB"),
     "fact-with-a-clause": ("X>A Y>B AB>Q", "AB"),
 }
+# A symbol comes off the agenda a second time before the query is derived, be it a queue or a stack.
+REPEATS = {
+    "on-after-a-repeated-fact": ("AB>P P>R R>Q", "AABB"),
+    "on-after-a-cycle": ("A>P P>A B>R R>B PR>S S>T T>Q", "AB"),
+}
 
 NAMES = [f"{letter}{digit}" for letter in "DEFGHKLMNPRSTUVW" for digit in range(1, 10)]
 

@@ -73,7 +73,7 @@ def match_premises(case, output):
             elif output is not None and "yours" not in rows[row]:
                 note, style = "missed", "bad"
             vertices.append(Vertex(f"{line} {n}", judge.show(instance), note, style, (n, line)))
-    return Picture("The premises, and below them a row for each match.", vertices)
+    return Picture("The premises, and below them matches that are right or yours.", vertices)
 
 
 def forward_chain(case, output):

@@ -36,7 +36,7 @@ def climb(case, output, fault):
     marks = {state: ("start" if state == path[0] else "", "plain") for state in path}
     if fault is not None:
         marks[path[-1]] = (marks[path[-1]][0], "bad")
-    caption = "States with their values. The arrows are your moves, up to the first fault."
+    caption = "States with their values. The arrows are your first moves, up to any fault."
     return states(case, caption, marks, pairwise(path))
 
 
@@ -51,7 +51,7 @@ def random_restarts(case, output):
     for state in squares(case):
         if land.is_goal(state):
             marks[state] = ("goal", "good")
-    return states(case, "Where each of your climbs began, and its moves.", marks, moves)
+    return states(case, "Where your first climbs began, and their moves.", marks, moves)
 
 
 def beam_search(case, output):
@@ -62,7 +62,7 @@ def beam_search(case, output):
         for state in beam:
             note = f"{marks[state][0]}, {number}" if state in marks else f"beam {number}"
             marks[state] = note, "bad" if number - 1 == fault else "plain"
-    return states(case, "States with their values, and your beams up to the first fault.", marks)
+    return states(case, "States with their values, and your beams up to any fault.", marks)
 
 
 def best_flips(case, output):

@@ -38,7 +38,8 @@ def satplan(case, output):
     taken = [f"#{number}@{time}" for time, number in enumerate(plan[: len(states)])]
     symbols = [sat.holds(fact, time) for time in range(len(states)) for fact in facts]
     true = [sat.holds(fact, time) for time, state in enumerate(states) for fact in state]
-    caption = "Your plan, as far as it is legal." if yours else "A shortest plan, if there is one."
+    caption = "Your plan, up to any illegal step." if yours else "A shortest plan, if there is one."
+    caption += " At most 8 steps are drawn." * (len(plan) > 8)
     marked = taken[len(states) - 1 :] if fault else ()
     return timeline(symbols + taken, dict.fromkeys(true + taken, True), caption, marked)
 

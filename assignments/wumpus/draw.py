@@ -66,7 +66,7 @@ def game_picture(case, output, may_risk):
         return "\n".join(filter(None, lines)), "bad" if square == risk else "plain"
 
     caption = (
-        "The cave, with squares numbered as your agent first entered them, up to its first "
+        "The cave, with squares numbered as your agent first entered them, up to any "
         "needless risk. Those marked safe were then provably safe and unvisited."
     )
     return Picture(caption, grid(case.table["size"], describe))

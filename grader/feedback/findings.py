@@ -25,6 +25,15 @@ from grader.model.verdict import CaseResult, Verdict
 
 MAX_FAILURES = 3  # different ways of failing that are spelled out for one part
 
+_TRY_EDGES = (
+    "Try the edges of what the task allows: nothing, one item, zero, a tie, a value exactly on a "
+    "boundary, and a large input."
+)
+_TRY_CALLS = (
+    "Make several calls in one run, on the same input and on others. Does a default value, a table "
+    "or a cache carry something from one call to the next?"
+)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -52,6 +61,8 @@ class Finding:
     pointers: tuple[Pointer, ...] = ()  # without their edits
     hidden_total: int = 0  # how many hidden cases the part has, if `hidden` counts any
     unmentioned: tuple[str, ...] = ()  # functions of failed hidden cases that have no example
+    repeats_calls: bool = False  # some of the part's cases come after other calls
+    fails_only_after_calls: bool = False  # no other case fails, and the student may know that
 
     @property
     def basis(self) -> str:
@@ -67,12 +78,11 @@ class Finding:
             return ""
         if verdicts == {Verdict.NOT_WRITTEN}:
             return "Check that each function in the template is written, under its own name."
+        if self.fails_only_after_calls:
+            return f"Each case that fails comes after other calls. {_TRY_CALLS} {_TRY_EDGES}"
         if verdicts <= {Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY}:
             return "Try a large input. Look for a loop that may not end, or work that is repeated."
-        return (
-            "Try the edges of what the task allows: nothing, one item, zero, a tie, a value "
-            "exactly on a boundary, and a large input."
-        )
+        return f"{_TRY_EDGES} {_TRY_CALLS}" if self.repeats_calls else _TRY_EDGES
 
     @property
     def also_failing(self) -> str:
@@ -132,6 +142,8 @@ def findings(
             undefined=tuple(undefined),
             unmentioned=unmentioned.get(part.id, ()) if unmentioned and hidden else (),
             not_run=_not_run(result, tells_hidden_verdicts),
+            repeats_calls=bool(part.earlier_inputs),
+            fails_only_after_calls=suite.shows_examples and _fails_only_after_calls(part, result),
             fix_first=inherited_failures(suite, part, result, failing),
         )
         found.append(finding)
@@ -143,6 +155,10 @@ def _examples_of(part: Part, examples: Sequence[Counterexample]) -> list[Counter
     """One that follows other calls suggests kept state, so it is shown only if no other fails."""
     own = [example for example in examples if example.part == part.id]
     return [example for example in own if example.case.name not in part.earlier_inputs] or own
+
+
+def _fails_only_after_calls(part: Part, result: PartResult) -> bool:
+    return all(case.name in part.earlier_inputs for case in result.failures)
 
 
 def _is_seen_to_fail(suite: Suite, result: PartResult) -> bool:

@@ -134,6 +134,17 @@ def test_every_version_of_alpha_beta_passes_every_tree(lab):
             lab.judge.alphabeta(case, {"value": value, "move": move, "seen": list(seen)})
 
 
+def test_a_value_that_a_leaf_happens_to_have_is_only_asked_about(lab):
+    case = lab.case("minimax", "two-moves")
+    worth = case.table["worth"]
+    leaf = max((name for name in worth if len(name) == 3), key=worth.get)
+    output = case.expected | {"value": worth[leaf]}
+    with pytest.raises(WrongAnswer, match=f"come from the leaf {leaf}, or from elsewhere"):
+        lab.judge.minimax(case, output)
+    (marked,) = (v for v in lab.draw.minimax(case, output).vertices if v.style == "bad")
+    assert marked.note.endswith("check here")
+
+
 def test_a_missed_cut_off_is_explained_and_marked_in_the_picture(lab):
     case = lab.case("alphabeta", "three-moves")
     output = lab.case("minimax", "three-moves").expected

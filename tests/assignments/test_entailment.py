@@ -7,7 +7,7 @@ import pytest
 from pysat.formula import IDPool
 from pysat.solvers import Minisat22
 
-from grader import WrongMethod
+from grader import WrongAnswer, WrongMethod
 from tests.assignments.lab import opened
 
 PARTS = ("fc_entails", "bc_entails")
@@ -135,6 +135,37 @@ def test_a_wrong_method_is_explained_and_marked_in_the_picture(
 @pytest.mark.parametrize(("part", "other"), [PARTS, PARTS[::-1]])
 def test_answering_one_with_the_other_earns_only_the_answer_marks(lab, part, other):
     assert lab.score(part, f"{part} = {other}") == 25
+
+
+STOPS_AT_A_REPEAT = """
+def fc_entails(kb, query):
+    agenda, taken = list({facts}), set()
+    while agenda and query not in agenda:
+        symbol = agenda.pop({end})
+        if symbol in taken:
+            break
+        taken.add(symbol)
+        clauses = kb.clauses_with_premise(symbol)
+        agenda += [clause.conclusion for clause in clauses if taken.issuperset(clause.premises)]
+    return query in agenda
+"""
+
+
+@pytest.mark.parametrize("end", [0, -1])
+@pytest.mark.parametrize("facts", ["kb.facts", "dict.fromkeys(kb.facts)"])
+def test_stopping_at_a_symbol_that_was_already_taken_is_wrong_in_every_disguise(lab, facts, end):
+    exec(STOPS_AT_A_REPEAT.format(facts=facts, end=end), student := {})
+    cases = [case for case in lab.cases("fc_entails") if "on-after-a-cycle" in case.name]
+    assert len(cases) == 4  # three hidden ones and an example
+    for case in cases:
+        kb = lab.provided.parse_kb(case.input["clauses"], case.input["facts"])
+        assert case.expected["answer"] and not student["fc_entails"](kb, case.input["query"])
+
+
+def test_a_step_that_the_look_ups_do_not_single_out_is_only_asked_about(lab):
+    case = lab.case("bc_entails", "shared-subgoal")
+    with pytest.raises(WrongAnswer, match=r"does not show which step.* S more than once.*\?$"):
+        lab.judge.bc_entails(case, output(False, "", "Q P S R"))
 
 
 def test_patching_the_look_ups_earns_no_method_marks(lab):

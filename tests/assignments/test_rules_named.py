@@ -141,3 +141,21 @@ def test_an_example_that_follows_other_calls_is_shown_only_if_no_other_fails():
     marks = Marks((PartResult("f", "f", 0, 1, (CaseResult("h", False, Verdict.WRONG_ANSWER),)),))
     assert shown("a", "a+again") == ["a"]
     assert shown("a+again") == ["a+again"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "settings", "is_told", "is_advised"),
+    [
+        (["late"], {}, True, True),
+        (["late", "alone"], {}, False, True),
+        (["late"], {"counterexamples": False}, False, True),
+        (["late"], {"hidden_results": "marks"}, False, False),
+    ],
+)
+def test_failing_only_after_other_calls_is_told_if_it_may_be(failed, settings, is_told, is_advised):
+    part = Part("f", "f", 1, earlier_inputs={"late": [[]]})
+    cases = tuple(CaseResult(name, False, Verdict.WRONG_ANSWER) for name in failed)
+    marks = Marks((PartResult("f", "f", 0, 1, cases),))
+    (finding,) = findings(Suite("t", "T", "work.py", (part,), **settings), {}, marks)
+    assert ("comes after other calls" in finding.advice) is is_told
+    assert ("several calls in one run" in finding.advice) is is_advised
