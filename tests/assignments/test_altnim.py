@@ -145,6 +145,21 @@ def test_a_value_that_a_leaf_happens_to_have_is_only_asked_about(lab):
     assert marked.note.endswith("check here")
 
 
+def test_an_example_shows_a_table_of_moves_that_an_earlier_call_cut_down(lab):
+    source = """
+def legal_moves(state, table={}, own=legal_moves):
+    moves = table.setdefault(state[1:], own(state._replace(sticks=9)))
+    moves[:] = [move for move in moves if move < state.sticks]
+    return list(moves)
+"""
+    (part,) = (part for part in lab.suite.parts if part.id == "legal_moves")
+    case = part.examples[-1]
+    exec(lab.built.assignment.reference()[lab.suite.file] + source, student := {})
+    for (state,) in (*part.earlier_inputs[case.name], case.input):
+        moves = student["legal_moves"](lab.provided.State(*state))
+    assert ([moves], case.expected) == ([[1]], [[1, 3]])
+
+
 def test_a_missed_cut_off_is_explained_and_marked_in_the_picture(lab):
     case = lab.case("alphabeta", "three-moves")
     output = lab.case("minimax", "three-moves").expected

@@ -24,7 +24,7 @@ TOLD = {
         "depth_limit_short": "must still be tested for the goal",
     },
     "altnim": {
-        "both_maximise": "at Sc above it, Min should choose Sca",
+        "both_maximise": "check Sc, where Min should choose Sca",
         "misses_game_over": "It reached Sab, but never evaluated it",
         "bounds_swapped": "At Sab, alpha should be -infinity and beta 4",
     },
@@ -124,7 +124,7 @@ def test_a_leaf_that_may_be_pruned_is_not_given_as_the_reason_for_a_wrong_value(
         case = lab.case("alphabeta", "three-moves")
         deeper = case._replace(input=case.input | {"max_depth": 4})
         output = case.expected | {"value": 8, "reached": [*case.expected["seen"], "Sabb"]}
-        with pytest.raises(WrongAnswer, match="at Sa above it, Min should choose Saa"):
+        with pytest.raises(WrongAnswer, match="check Sa, where Min should choose Saa"):
             lab.judge.alphabeta(deeper, output)
 
 
