@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
+from grader.feedback.pointers.c_steps import guards_of, steps_near
+from grader.feedback.pointers.c_values import MAX_NAMES, SPECIFIER, names_near, value_edits
 from grader.feedback.pointers.edits import Edit, Slip, in_order
 from grader.feedback.pointers.output_edits import OutputEdits
 
 Rewrites = Iterator[tuple[Slip, str]]  # texts to put in a token's place
 
 MAX_TOKENS = 3000
-MAX_NAMES = 6  # that are tried in place of one
 _SIGNS = {
     Slip.COMPARISON: {
         "<": "<= > >= !=", "<=": "< >= == >", ">": ">= < <= !=", ">=": "> <= == <",
@@ -26,7 +27,6 @@ _SIGNS = {
     Slip.FLOW: {"break": "continue", "continue": "break", "while": "if"},
 }  # fmt: skip
 _READERS = ("scanf", "fscanf", "sscanf")
-_SPECIFIER = re.compile(r"%[\d.]*(l{0,2}[dif]|[cs])")
 _WIDER = {"int": (("long long", "%lld"), ("double", "%lf")), "float": (("double", "%lf"),)}
 
 
@@ -35,12 +35,15 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
     for token in source.tokens[:MAX_TOKENS]:
         for slip, new in _of_token(source, token, output):
             edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
+        edits += value_edits(source, token)
         if source.starts_statement(token):
             edits += _of_statement(source, token)
+            edits += steps_near(source, token, output)
         if token.text in source.functions and not source.depth_of(token):
-            edits += _of_function(source, token)
+            edits += guards_of(source, token)
     edits += _of_all_literals(source, output)
     edits += _of_repeated_comparisons(source)
+    edits += _without_extra_prints(source)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
         edits += _of_declaration(source, token)
     return in_order(edits, text)
@@ -55,6 +58,16 @@ def _of_repeated_comparisons(source: CSource) -> Iterator[Edit]:
         for slip in (Slip.COMPARISON, Slip.LOGIC) if len(tokens) > 1 else ():
             for other in _SIGNS[slip].get(sign, "").split():
                 yield Edit(slip, line, source.with_texts(dict.fromkeys(tokens, other)))
+
+
+def _without_extra_prints(source: CSource) -> Iterator[Edit]:
+    """Prints that were left from debugging: all those outside `main`, or all but the last."""
+    prints = [t for t in source.tokens if t.text == "printf" and source.starts_statement(t)]
+    outside = [t for t in prints if all(u.text != "main" for u in source.function_around(t))]
+    for extra in (outside, prints[:-1]):
+        if 1 < len(extra) < len(prints):
+            edited = source.with_texts(dict.fromkeys(extra, "(void)"))
+            yield Edit(Slip.EXTRA, extra[0].line, edited)
 
 
 def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
@@ -88,6 +101,8 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield Slip.SYNTAX, "="
     elif text == "!":
         yield Slip.LOGIC, ""
+    elif text == "-" and not is_binary:
+        yield Slip.OPERATOR, ""
     elif text == "/":
         yield Slip.TYPE, "* 1.0 /"
     elif text == "*" and is_binary and before not in TYPES:
@@ -113,20 +128,19 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text in source.variables and not source.is_declared_here(token):
         if call in _READERS and before == ",":
             yield Slip.SYNTAX, f"&{text}"
-        alike = [name for name in source.variables if source.are_alike(name, text)]
-        yield from ((Slip.NAME, name) for name in alike[:MAX_NAMES])
         if before in ("=", "return") or (call == "printf" and after in (",", ")")):
             yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
 
 
 def _of_literal(literal: str, is_read: bool, output: OutputEdits) -> Rewrites:
-    for found in _SPECIFIER.finditer(literal):
+    for found in SPECIFIER.finditer(literal):
         start, end = found.span(1)
         for other in ("d", "f", "lf", "ld", "c"):
             yield Slip.TYPE, f'"{literal[:start]}{other}{literal[end:]}"'
     if is_read:
         yield Slip.SYNTAX, '"' + literal.replace("%c", " %c") + '"'
-        yield Slip.SYNTAX, '"' + " ".join(m[0] for m in _SPECIFIER.finditer(literal)) + '"'
+        yield Slip.TYPE, '"' + literal.replace("%s", " %[^\\n]") + '"'
+        yield Slip.SYNTAX, '"' + " ".join(m[0] for m in SPECIFIER.finditer(literal)) + '"'
     else:
         yield from ((Slip.FORMAT, f'"{other}"') for other in output.of(literal))
 
@@ -145,9 +159,18 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
         arrays = [f"{name}[0]" for name, kind in source.variables.items() if kind.endswith("[")]
         yield from ((slip, other) for other in ("2147483647", "(-2147483647)"))
         yield from ((Slip.FIRST_VALUE, other) for other in arrays[:2])
-        yield from ((Slip.NAME, name) for name in list(source.variables)[:MAX_NAMES])
+        yield from ((Slip.NAME, name) for name in names_near(source, token)[:MAX_NAMES])
     for other in (number + 1, number - 1, 0, 1, *([number * 10] if number >= 10 else [])):
-        yield slip, f"({other})" if other < 0 else str(other)
+        if other >= 0:
+            yield slip, str(other)
+        elif not (is_start and _is_a_count(source, source.text_at(token, -2))):
+            yield slip, f"({other})"
+
+
+def _is_a_count(source: CSource, name: str) -> bool:
+    """To start a count below 0 would only make up for something that is counted wrongly."""
+    is_stepped = f"{name}++" in source.text or f"++{name}" in source.text
+    return is_stepped and not re.search(rf"\[[^]]*\b{re.escape(name)}\b", source.text)
 
 
 def _of_declaration(source: CSource, token: Token) -> Iterator[Edit]:
@@ -177,7 +200,7 @@ def _with_specifier(source: CSource, names: set[str], specifier: str) -> dict[To
         if token.text[0] == '"' and opener:
             rest = source.text[token.end : source.partner(opener).start]
             arguments, pieces, position = rest.split(",")[1:], [], 0
-            for found, argument in zip(_SPECIFIER.finditer(token.text), arguments, strict=False):
+            for found, argument in zip(SPECIFIER.finditer(token.text), arguments, strict=False):
                 if argument.strip(" &").partition("[")[0] in names and found[1] in ("d", "i", "f"):
                     pieces += [token.text[position : found.start(1)], specifier[1:]]
                     position = found.end()
@@ -220,23 +243,6 @@ def _with_else(source: CSource, first: Token) -> Iterator[Edit]:
             return
 
 
-def _of_function(source: CSource, name: Token) -> Iterator[Edit]:
-    """A guard for the smallest values of the first parameter, after the declarations."""
-    closer = source.partner(source.tokens[name.position + 1])
-    heading = source.tokens[name.position : closer.position]
-    parameters = [token.text for token in heading if source.is_declared_here(token)]
-    if source.text_at(closer, 1) != "{" or not parameters:
-        return
-    body = source.tokens[closer.position + 2 :]
-    first = next((t for t in body if source.starts_statement(t) and t.text not in TYPES), None)
-    if first is None:
-        return
-    for test in ("< 2", "< 1"):
-        for value in ("0", "1", ""):
-            guard = f"if ({parameters[0]} {test}) return {value}; {first.text}"
-            yield Edit(Slip.GUARD, first.line, source.with_text(first, first, guard))
-
-
 def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
     """The statement on the other side of a closing brace, or after the next statement."""
     text, line = source.of(first, last), first.line
@@ -254,7 +260,7 @@ def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
 
 
 def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
-    """Braces that were left out, a variable that a loop does not reset, or a missing step."""
+    """Braces that were left out."""
     closer = source.partner(source.tokens[heading.position + 1])
     body, last = source.tokens[closer.position + 1], source.end_of_statement(heading)
     following = source.tokens[last.position + 1 :][:1]
@@ -262,19 +268,3 @@ def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
         end = source.end_of_statement(following[0])
         edited = source.with_text(body, end, f"{{ {source.of(body, end)} }}")
         yield Edit(Slip.INDENT, heading.line, edited)
-    if heading.text == "if":
-        return
-    ended = source.with_text(last, last, last.text + ' printf("\\n");')
-    yield Edit(Slip.MISSING, last.line, ended)
-    if body.text != "{":
-        return
-    for start in re.finditer(r"(\w+) *= *[01] *(?=[,;])", source.text[: heading.start]):
-        if re.search(rf"\b{start[1]}\b", source.of(body, last)):
-            line = source.text.count("\n", 0, start.start()) + 1
-            yield Edit(Slip.INDENT, line, source.with_text(body, body, f"{{ {start[0]};"))
-    for token in (
-        source.tokens[heading.position : closer.position] if heading.text == "while" else ()
-    ):
-        for step in ("++", "--", " /= 10") if token.text in source.variables else ():
-            edited = source.with_text(last, last, f"{token.text}{step}; }}")
-            yield Edit(Slip.MISSING, heading.line, edited)

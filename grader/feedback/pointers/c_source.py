@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 TYPES = {
@@ -78,8 +79,23 @@ class CSource:
     def is_declared_here(self, token: Token) -> bool:
         return token in self._declared
 
-    def are_alike(self, name: str, other: str) -> bool:
-        return self.variables[name].endswith("[") == self.variables[other].endswith("[")
+    def is_member(self, token: Token) -> bool:
+        return self.text_at(token, -1) in (".", "->")
+
+    def function_around(self, token: Token) -> list[Token]:
+        """The tokens of the function whose body has this one, from its name on, if any has."""
+        around = self._around[token]
+        if not around or self.text_at(around[0], -1) != ")":
+            return []
+        parameters = self.partner(self.tokens[around[0].position - 1])
+        return self.tokens[max(parameters.position - 1, 0) : self.partner(around[0]).position]
+
+    def arguments_in(self, opener: Token) -> list[str]:
+        """The texts that commas part within a bracket."""
+        closer = self.partner(opener)
+        inner = self.tokens[opener.position : closer.position]
+        commas = [token for token in inner if token.text == "," and self.opener_of(token) is opener]
+        return [self.text[a.end : b.start] for a, b in pairwise([opener, *commas, closer])]
 
     def is_after_heading(self, token: Token) -> bool:
         """Whether it follows the brackets of an `if`, a `for` or a `while`."""

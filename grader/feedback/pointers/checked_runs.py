@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.authoring import Case
+from grader.feedback.pointers.c_source import CSource
 from grader.feedback.pointers.program_trials import UNSET_PATTERN, CompiledTrials
 from grader.kinds.program.host.endings import own_file
 from grader.languages import C
@@ -15,13 +16,16 @@ from grader.model.text import printable
 from grader.model.verdict import CaseResult, Verdict
 
 MAX_CASES = 16  # that are run with sanitizers, from the smallest to the largest
+MISLEADING_INDENTATION = "A body that is not where it seems"
 
+_ONE_STATEMENT = (
+    "Only the one statement after this heading belongs to it, whatever the indentation says. "
+    "A semicolon alone is a statement too."
+)
 _UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _NEVER_SET = "A value that is never set"
-_INDEX = (
-    "An index out of range",
-    "This line reaches outside an array. An array of n items has the indexes 0 to n - 1.",
-)
+_INDEXES = "An array of n items has the indexes 0 to n - 1."
+_INDEX = ("An index out of range", f"This line reaches outside an array. {_INDEXES}")
 _NO_INPUT = (
     "A read past the end of the input",
     "This line reads when the input has already ended, so it gets no value. "
@@ -67,11 +71,8 @@ _WARNINGS = {
         "An assignment in place of a comparison",
         "A single = assigns, even in a condition. So this changes the variable that it tests.",
     ),
-    r"-Wempty-body|does not guard|-Wmisleading-indentation": (
-        "A body that is not where it seems",
-        "Only the one statement after this heading belongs to it, whatever the indentation says. "
-        "A semicolon alone is a statement too.",
-    ),
+    r"-Wempty-body": ("An empty body", _ONE_STATEMENT),
+    r"does not guard|-Wmisleading-indentation": (MISLEADING_INDENTATION, _ONE_STATEMENT),
     r"comparison with string literal|comparison against a string literal": (
         "Strings compared by address",
         "== compares where two strings are, and not their characters.",
@@ -144,8 +145,26 @@ def _from_report(part: str, errors: str, files: Files) -> Iterator[Pointer]:
         places = [(own_file(path, files), int(line)) for path, line in _PLACE.findall(rest)]
         file, line = next((place for place in places if place[0]), ("", 0))
         if found and file and (found is not _NO_INPUT or _ignores_the_end(files[file], line)):
+            if found is _INDEX and (heading := _loop_that_indexes(files[file], line)):
+                text = f"This loop takes line {line} outside an array. {_INDEXES}"
+                yield Pointer(part, file, heading, text, found[0])
             yield Pointer(part, file, line, found[1], found[0])
             return
+
+
+def _loop_that_indexes(text: str, line: int) -> int:
+    """The line of the one `for` whose counter gives all the indexes on a line, or else 0."""
+    row = "".join(text.split("\n")[line - 1 : line])
+    indexes = re.findall(r"\[ *(\w+) *(?:[-+] *1 *)?\]", row)
+    if len(set(indexes)) != 1 or len(indexes) != row.count("["):
+        return 0
+    source = CSource(text)
+    for token in reversed(source.tokens):
+        if token.text == "for" and token.line < line <= source.end_of_statement(token).line:
+            heading = source.of(token, source.partner(source.tokens[token.position + 1]))
+            if re.search(rf"\b{indexes[0]}\b", heading.rpartition(";")[2]):
+                return token.line
+    return 0
 
 
 def _ignores_the_end(source: str, line: int) -> bool:

@@ -54,6 +54,12 @@ class OutputEdits:
         """The likeliest of those, or the literal itself."""
         return next(self.of(literal), literal)
 
+    def missing_texts(self) -> list[str]:
+        """What a branch that was left out might print: a blank, or a line of fixed words."""
+        rows = [row for row in self._expected.split("\n") if row not in self._got]
+        fixed = [row for row in rows if not re.search(r'[\d"\\]', row)]
+        return [" ", *(row + "\\n" for row in fixed[:1])]
+
     def is_unwanted(self, literal: str) -> bool:
         """Whether it is text, such as a prompt, that was printed and is not in the answer."""
         text = literal.replace("\\n", "\n").strip()
@@ -82,6 +88,14 @@ class OutputEdits:
             if first <= start and end <= last and not is_left_out and not re.search(r"\d", wanted):
                 text = text[: start - first] + wanted + text[end - first :]
         return _escaped(text)
+
+
+def share_right(expected: str, got: str) -> float:
+    """How much of a wrong output is right: by its lines, or by its length if it only has more."""
+    wanted, rows = ([row.strip() for row in text.strip().split("\n")] for text in (expected, got))
+    by_lines = sum(map(str.__eq__, wanted, rows)) / max(len(wanted), len(rows))
+    has_more = bool(got) and expected.strip() in got
+    return max(by_lines, len(expected.strip()) / len(got) if has_more else 0.0)
 
 
 def lines_with_text(source: str, printed: str, allowed: str) -> list[int]:

@@ -13,7 +13,7 @@ from grader.authoring import Case
 from grader.feedback.pointers.c_copies import joined
 from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.edits import Edit
-from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text
+from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text, share_right
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.python_source import statements_at
 from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Leads, Observed, Trials, TrialSession
@@ -58,12 +58,17 @@ class ProgramTrials(Trials):
         return outcome
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
-        """An output is nearly right if all its numbers are, though its words are not."""
+        """An output is nearly right if all its numbers are, though its words are not.
+
+        Any other wrong output has, as its `credit`, the share of it that is right.
+        """
         result = super().judged(case, outcome)
         if result.verdict is Verdict.WRONG_ANSWER and isinstance(outcome.value, dict):
             wanted, got = (NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
             if wanted and wanted == got:
                 return replace(result, format_only=True)
+            share = share_right(case.expected["stdout"], outcome.value["stdout"])
+            return replace(result, credit=share)
         return result
 
     @abstractmethod

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Chance, Edit
-from grader.feedback.pointers.standing import Rank, Standing, mends_a_mistake, standing_of
+from grader.feedback.pointers.standing import Rank, Standing, mends_a_mistake, standing_of, worth_of
 from grader.feedback.pointers.trials import Copy, Leads, OutOfRuns, Trials
 from grader.model.verdict import Verdict
 
 MAX_EDITS = 3  # that are made together
 WEIGHING_RUNS = 150  # for the edits that help on one probe, to see how much they help on a sample
 SAMPLE = 12  # cases
+MIN_GAIN = 0.015  # any less is chance
 MAX_FOLLOWED = 2  # of the edits that help, after which another edit is looked for
 
-_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.7, Rank.RIGHT: 1.0}
 _TRUST = {Chance.HIGH: 1.0, Chance.FAIR: 0.8, Chance.LOW: 0.6}
 
 
@@ -33,13 +33,15 @@ class Repair:
         sound: Collection[str],
         is_confirmed: Callable[[str, bool], bool],
         useless: set[str],
+        suspects: Collection[int],
     ) -> None:
         """`is_confirmed` checks a source, whole or not, on what the part's own cases leave out.
 
         `useless` are edited sources that did not help another part. This search adds its own.
+        `suspects` are the lines that a crash, a warning or a misconception points at.
         """
         self._trials, self._sound, self._is_confirmed = trials, sound, is_confirmed
-        self._useless = useless
+        self._useless, self._suspects = useless, suspects
         self._cases = list(trials.part.public)  # the latest to have failed an edit comes first
         self._best = Mending()
 
@@ -57,15 +59,15 @@ class Repair:
         tries, gains = self._tries(before), dict[Edit, float]()
         afters: dict[Edit, Standing] = {}
         for probe, edits in _rounds(before, list(tries), len(made)):
-            ranks = self._screen(
+            worths = self._screen(
                 before, probe, {e: tries[e] for e in edits if e not in gains}, made
             )
             if self._best.is_whole:
                 return
             if len(made) + 1 == MAX_EDITS:
                 continue
-            helpful = [edit for edit in ranks if _helps(edit, before.rank(probe), ranks[edit])]
-            gains |= self._gains(before, sorted(helpful, key=lambda edit: -ranks[edit]), tries)
+            helpful = [edit for edit in worths if _helps(edit, before.worth(probe), worths[edit])]
+            gains |= self._gains(before, sorted(helpful, key=lambda edit: -worths[edit]), tries)
             for edit in (edit for edit in _most_helpful(gains) if edit not in afters):
                 afters[edit] = standing_of(self._trials, edit.source)
                 self._keep_if_believed(made, edit, before, afters[edit])
@@ -77,25 +79,30 @@ class Repair:
 
     def _screen(
         self, before: Standing, probe: Case, tries: dict[Edit, Copy], made: tuple[Edit, ...]
-    ) -> dict[Edit, Rank]:
+    ) -> dict[Edit, float]:
         """How each edit does on one failing case. It ends at an edit that mends every case."""
-        ranks = {}
+        worths = {}
         for edit, copy in tries.items():
             if before.may_reach(probe, edit.needs):
-                ranks[edit] = next(map(Rank.of, copy([probe])), Rank.BROKEN)
-                is_candidate = ranks[edit] is Rank.RIGHT and probe is before.probes[0]
+                worths[edit] = worth_of(next(copy([probe]), None))
+                is_candidate = worths[edit] == 1 and probe is before.probes[0]
                 if is_candidate and self._mends(before, edit, copy):
                     self._best = Mending((*made, edit), is_whole=True)
                     break
                 self._useless.add(edit.source)
-        return ranks
+        return worths
 
     def _tries(self, before: Standing) -> dict[Edit, Copy]:
-        """The edits, with the likeliest first. A line that no passing case ran is likelier."""
+        """The edits, with the likeliest first. A suspect is likelier, or a line that only fails."""
         reached, cleared = before.lines_of(before.probes), before.lines_of(before.passing) or set()
         edits = self._trials.edits(before.source, Leads(before.probes, reached, self._sound))
         edits = [edit for edit in edits if edit.source not in self._useless]
-        edits.sort(key=lambda edit: (edit.slip.chance, not edit.needs or edit.needs in cleared))
+
+        def doubts(edit: Edit) -> tuple[Chance, bool, bool]:
+            is_cleared = not edit.needs or edit.needs in cleared
+            return edit.slip.chance, edit.line not in self._suspects, is_cleared
+
+        edits.sort(key=doubts)
         copies = self._trials.copies([edit.source for edit in edits]) if edits else []
         return dict(zip(edits, copies, strict=True))
 
@@ -125,9 +132,8 @@ class Repair:
             gain, lost = 0.0, 0
             may_lose = 1 if edit.slip.chance is Chance.HIGH else 0  # a case that passed by luck
             for case, result in zip(sample, tries[edit](sample), strict=False):
-                old, new = before.rank(case), Rank.of(result)
-                gain += (_WORTH[new] - _WORTH[old]) / len(failing)
-                lost += new < old
+                gain += (worth_of(result) - before.worth(case)) / len(failing)
+                lost += Rank.of(result) < before.rank(case)
                 if lost > may_lose:
                     gain = 0.0
                     break
@@ -152,13 +158,13 @@ def _rounds(before: Standing, edits: list[Edit], depth: int) -> list[tuple[Case,
     return rounds[: MAX_EDITS - depth] if depth else rounds
 
 
-def _helps(edit: Edit, old: Rank, new: Rank) -> bool:
+def _helps(edit: Edit, old: float, new: float) -> bool:
     """An unlikely edit so often helps a little by chance that it must make the case pass."""
-    return new > old and (edit.slip.chance is not Chance.LOW or new is Rank.RIGHT)
+    return new > old and (edit.slip.chance is not Chance.LOW or new == 1)
 
 
 def _most_helpful(gains: dict[Edit, float]) -> list[Edit]:
-    helpful = [edit for edit in gains if gains[edit] > 0]
+    helpful = [edit for edit in gains if gains[edit] > MIN_GAIN]
     return sorted(helpful, key=lambda edit: -gains[edit])[:MAX_FOLLOWED]
 
 

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import astuple, replace
 from functools import partial
 
-from grader.feedback.pointers.checked_runs import from_checked_builds
+from grader.feedback.pointers.checked_runs import MISLEADING_INDENTATION, from_checked_builds
 from grader.feedback.pointers.edits import Edit, Slip, difference, original_line
 from grader.feedback.pointers.failed_runs import ENDLESS_LOOP, ONLY_STEP, crashes, only_step
 from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
@@ -105,13 +105,15 @@ class _Search:
             suspected += self._suspicions(target, trials, before)
         if not before.failing or not _can_be_repaired(trials.part, before):
             return suspected
-        repair = Repair(
-            trials, self._plan.sound, partial(self._is_confirmed, target), self._useless
-        )
+        suspects = {each.line for each in suspected if each.file == file}
+        is_confirmed = partial(self._is_confirmed, target)
+        repair = Repair(trials, self._plan.sound, is_confirmed, self._useless, suspects)
         # Where the line is known already, an edit would only add a better question.
         is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
         mending = repair.search(before, BRIEF_RUNS if is_known else None)
         verified = _with_words_of(suspected, self._applied(target, mending, before))
+        # Had the indentation hidden a fault, braces would have helped. Mostly it is only untidy.
+        suspected = [each for each in suspected if each.cause != MISLEADING_INDENTATION]
         if not mending.is_whole:
             lines = {pointer.line for pointer in verified}
             return [each for each in suspected if each.line not in lines][:1] + verified + suspected

@@ -39,6 +39,18 @@ class Rank(IntEnum):
         return cls.WRONG if result.verdict is Verdict.WRONG_ANSWER else cls.BROKEN
 
 
+_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.7, Rank.RIGHT: 1.0}
+_PARTLY_RIGHT = 0.35  # the most that a wrong result gains by what is right in it
+
+
+def worth_of(result: CaseResult | None) -> float:
+    """From 0 for no result to 1 for the right one."""
+    if result is None:
+        return 0.0
+    rank = Rank.of(result)
+    return _WORTH[rank] + (_PARTLY_RIGHT * (result.credit or 0) if rank is Rank.WRONG else 0)
+
+
 class Standing(NamedTuple):
     source: str
     results: dict[str, CaseResult]  # of the cases that were run
@@ -49,6 +61,9 @@ class Standing(NamedTuple):
 
     def rank(self, case: Case) -> Rank:
         return Rank.of(self.results[case.name]) if case.name in self.results else Rank.BROKEN
+
+    def worth(self, case: Case) -> float:
+        return worth_of(self.results.get(case.name))
 
     def may_reach(self, case: Case, line: int) -> bool:
         return not line or case.name not in self.reached or line in self.reached[case.name]

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from grader.authoring import Case
-from grader.feedback.pools.input_layout import Layout, Lines, Unreadable
+from grader.feedback.pools.input_layout import Layout, Lines, Unreadable, without_stray_blanks
 from grader.feedback.pools.program_situations import can_be_watched, unfamiliar
 from grader.feedback.snippets.builder.situations import IS_UNFAMILIAR
 from grader.feedback.variations.cases import answered, as_series, varied
@@ -50,7 +50,7 @@ def pool_of(
     known = list(_constants(context.assignment.reference()))
     streams = zip(*(_streams(ProgramInput.of(case)) for case in learnt), strict=True)
     try:
-        layouts = [Layout(inputs, known) for inputs in streams]
+        layouts = [Layout(without_stray_blanks(inputs), known) for inputs in streams]
     except Unreadable:
         return []
     inputs = [_fields_of(layouts, number) for number in range(len(learnt))]

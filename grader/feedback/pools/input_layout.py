@@ -226,6 +226,16 @@ class Layout:
         return not unnamed or (len(unnamed) == 1 and len(words) > 1 and len(rows) >= 2 * len(words))
 
 
+def without_stray_blanks(inputs: Sequence[Lines]) -> Sequence[Lines]:
+    """The inputs without blank lines at their ends, if only those make their lengths differ."""
+    trimmed = [list(lines) for lines in inputs]
+    for lines in trimmed:
+        while lines and not lines[-1].strip():
+            lines.pop()
+    are_stray = len(set(map(len, trimmed))) == 1 < len(set(map(len, inputs)))
+    return trimmed if are_stray else inputs
+
+
 def _is_heading(rests: list[Lines]) -> bool:
     """Whether the first line holds a count of lines or items, or is unlike those that follow."""
     rows = [list(map(_token, rest[0].split())) for rest in rests]
