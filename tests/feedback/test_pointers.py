@@ -101,10 +101,12 @@ C_PROGRAMS = {
         [6],
         ('scanf("%d", &count)', 'puts("How many?"); puts("And which?"); scanf("%d", &count)'),
     ),
+    "untidy": ([10], ("&numbers[i]);\n", "&numbers[i]);\n    "), ("+=", "=")),
     "two": ([10, 12], ("+=", "="), ("Mean: ", "mean:")),
 }
 SANITIZED = {
     "index": ([10], ("numbers[i];", "numbers[i * i * count + 6];")),
+    "loop": ([9, 10], ("i < count; i++) {", "i < count + 7; i++) {")),
     "reads-on": ([6], ("&count);", '&count); scanf("%*[^x]"); scanf("%d", &i);')),
 }
 INPUTS = {
@@ -230,6 +232,7 @@ def test_sanitizers_find_lines_in_the_container(grader, tmp_path):
     found = graded(grader, tmp_path, "mean.c", MEAN_C, submissions, None, "docker", no_edits)
     assert lines_of(found) == {name: row[0] for name, row in SANITIZED.items()}
     assert "outside an array" in found["index"]["pointers"][0]["text"]
+    assert found["loop"]["pointers"][0]["line"] == 9
     assert "input has already ended" in found["reads-on"]["pointers"][0]["text"]
 
 

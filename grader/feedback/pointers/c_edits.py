@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.c_steps import guards_of, steps_near
 from grader.feedback.pointers.c_values import MAX_NAMES, SPECIFIER, names_near, value_edits
-from grader.feedback.pointers.edits import Edit, Slip, in_order
+from grader.feedback.pointers.edits import Edit, Slip, in_order, mistaken_for
 from grader.feedback.pointers.output_edits import OutputEdits
 
 Rewrites = Iterator[tuple[Slip, str]]  # texts to put in a token's place
@@ -160,7 +160,8 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
         yield from ((slip, other) for other in ("2147483647", "(-2147483647)"))
         yield from ((Slip.FIRST_VALUE, other) for other in arrays[:2])
         yield from ((Slip.NAME, name) for name in names_near(source, token)[:MAX_NAMES])
-    for other in (number + 1, number - 1, 0, 1, *([number * 10] if number >= 10 else [])):
+    others = [number + 1, number - 1, 0, 1, *mistaken_for(number, source.text)]
+    for other in (*others, number * 10) if number >= 10 else others:
         if other >= 0:
             yield slip, str(other)
         elif not (is_start and _is_a_count(source, source.text_at(token, -2))):

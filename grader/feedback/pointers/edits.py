@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from enum import Enum, IntEnum
 from typing import NamedTuple
+
+MAX_LIMITS = 4  # numbers that are tried in place of one
 
 
 class Chance(IntEnum):
@@ -84,6 +87,16 @@ def in_order(edits: Iterable[Edit], source: str) -> list[Edit]:
         if edit.source != source and edit.source not in distinct:
             distinct[edit.source] = edit
     return list(distinct.values())
+
+
+def mistaken_for(number: float, source: str) -> list[float]:
+    """What a limit or a rate may have been meant as: a near limit, or 1 more than the rate."""
+    if 0 < number < 1:
+        return [1 + number]
+    limits = {int(each) for each in re.findall(r"(?<![\w.])[1-9]\d{1,8}(?![\w.])", source)}
+    gaps = {number - limit for limit in limits if number - limit >= 10}
+    others = sorted((limits | gaps) - {number}, key=lambda other: (abs(other - number), other))
+    return others[:MAX_LIMITS] if number >= 10 else []
 
 
 def original_line(original: str, edited: str, line: int) -> int:

@@ -7,6 +7,7 @@ triggers it. Where linters have a rule, its code is given.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -210,6 +211,23 @@ def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
                     )
 
 
+def _shares_a_class_list(source: PythonSource, node: ast.stmt) -> _Found:
+    """RUF012"""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Attribute(ast.Name("self"), name), method))) if (
+            method in _IN_PLACE and not re.search(rf"\.{name} *[:=]", source.text)
+        ):
+            for owner in source.ancestors(node):
+                for start in owner.body if isinstance(owner, ast.ClassDef) else ():
+                    if ast.unparse(start) in (f"{name} = []", f"{name} = set()"):
+                        yield Misconception(
+                            start.lineno,
+                            "A value that all objects share",
+                            f"`{name}` is made once, for the class, and not for each object. What "
+                            "one object puts into it is there in all the others.",
+                        )
+
+
 def _assigns_the_loops_variable(source: PythonSource, node: ast.stmt) -> _Found:
     """PLW2901, where nothing reads the new value."""
     match node:
@@ -295,6 +313,7 @@ _RULES: tuple[Callable[[PythonSource, ast.stmt], _Found], ...] = (
     _leaves_in_first_pass,
     _changes_what_it_loops_over,
     _shares_a_default,
+    _shares_a_class_list,
     _assigns_the_loops_variable,
     _calls_for_nothing,
     _keeps_a_global,

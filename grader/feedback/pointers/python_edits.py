@@ -129,7 +129,7 @@ def _of_statement(source: PythonSource, node: ast.stmt, exits: Sequence[str]) ->
     for slip, text in _rewritten(source, node, exits):
         yield Edit(slip, node.lineno, source.with_text(node, text), node.lineno)
     yield from as_a_swap(source, node)
-    yield from steps_near(source, node)
+    yield from steps_near(source, node, exits)
     if isinstance(node, ast.If):
         yield from of_branches(source, node)
 

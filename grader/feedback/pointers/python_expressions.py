@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import copy
+import string
 
-from grader.feedback.pointers.edits import Slip
+from grader.feedback.pointers.edits import Slip, mistaken_for
 from grader.feedback.pointers.python_names import (
     Rewrites,
     changed,
@@ -190,6 +191,7 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
     elif isinstance(value, (int, float)):
         others = [value + 1, value - 1, 0, 1, *([-1] if value == 0 else [])]
         others += [value + 10, value - 10, value * 10, value // 10] if value >= 10 else []
+        others += mistaken_for(value, source.text)
         if is_start:
             yield from ((slip, f"float('{sign}inf')") for sign in ("", "-"))
             firsts = [f"{name}[0]" for name in names_near(source, node)[:2]]
@@ -197,6 +199,7 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
     elif isinstance(value, str) and not isinstance(parent, (ast.JoinedStr, ast.Expr)):
         others = [value.lower(), value.upper(), value.capitalize(), "", " "]
         others += [value + value.upper(), "aeiou"] if set(value) <= set("aeiou") else []
+        others += [string.digits] if value.isdecimal() and len(value) > 5 else []
         others += [int(value)] if value.isdecimal() and len(value) < 10 else []
         others += [value.lower() == "true"] if value.lower() in ("true", "false") else []
     elif isinstance(node, ast.List) and is_start:

@@ -60,8 +60,13 @@ def of_name(source: PythonSource, node: ast.Name) -> Rewrites:
     if isinstance(parent, ast.Call) and parent.func is node:
         yield from ((Slip.CALL, name) for name in _confused_with(node.id))
         yield from ((Slip.CALL, name) for name in defined[:MAX_NAMES] if node.id in defined)
+    elif node.id in defined and node.id not in names:  # a function that is not called
+        yield from ((Slip.SYNTAX, f"{node.id}({name})") for name in ("", *names[:MAX_NAMES]))
     elif node.id != "self":
         yield from ((Slip.NAME, name) for name in names[:MAX_NAMES])
+        if not isinstance(parent, ast.Subscript):  # the whole, where one item is meant
+            items = re.findall(rf"\b{node.id}\[\w+\]", source.text)
+            yield from ((Slip.NAME, item) for item in items[:1])
 
 
 def _confused_with(name: str) -> list[str]:
@@ -100,10 +105,14 @@ def of_call(node: ast.Call) -> Rewrites:
     if name == "print":
         yield Slip.FORMAT, changed(node, args=[*args, ast.Name("sep=''")])
         yield Slip.FORMAT, changed(node, args=[*args, ast.Name("end=' '")])
+    if name == "print" and len(args) == 1 and isinstance(args[0], ast.Name):
+        yield Slip.TYPE, changed(node, args=[ast.Starred(args[0])])
+    if name == "str" and len(args) == 1:
+        yield Slip.TYPE, f"''.join({text_of(args[0])})"
     if name == "set" and args:
         yield Slip.CALL, f"dict.fromkeys({text_of(args[0])})"
     if name in ("sort", "sorted", "max", "min") and not any(k.arg == "key" for k in node.keywords):
-        for key in ("lambda item: item[1]", "len", "abs", "str.lower"):
+        for key in ("lambda item: item[1]", "len", "abs", "int", "str.lower"):
             yield Slip.CALL, changed(node, args=[*args, ast.Name(f"key={key}")])
     if name in ("max", "min", "sorted") and len(args) == 1 and not node.keywords:
         yield Slip.CALL, changed(node, args=[*args, ast.Name(f"key={text_of(args[0])}.get")])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from grader.feedback.pointers.edits import Edit, Slip
 from grader.feedback.pointers.python_source import (
@@ -22,8 +23,8 @@ _USUAL_EXITS = [f"return {value}" for value in ("0", "None", "[]", "''", "False"
 _TIDIED = ("{}.lower()", "abs({})", "{}.copy()", "{}.strip()", "{}.replace(' ', '')")
 
 
-def steps_near(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
-    """A statement added within this one, or next to it."""
+def steps_near(source: PythonSource, node: ast.stmt, exits: Sequence[str]) -> Iterator[Edit]:
+    """A statement added within this one, or next to it. `exits` are as for a function."""
     is_in_loop = any(isinstance(each, LOOPS) for each in source.ancestors(node))
     if isinstance(node, ast.While):
         yield from _of_while(source, node)
@@ -32,6 +33,17 @@ def steps_near(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
         yield from _reset_in(source, node)
     if isinstance(node, ast.If) and is_in_loop:
         yield from _in_branches(source, node)
+    elif isinstance(node, ast.If) and not node.orelse and _is_last_step(source, node):
+        for step in (*exits, "return True", "return False"):
+            edited = _added(source, node, f"else: {step}")
+            yield Edit(Slip.BRANCHES, last_line(node), edited, node.lineno)
+
+
+def _is_last_step(source: PythonSource, node: ast.If) -> bool:
+    """Whether a function that gives an answer ends with none if this condition is false."""
+    around = [node, *takewhile(lambda each: isinstance(each, ast.If), source.ancestors(node))]
+    is_last = all(source.block_of(each)[-1] is each for each in around if isinstance(each, ast.If))
+    return is_last and any(isinstance(each, ast.Return) for each in ast.walk(node))
 
 
 def _added(source: PythonSource, after: ast.stmt, *statements: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 from grader.course.build import building
 from grader.course.folder import find_course
 from grader.course.pools import Pools
-from grader.feedback.pools.input_layout import Layout, Unreadable
+from grader.feedback.pools.input_layout import Layout, Unreadable, without_stray_blanks
 from grader.feedback.variations.cases import varied
 from grader.feedback.variations.secrets import Secrets
 from grader.sandbox.executor import SandboxType
@@ -79,6 +79,13 @@ def test_nothing_is_taken_before_it_is_added():
 def test_counts_that_cannot_be_followed_give_no_layout():
     with pytest.raises(Unreadable):
         Layout([["2", "1", "5 6", "2", "1 2", "3 4"], ["1", "1", "1 2"], ["1", "0"]], known=())
+
+
+def test_a_blank_last_line_is_dropped_only_if_it_is_stray():
+    assert without_stray_blanks([["1", "5", ""], ["2", "3 4"]]) == [["1", "5"], ["2", "3 4"]]
+    empty_list, ended_by_blank = [["0", ""], ["2", "3 4"]], [["a", ""], ["a", "b", ""]]
+    for inputs in (empty_list, ended_by_blank):
+        assert without_stray_blanks(inputs) == inputs
 
 
 def test_a_wrong_program_is_shown_a_command_that_fails(grader, tmp_path):

@@ -1,0 +1,84 @@
+"""For each typical slip, some edit of the faulty line gives the right code."""
+
+import re
+
+import pytest
+
+from grader.feedback.pointers.c_edits import c_edits
+from grader.feedback.pointers.misconceptions import misconceptions
+from grader.feedback.pointers.output_edits import OutputEdits, share_right
+from grader.feedback.pointers.python_edits import python_edits
+
+OUTPUT = OutputEdits("Odd\n", "")
+C_START = 'int main() { char s[9]; int a, b, unset, done = 0, i = 0; scanf("%d%d", &a, &b);\n'
+
+
+def bare(text):
+    return re.sub(r"\s", "", text)
+
+
+def c_lines(wrong):
+    """The line of each edit, by the code that it gives."""
+    edits = c_edits(f"{C_START}{wrong} }}", OUTPUT)
+    return {bare(edit.source).removeprefix(bare(C_START))[:-1]: edit.line for edit in edits}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ('scanf("%d%d", &b, &a);', 'scanf("%d%d", &a, &b);'),
+        ('scanf("%s", s);', 'scanf("%[^\\n]", s);'),
+        ('printf("%d");', 'printf("%d", b);'),
+        ('printf("%d", -a);', 'printf("%d", a);'),
+        ("i = a - b;", "i = __builtin_fabs(a - b);"),
+        ("for (a = 0; a < 3; a++) b--;", "for (i = 0; i < 3; i++) b--;"),
+        ("a = s[0]; s[0] = s[1]; s[1] = s[0];", "a = s[0]; s[0] = s[1]; s[1] = a;"),
+        ('if (a) printf("Even");', 'if (a) printf("Even"); else printf("%s", "Odd\\n");'),
+        ("if (a) { b--; }", "if (a) { done = 1; b--; }"),
+        ("while (i < a) { i++; }", "{ i = 0; while (i < a) { i++; } }"),
+        ("while (s[i]) s[i++] = 'a' + b;", "b %= 26; while (s[i]) s[i++] = 'a' + b;"),
+        ("if (a > 300) a -= 200;", "if (a > 300) a -= 300;"),
+        ('printf("a"); printf("b"); printf("c");', '(void)("a"); (void)("b"); printf("c");'),
+    ],
+)
+def test_a_slip_in_c_has_its_edit(wrong, right):
+    assert c_lines(wrong).get(bare(right)) == 2
+
+
+def test_no_edit_uses_a_variable_with_no_value_or_starts_a_count_below_zero():
+    edited = c_lines("int count = 0; count++; i = b;")
+    assert bare("int count = 0; count++; i = a;") in edited
+    assert bare("int count = 0; count++; i = unset;") not in edited
+    assert bare("int count = (-1); count++; i = b;") not in edited
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("if work: return 1", "if work(items): return 1"),
+        ("return str(items)", "return ''.join(items)"),
+        ("print(items)", "print(*items)"),
+        ("return max(items)", "return max(items, key=int)"),
+        ("return items[0] + items", "return items[0] + items[0]"),
+        ("return items * 0.5", "return items * 1.5"),
+        ("return items in '123456789'", "return items in '0123456789'"),
+        ("if items: return False", "if items: return False\n    else: return True"),
+    ],
+)
+def test_a_slip_in_python_has_its_edit(wrong, right):
+    edits = python_edits(f"def work(items):\n    {wrong}\n", None, (), OUTPUT)
+    lines = {bare(edit.source): edit.line for edit in edits}
+    assert lines.get(bare(f"def work(items): {right}")) == 2
+
+
+def test_a_list_of_the_class_is_named_unless_each_object_gets_its_own():
+    shared = "class Log:\n    rows = []\n    def add(self, row):\n        self.rows.append(row)\n"
+    own = shared + "    def __init__(self):\n        self.rows = []\n"
+    assert [each.line for each in misconceptions(shared, [4])] == [2]
+    assert misconceptions(own, [4]) == []
+
+
+def test_an_output_is_nearer_with_more_right_lines_or_less_besides():
+    assert share_right("1\n2\n", "3\n4\n") == 0
+    assert share_right("1\n2\n", "1\n4\n") == 0.5
+    assert share_right("Yes\n", "7 8 Yes\n") < share_right("Yes\n", "8 Yes\n")
