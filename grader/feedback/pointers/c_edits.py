@@ -26,6 +26,7 @@ _SIGNS = {
     },
     Slip.FLOW: {"break": "continue", "continue": "break", "while": "if"},
 }  # fmt: skip
+_ONE_FURTHER = {"<": -1, "<=": 1, ">": 1, ">=": -1}  # the other way, a new sign does as much
 _READERS = ("scanf", "fscanf", "sscanf")
 _WIDER = {"int": (("long long", "%lld"), ("double", "%lf")), "float": (("double", "%lf"),)}
 
@@ -109,8 +110,8 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield Slip.TYPE, "* 1LL *"
     elif text == "]" and before != "[":
         yield from ((Slip.BOUND, f" {sign} 1]") for sign in "+-")
-    elif text in ("<", "<=", ">", ">="):
-        yield from ((Slip.ADJUSTMENT, f"{text} {one} +") for one in ("1", "-1"))
+    elif text in _ONE_FURTHER:
+        yield Slip.LIMIT if call == "for" else Slip.ADJUSTMENT, f"{text} {_ONE_FURTHER[text]} +"
     elif text == ";" and before == ")" and source.is_after_heading(token):
         yield Slip.SYNTAX, ""
     elif text == "if":
@@ -227,8 +228,6 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
         yield Edit(Slip.MISSING, line, source.with_text(first, last, f"{text} break;"))
     if copied := re.fullmatch(r"([\w\[\]]+) *= *([A-Za-z_][\w\[\]]*) *;", text):
         yield Edit(Slip.SWAP, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
-    grouped = re.sub(r"(= *|return +|, *)([^,=()]*[+-][^,=()]*?) */", r"\1(\2) /", text)
-    yield Edit(Slip.OPERATOR, line, source.with_text(first, last, grouped))
     uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
     yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
 

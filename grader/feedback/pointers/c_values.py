@@ -12,6 +12,7 @@ from grader.feedback.pointers.edits import Edit, Slip
 MAX_NAMES = 6  # that are tried in place of one
 FEW_NAMES = 3
 MAX_SWAPPED = 5  # arguments
+_END_OF_SUM = re.compile(r"[,;{}?:<>]|.?=|&&|\|\||return|else")
 SPECIFIER = re.compile(r"%[\d.]*(l{0,2}[dif]|[cs])")
 
 
@@ -26,6 +27,8 @@ def value_edits(source: CSource, token: Token) -> Iterator[Edit]:
         yield from _of_call(source, token)
     if token.text == "=" and not source.opener_of(token):
         yield from _of_assignment(source, token)
+    if token.text in ("/", "%", "*") and source.depth_of(token):
+        yield from _bracketed(source, token)
 
 
 def names_near(source: CSource, token: Token, are_arrays: bool = False) -> list[str]:
@@ -85,6 +88,27 @@ def _of_call(source: CSource, name: Token) -> Iterator[Edit]:
     if name.text == "printf" and len(SPECIFIER.findall(arguments[0])) == len(arguments):
         for added in names_near(source, name)[:MAX_NAMES]:
             yield Edit(Slip.SYNTAX, name.line, source.with_text(closer, closer, f", {added})"))
+
+
+def _bracketed(source: CSource, sign: Token) -> Iterator[Edit]:
+    """Brackets that were left out: round the sum before a sign, or round all that it divides by."""
+    for step, weaker in ((-1, {"+", "-"}), (1, {"+", "-", "*"} if sign.text == "/" else set())):
+        side = _operands(source, sign, step)
+        level = [token for token in side[1:] if source.depth_of(token) == source.depth_of(sign)]
+        if weaker.intersection(token.text for token in level):
+            edited = source.with_text(side[0], side[-1], f"({source.of(side[0], side[-1])})")
+            yield Edit(Slip.OPERATOR, sign.line, edited)
+
+
+def _operands(source: CSource, sign: Token, step: int) -> list[Token]:
+    """The tokens of the arithmetic on one side of a sign, in their order."""
+    side, depth = [], source.depth_of(sign)
+    for token in source.tokens[sign.position :: step][1:]:
+        ends_it = source.depth_of(token) == depth and _END_OF_SUM.fullmatch(token.text)
+        if source.depth_of(token) < depth or ends_it:
+            break
+        side.append(token)
+    return side[::step]
 
 
 def _of_assignment(source: CSource, sign: Token) -> Iterator[Edit]:

@@ -35,6 +35,7 @@ class Slip(Enum):
     LOGIC = "A condition", "For which values is this condition true, and for which should it be?"
     START = "A first value", "Is this the right value to start from, whatever the input is?"
     OPERATOR = "An operator", "Work this line out by hand. Does each operator do what you need?"
+    LIMIT = "A loop's limit", "Which is the last value that this loop reaches, and which must it?"
     BOUND = "A bound", "Which are the first and the last values or positions that this reaches?"
     BRANCHES = "Branches", "Which of these branches runs when more than one condition is true?"
     INDENT = "A line's place", "When should this line run, and how often? Look at where it stands."

@@ -19,6 +19,7 @@ MAX_PROBES = 3
 MIN_MENDED = {Chance.HIGH: 0.2, Chance.FAIR: 0.5, Chance.LOW: 0.8}
 MIN_MENDED_BY_CHANCE = 0.5
 MIN_PASSING = 4  # after it
+_ONLY_IF_WHOLE = (Slip.LIMIT, Slip.ADJUSTMENT)  # these so often cancel out a fault elsewhere
 _RESHAPING = (Slip.BOUND, Slip.BRANCHES, Slip.INDENT)
 
 
@@ -92,6 +93,8 @@ def standing_of(trials: Trials, source: str) -> Standing:
 
 def mends_a_mistake(edit: Edit, before: Standing, after: Standing) -> bool:
     """Whether an edit has mended one mistake, though there is another."""
+    if edit.slip in _ONLY_IF_WHOLE:
+        return False
     if any(after.rank(case) is not Rank.RIGHT for case in before.passing):
         return False
     if after.results.keys() - before.results.keys():
