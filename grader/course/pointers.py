@@ -102,7 +102,7 @@ def _searched(
     cache: Cache,
 ) -> list[Pointer]:
     suite, runs = built.suite, pointer_runs(built)
-    pool = pools.of(parts)
+    pool = pools.for_pointers(parts)
     suspects = suspected(pool, suite, marks)
     sound = {each.examples.title for each in pool} - {each.examples.title for each in suspects}
     pointing = pointing_suite(suite, marks, parts, suspects, sorted(sound), runs)

@@ -42,19 +42,28 @@ class Pools:
         """The examples that students may be shown."""
         return [series for series in self.with_empty(parts) if series.examples.public]
 
+    def for_pointers(self, parts: Sequence[Part]) -> list[Series]:
+        """Those, and the few that are in doubt but may still verify an edit."""
+        return [series for series in self._all(parts) if series.examples.public]
+
     def for_audit(self, part: Part) -> list[Series]:
-        """Those, and the series that only staff can say are fair."""
+        """As `of`, with the series that only staff can say are fair."""
         return [series for series in self._make(part, for_audit=True) if series.examples.public]
 
     def with_empty(self, parts: Sequence[Part]) -> list[Series]:
         """As `of`, with an empty series for each tested function that has no example."""
+        return [series for series in self._all(parts) if not series.doubt]
+
+    def _all(self, parts: Sequence[Part]) -> list[Series]:
         pool = []
         for part in parts:
             with self._lock:
                 if part.id not in self._pools:
                     self._pools[part.id] = self._make(part)
                     for series in self._pools[part.id]:
-                        self._keys[series.examples.id] = digest(pool_to_json([series]))
+                        id = series.examples.id
+                        alike = [each for each in self._pools[part.id] if each.examples.id == id]
+                        self._keys[id] = digest(pool_to_json(alike))
             pool += self._pools[part.id]
         return pool
 

@@ -23,7 +23,7 @@ class Series:
     part: str  # the id of the marked part
     examples: Part  # unmarked; its public cases are the examples
     tested_by: tuple[str, ...] = ()  # the marked cases that use the subject; if none, they all do
-    # Why the task may rule these inputs out, as a sentence. Only an audit's pool has such series.
+    # Why the task may rule these inputs out, as a sentence. Students are never shown these.
     doubt: str = ""
 
 

@@ -124,9 +124,19 @@ def changed(source, *changes):
     return source
 
 
-def graded(grader, folder, file, solution, submissions, tests=None, sandbox="local", settings=""):
+def graded(
+    grader,
+    folder,
+    file,
+    solution,
+    submissions,
+    tests=None,
+    sandbox="local",
+    settings="",
+    inputs=INPUTS,
+):
     """Each student's result."""
-    write(folder, {file: solution} | ({"test_work.py": tests} if tests else INPUTS))
+    write(folder, {file: solution} | ({"test_work.py": tests} if tests else inputs))
     write(folder / "class", {f"{name}/{file}": text for name, text in submissions.items()})
     grader("init", course := folder / "course")
     source = ("--from-pytest", "../test_work.py") if tests else ("--from-io", "../io")
@@ -216,6 +226,16 @@ def test_a_fault_in_another_file_is_pointed_at(grader, tmp_path):
 def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
     found = graded(grader, tmp_path, "mean.py", MEAN_PY, wrong(MEAN_PY, SCRIPTS))
     assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}
+
+
+@pytest.mark.lengthy
+def test_numbers_past_the_hidden_ones_verify_an_edit_and_are_not_shown(grader, tmp_path):
+    solution = "count = int(input())\nprint(sum(range(count + 1)))\n"
+    inputs = {f"io/secret/{number}.in": f"{number}\n" for number in range(1, 8)}
+    submissions = {"short": changed(solution, (" + 1", ""))}
+    found = graded(grader, tmp_path, "total.py", solution, submissions, inputs=inputs)
+    assert lines_of(found) == {"short": [2]}
+    assert found["short"]["counterexamples"] == []
 
 
 @pytest.mark.tool("gcc")

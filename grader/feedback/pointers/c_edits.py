@@ -215,6 +215,8 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
     text, line = source.of(first, last), first.line
     if first.text in ("for", "while", "if"):
         yield from _of_body(source, first)
+    if first.text == "if":
+        yield from _as_one_chain(source, first)
     if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
         yield from _with_else(source, first)
     if first.text not in TYPES:
@@ -230,6 +232,17 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
         yield Edit(Slip.SWAP, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
     uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
     yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
+
+
+def _as_one_chain(source: CSource, first: Token) -> Iterator[Edit]:
+    """Each of the `if`s in a row after this one made an `else if`."""
+    later: list[Token] = []
+    end = source.end_of_statement(first)
+    while source.text_at(end, 1) == "if":
+        later.append(source.tokens[end.position + 1])
+        end = source.end_of_statement(later[-1])
+    if len(later) > 1:
+        yield Edit(Slip.BRANCHES, later[0].line, source.with_texts(dict.fromkeys(later, "else if")))
 
 
 def _with_else(source: CSource, first: Token) -> Iterator[Edit]:

@@ -26,6 +26,8 @@ SPARE = 12  # more examples for a Python program, since some will prove unfamili
 MAX_INPUT = 30_000  # characters, in a case that the layout is learnt from
 MAX_INPUTS = 100
 EDGE_SEEDS, MAX_EDGES = 3, 6  # inputs that an audit takes to the edges, and results of each sort
+FEW_EXAMPLES = 6
+_PAST_THE_RANGE = "No case has so large a number."
 MIN_CASES = 3  # before the number of lines that they all print is taken for a rule
 
 
@@ -83,7 +85,11 @@ def pool_of(
     new = unfamiliar(context, suite, part, learnt, examples)
     if not for_audit:
         familiar = [case for case in examples if case.name not in new]
-        return as_series(part, answered(context, suite, part, familiar, is_usual), {})
+        further = [example(f"further-{n}", (n,)) for n in _further_numbers(inputs, len(familiar))]
+        taken = [case.input for case in examples]
+        unshown = [case for case in further if case and case.input not in taken]
+        kept = answered(context, suite, part, familiar + unshown, is_usual)
+        return as_series(part, kept, {case.name: _PAST_THE_RANGE for case in unshown})
     doubts = dict.fromkeys(new, IS_UNFAMILIAR)
     for how, fields in _edges(inputs):
         name = f"edge-{len(doubts) + 1}"
@@ -96,6 +102,17 @@ def pool_of(
         if not is_usual(case.expected):
             doubts.setdefault(case.name, "No case has output of this kind.")
     return as_series(part, kept, doubts)
+
+
+def _further_numbers(inputs: Sequence[Arguments], examples: int) -> range:
+    """The next few numbers, where each input is one number and the cases leave too few unused.
+
+    The task may rule these out, so they serve to verify pointers and are never shown.
+    """
+    numbers = [fields[0] for fields in inputs if len(fields) == 1 and type(fields[0]) is int]
+    if examples >= FEW_EXAMPLES or len(numbers) < len(inputs):
+        return range(0)
+    return range(max(numbers) + 1, max(numbers) + 1 + FEW_EXAMPLES)
 
 
 def _edges(inputs: Sequence[Arguments]) -> list[tuple[str, Arguments]]:
