@@ -41,6 +41,7 @@ def c_lines(wrong):
         ("a = b / 2 * i;", "a = b / (2 * i);"),
         ("for (i = 0; i < a; i++) b++;", "for (i = 0; i < -1 + a; i++) b++;"),
         ("if (a) i++; if (b) i--; if (i) a++;", "if (a) i++; else if (b) i--; else if (i) a++;"),
+        ('printf("\\n %d", a);', 'printf("%d\\n", a);'),
         ("if (a > 300) a -= 200;", "if (a > 300) a -= 300;"),
         ('printf("a"); printf("b"); printf("c");', '(void)("a"); (void)("b"); printf("c");'),
     ],

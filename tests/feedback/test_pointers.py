@@ -106,7 +106,7 @@ C_PROGRAMS = {
 }
 SANITIZED = {
     "index": ([10], ("numbers[i];", "numbers[i * i * count + 6];")),
-    "loop": ([9, 10], ("i < count; i++) {", "i < count + 7; i++) {")),
+    "loop": ([9, 10], ("i < count; i++) {", "i < count + 7; i++) {"), ("+=", "+= 1 +")),
     "reads-on": ([6], ("&count);", '&count); scanf("%*[^x]"); scanf("%d", &i);')),
 }
 INPUTS = {

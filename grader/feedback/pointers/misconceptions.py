@@ -213,19 +213,17 @@ def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
 
 def _shares_a_class_list(source: PythonSource, node: ast.stmt) -> _Found:
     """RUF012"""
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Attribute(ast.Name("self"), name), method))) if (
-            method in _IN_PLACE and not re.search(rf"\.{name} *[:=]", source.text)
-        ):
-            for owner in source.ancestors(node):
-                for start in owner.body if isinstance(owner, ast.ClassDef) else ():
-                    if ast.unparse(start) in (f"{name} = []", f"{name} = set()"):
-                        yield Misconception(
-                            start.lineno,
-                            "A value that all objects share",
-                            f"`{name}` is made once, for the class, and not for each object. What "
-                            "one object puts into it is there in all the others.",
-                        )
+    change = re.match(r"self\.(\w+)\.(\w+)\(", source.of(node))
+    if not change or change[2] not in _IN_PLACE or re.search(rf"\.{change[1]} *[:=]", source.text):
+        return
+    classes = [each for each in source.ancestors(node) if isinstance(each, ast.ClassDef)]
+    for start in classes[0].body if classes else ():
+        if ast.unparse(start) in (f"{change[1]} = []", f"{change[1]} = set()"):
+            text = (
+                f"`{change[1]}` is made once, for the class, and not for each object. What one "
+                "object puts into it is there in all the others."
+            )
+            yield Misconception(start.lineno, "A value that all objects share", text)
 
 
 def _assigns_the_loops_variable(source: PythonSource, node: ast.stmt) -> _Found:

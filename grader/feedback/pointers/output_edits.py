@@ -39,6 +39,8 @@ class OutputEdits:
         for ending in ("\\n", " "):
             yield literal.removesuffix(ending) if literal.endswith(ending) else literal + ending
             yield literal.removeprefix(ending) if literal.startswith(ending) else ending + literal
+        trimmed = re.sub(r"^(\\n| )+|(\\n| )+$", "", literal)
+        yield from (trimmed + ending for ending in ("\\n", " ") if trimmed != literal)
         yield literal.replace(" ", "\\n")
         yield literal.replace("\\n", " ")
         for text in dict.fromkeys(text for _, _, text in self._changes if len(text) <= 3):
