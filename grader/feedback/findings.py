@@ -63,6 +63,7 @@ class Finding:
     unmentioned: tuple[str, ...] = ()  # functions of failed hidden cases that have no example
     repeats_calls: bool = False  # some of the part's cases come after other calls
     fails_only_after_calls: bool = False  # no other case fails, and the student may know that
+    has_driver: bool = False  # the author's own code calls the student's
 
     @property
     def basis(self) -> str:
@@ -142,6 +143,7 @@ def findings(
             undefined=tuple(undefined),
             unmentioned=unmentioned.get(part.id, ()) if unmentioned and hidden else (),
             not_run=_not_run(result, tells_hidden_verdicts),
+            has_driver=bool(suite.driver),
             repeats_calls=bool(part.earlier_inputs),
             fails_only_after_calls=suite.shows_examples and _fails_only_after_calls(part, result),
             fix_first=inherited_failures(suite, part, result, failing),

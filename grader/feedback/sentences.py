@@ -19,12 +19,20 @@ _WHAT_CASES_DID = {
 }
 
 
-def hidden_failures(counts: Sequence[tuple[Verdict, int]], total: int) -> str:
-    """Such as "3 of 5 hidden cases gave a wrong answer, and 1 ran out of time."."""
+def hidden_failures(
+    counts: Sequence[tuple[Verdict, int]], total: int, has_driver: bool = False
+) -> str:
+    """Such as "3 of 5 hidden cases gave a wrong answer, and 1 ran out of time.".
+
+    A driver may stop a run that goes on too long, and have it judged as a wrong answer.
+    """
+    wording = dict(_WHAT_CASES_DID)
+    if has_driver:
+        wording[Verdict.WRONG_ANSWER] += " or none"
     clauses: list[str] = []
     for verdict, count in counts:
         subject = str(count) if clauses else f"{count} of {counted(total, 'hidden case')}"
-        clauses.append(f"{subject} {_WHAT_CASES_DID.get(verdict, 'could not be judged')}")
+        clauses.append(f"{subject} {wording.get(verdict, 'could not be judged')}")
     if len(clauses) > 1:
         clauses[-1] = f"and {clauses[-1]}"
     return ", ".join(clauses) + "."

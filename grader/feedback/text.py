@@ -38,7 +38,7 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
         if not brief and failure.result.verdict is not Verdict.NOT_WRITTEN:
             lines += _details(failure, files, is_first=failure is failures[0])
     if finding.hidden:
-        lines.append(hidden_failures(finding.hidden, finding.hidden_total))
+        lines.append(hidden_failures(finding.hidden, finding.hidden_total, finding.has_driver))
     if finding.undefined:
         lines.append(
             f"They use names that your code does not define: {', '.join(finding.undefined)}."

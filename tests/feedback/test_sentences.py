@@ -10,6 +10,12 @@ def test_one_verdict():
     )
 
 
+def test_a_driver_may_have_stopped_a_run_before_it_answered():
+    assert hidden_failures([(Verdict.WRONG_ANSWER, 4)], 5, has_driver=True) == (
+        "4 of 5 hidden cases gave a wrong answer or none."
+    )
+
+
 def test_several_verdicts_share_the_total():
     counts = [(Verdict.WRONG_ANSWER, 3), (Verdict.TIMEOUT, 1)]
     assert hidden_failures(counts, 9) == (
