@@ -120,7 +120,7 @@ def missed_backward(case, output):
         rule = "A fact holds at once. Any other premise is a subgoal, proved just as the query is."
         return Fault(untried[0], "subgoal skipped", f"{why} {rule}")
     fault = hardest_step(case, output, steps)
-    unknown = "Your code looked up each goal that this proves, so the run does not show which step"
+    unknown = "Your code looked up every subgoal of that proof, so the run does not show which step"
     return fault._replace(why=f"{unknown} it missed. Check each one. {fault.why}")
 
 
