@@ -33,9 +33,12 @@ def all_solutions(case, output):
         for name, state in states.items()
         for action, _, to in state["moves"]
     ]
-    which = "which belongs in the list" if missed else "which does not belong in the list"
-    caption = f"Arrows carry action numbers. The marked ones are {show((missed + extra)[0])}"
-    return Picture(f"{caption}, {which}.", vertices, edges)
+    which = "belongs in the list" if missed else "does not belong in the list"
+    caption = (
+        f"Arrows carry action numbers. The plan {show((missed + extra)[0])} {which}. "
+        "It is marked for as far as a search may follow it."
+    )
+    return Picture(caption, vertices, edges)
 
 
 def is_too_large(states):
@@ -98,6 +101,9 @@ def steps(states, plan):
     """The (state, action) pairs of a plan, as far as it is valid."""
     here, pairs = next(iter(states)), set()
     for number in plan or ():
+        leads_to = {action: to for action, _, to in states[here]["moves"]}
+        if number not in leads_to:
+            break
         pairs.add((here, number))
-        here = next((to for action, _, to in states[here]["moves"] if action == number), here)
+        here = leads_to[number]
     return pairs

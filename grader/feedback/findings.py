@@ -160,7 +160,9 @@ def _examples_of(part: Part, examples: Sequence[Counterexample]) -> list[Counter
 
 
 def _fails_only_after_calls(part: Part, result: PartResult) -> bool:
-    return all(case.name in part.earlier_inputs for case in result.failures)
+    """One such failure is no evidence: its own input may be the cause."""
+    failures = result.failures
+    return len(failures) > 1 and all(case.name in part.earlier_inputs for case in failures)
 
 
 def _is_seen_to_fail(suite: Suite, result: PartResult) -> bool:

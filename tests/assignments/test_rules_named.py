@@ -146,14 +146,15 @@ def test_an_example_that_follows_other_calls_is_shown_only_if_no_other_fails():
 @pytest.mark.parametrize(
     ("failed", "settings", "is_told", "is_advised"),
     [
-        (["late"], {}, True, True),
+        (["late", "later"], {}, True, True),
+        (["late"], {}, False, True),
         (["late", "alone"], {}, False, True),
-        (["late"], {"counterexamples": False}, False, True),
-        (["late"], {"hidden_results": "marks"}, False, False),
+        (["late", "later"], {"counterexamples": False}, False, True),
+        (["late", "later"], {"hidden_results": "marks"}, False, False),
     ],
 )
 def test_failing_only_after_other_calls_is_told_if_it_may_be(failed, settings, is_told, is_advised):
-    part = Part("f", "f", 1, earlier_inputs={"late": [[]]})
+    part = Part("f", "f", 1, earlier_inputs={"late": [[]], "later": [[]]})
     cases = tuple(CaseResult(name, False, Verdict.WRONG_ANSWER) for name in failed)
     marks = Marks((PartResult("f", "f", 0, 1, cases),))
     (finding,) = findings(Suite("t", "T", "work.py", (part,), **settings), {}, marks)

@@ -135,7 +135,7 @@ def test_a_full_disk_ends_the_run_with_a_message_and_it_resumes(grader, command,
     full = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))  # noqa: E731
     with start(*command(distinct(6)), preexec_fn=full) as run:
         errors = run.communicate()[1]
-    assert (run.returncode, errors[:6]) == (3, "error:")
+    assert (run.returncode, errors.splitlines()[-1][:6]) == (3, "error:")
     assert grades(tmp_path / "out") == right_marks(2)
     grader(*command(distinct(6)))
     assert grades(tmp_path / "out") == right_marks(6)

@@ -29,7 +29,7 @@ work.finish()
 RIGHT = "spoil = str\nfinish = dict\n"
 IN_BUILD = RIGHT + "import time\nif __name__ == '__main__':\n    "
 CLASS = {
-    "hangs": (IN_BUILD + "time.sleep(999)", "time-out"),
+    "hangs": (IN_BUILD + "time.sleep(999)", "ran out of time"),
     "fills": (
         IN_BUILD + "[open(f'f{n}', 'w').write('x' * 2**20) for n in range(99)]",
         "16 MB of disk",
