@@ -61,7 +61,7 @@ def write_support(suite: Suite, folder: Path) -> None:
     files = {
         **suite.provided,
         "driver.py": suite.driver,
-        "judge.py": suite.judge,
+        **suite.judge_files,
         "grader.py": (PACKAGE / "authoring.py").read_text(),
         "inputs.json": json.dumps([(part, case.input) for part, case in cases]),
         "cases.json": json.dumps(cases),
