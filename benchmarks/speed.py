@@ -36,7 +36,7 @@ def write_class(assignment: Assignment, folder: Path, count: int, mix: list[str]
         "crashing": [spoiled(assignment, files, '{}["price"]') for files in right],
         "looping": [spoiled(assignment, files, "while True: pass") for files in right],
     }
-    kinds = [mix[number % len(mix)] for number in range(count)]
+    kinds = [mix[number * len(mix) // count] for number in range(count)]
     rng.shuffle(kinds)
     students = [folder / f"student-{number:04}" for number in range(count)]
     for student, kind in zip(students, kinds, strict=True):
