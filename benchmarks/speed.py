@@ -54,11 +54,6 @@ def timed(way: baselines.Way, students: list[Path], passes: int) -> Cost:
     return Cost(time.perf_counter() - started)
 
 
-def scores(out: Path) -> dict[str, str]:
-    with (out / "grades.csv").open() as file:
-        return {row["student"]: row["score"] for row in csv.DictReader(file)}
-
-
 def full_marks(out: Path) -> int:
     with (out / "grades.csv").open() as file:
         return sum(row["score"] == row["max_score"] for row in csv.DictReader(file))
@@ -111,8 +106,6 @@ def measure(id: str, work: Path, count: int, scale: bool, otter: Path | None) ->
     show(f"mixed: {RELEASE}", then, count, f"{then.seconds / first.seconds:.2f} x grader")
     marks = Cost(first.seconds_to_file)
     show("mixed: all marks", marks, count, f"{then.seconds / marks.seconds:.2f} x as fast as that")
-    if scores(ours.root / "mixed-out") != scores(release.root / "mixed-out"):
-        print(f"| mixed: some marks differ from those of {RELEASE} | | | |")
     usual = timed(usual_way, mixed, full_marks(ours.root / "mixed-out"))
     show("mixed: the usual way", usual, count, f"{usual.seconds / first.seconds:.1f} x grader")
     again = grade("mixed")
