@@ -49,7 +49,7 @@ def answer(source, age):
 def repaired(source, is_confirmed=lambda source, is_whole: True):
     cases = tuple(Case(str(age), age, expected=answer(RIGHT, age)) for age in range(20, -4, -1))
     trials = InProcessTrials(SimpleNamespace(runs_left=0), Part("p", "p", 0, public=cases), ())
-    mending = Repair(trials, (), is_confirmed, set()).search(standing_of(trials, source))
+    mending = Repair(trials, (), is_confirmed, set(), set()).search(standing_of(trials, source))
     return [edit.line for edit in mending.edits], mending.is_whole
 
 
