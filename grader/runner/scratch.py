@@ -15,8 +15,8 @@ from grader.runner.messages import Job
 MAX_LINKS = 1000  # in the subfolders of the data, which are listed after each case
 _SHARED = 0o1777  # anyone may add a file, but remove only their own
 # What else a container's processes can leave behind. Each listing has one line of headings.
-_IPC_LISTINGS = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
-_SHARED_FOLDERS = ("/dev/shm", "/dev/mqueue")
+IPC_LISTINGS = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
+SHARED_FOLDERS = ("/dev/shm", "/dev/mqueue")
 
 
 class Scratch:
@@ -28,7 +28,7 @@ class Scratch:
         self._folders = [self._root]  # in which a case can write
         if self._container:
             os.chmod(".", _SHARED)  # some runtimes give a tmpfs the mode of the folder under it
-            self._folders += filter(os.path.isdir, _SHARED_FOLDERS)
+            self._folders += filter(os.path.isdir, SHARED_FOLDERS)
         self._folders += link_data(data, self._root) if data else []
         self._given = set(self._entries())
         sources = {**job.files, **job.provided}
@@ -95,7 +95,7 @@ class Scratch:
 
     def holds_ipc(self) -> bool:
         """Whether System V objects remain. Only a new container is rid of those."""
-        for listing in filter(os.path.exists, _IPC_LISTINGS if self._container else ()):
+        for listing in filter(os.path.exists, IPC_LISTINGS if self._container else ()):
             with open(listing, "rb") as lines:
                 if len(lines.readlines(4096)) > 1:
                     return True

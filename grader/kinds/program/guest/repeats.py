@@ -11,11 +11,10 @@ import time
 from collections.abc import Callable
 
 from grader.kinds.program.guest.requests import Answer
+from grader.runner.scratch import IPC_LISTINGS, SHARED_FOLDERS
 from grader.runner.usage import measure
 
 SECONDS = 0.1  # by the clock. After this long, the remaining runs are left to the host
-_SHARED_FOLDERS = ("/dev/shm", "/dev/mqueue")
-_IPC_LISTINGS = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
 
 
 def run_repeatedly(run: Callable[[], Answer | None], repeats: int) -> dict[str, object]:
@@ -36,9 +35,9 @@ def run_repeatedly(run: Callable[[], Answer | None], repeats: int) -> dict[str, 
 def _surroundings() -> list[object]:
     """All the places in which a program can leave something, with what they hold."""
     found: list[object] = []
-    for root in (".", *_SHARED_FOLDERS):
+    for root in (".", *SHARED_FOLDERS):
         found += os.walk(root)
-    for listing in filter(os.path.exists, _IPC_LISTINGS):
+    for listing in filter(os.path.exists, IPC_LISTINGS):
         with open(listing, "rb", buffering=0) as file:
             found.append(file.read(4096))
     return found
