@@ -7,6 +7,7 @@ machine's. Where that is so much that the case cannot be judged, the case ends a
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 
 from grader.runner.usage import Activity, Thread, Usage
@@ -17,6 +18,8 @@ HELD_UP_SHARE = 1 / 3  # a case that gets less of the clock's time than this is 
 INFLATION = 1.25  # how much more CPU time the same work may take when it is held up
 _LONGEST_STEP = 0.5  # seconds; after a longer gap, we cannot say what happened in it
 _IDLE_TURNS = 100  # waking this often with no page fault is a loop of naps, and not loading files
+# Where a container sees its own memory, and the file that counts its kills, in versions 2 and 1.
+_CONTROL_GROUPS = {"/sys/fs/cgroup": "memory.events", "/sys/fs/cgroup/memory": "memory.oom_control"}
 
 
 class Stopwatch:
@@ -96,7 +99,23 @@ def _counter(path: str, name: bytes = b"") -> int:
     return 0
 
 
-_KILLS_AT_START = _counter("/proc/vmstat", b"oom_kill")
+def _kills_for_memory() -> int:
+    """How many processes the kernel has ended to free memory.
+
+    In a container, only its own are counted. The machine's count also has those that a classmate's
+    container lost at its own limit.
+    """
+    for group, counts in _CONTROL_GROUPS.items():
+        with contextlib.suppress(OSError), open(f"{group}/cgroup.procs", "rb") as members:
+            if (
+                os.path.exists(f"{group}/{counts}")
+                and b"%d" % os.getpid() in members.read().split()
+            ):
+                return _counter(f"{group}/{counts}", b"oom_kill")
+    return _counter("/proc/vmstat", b"oom_kill")
+
+
+_KILLS_AT_START = _kills_for_memory()
 
 
 def machine_ran_out_of_memory() -> bool:
@@ -106,4 +125,4 @@ def machine_ran_out_of_memory() -> bool:
         + _counter("/sys/fs/cgroup/memory/memory.failcnt")
         + _counter("/sys/fs/cgroup/memory/memory.memsw.failcnt")
     )
-    return not times_at_our_limit and _counter("/proc/vmstat", b"oom_kill") > _KILLS_AT_START
+    return not times_at_our_limit and _kills_for_memory() > _KILLS_AT_START

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from grader.model.ending import Ending
 from grader.runner import calls
 from grader.session.session import Session
 from tests.samples import LIMITS, doubling, marked, misbehaving, suite_of, verdicts
@@ -102,6 +103,15 @@ def test_scratch_space_can_be_used_up_to_its_limit(sandbox, name):
     suite = suite_of(limits=replace(LIMITS, cpu_seconds=5))
     (part,) = marked(sandbox, misbehaving(HOSTILE[name][0]), suite).parts
     assert "No space left" in part.cases[1].message
+
+
+def test_a_neighbour_that_runs_out_of_memory_is_not_taken_for_a_busy_machine(sandbox):
+    hog = "import os\nwhile True: os.write(os.memfd_create(''), bytes(1 << 22))"
+    source = "import os\ndef f(signal): os.kill(os.getpid(), signal)"
+    with closing(Session(sandbox, suite_of(), {"work.py": source})) as session:
+        assert session.begin(calls.__name__, ["f", [0]]).ending is Ending.RETURNED
+        marked(sandbox, misbehaving(hog))
+        assert session.begin(calls.__name__, ["f", [9]]).ending is Ending.EXITED
 
 
 def test_hogs_do_not_change_a_neighbours_marks(sandbox):
