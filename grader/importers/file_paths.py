@@ -4,6 +4,7 @@
 src/shop/cart.py is shop/cart.py; with `from src.shop.cart import Cart` it keeps its whole path.
 """
 
+import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -179,6 +180,10 @@ def _import_name(path: Path, imported: set[str]) -> str | None:
     if path.suffix == SUFFIX:
         return path.stem if path.stem in imported else None
     full = path.resolve()
+    if _is_named_after_its_module(full, imported):
+        return None
+    if full.stem == full.parent.name and _is_named_after_its_module(full.parent, imported):
+        return full.stem
     steps = [*full.parent.parts[1:], full.stem]
     for count in range(min(MAX_DEPTH + 2, len(steps)), 0, -1):
         dotted = ".".join(steps[-count:])
@@ -187,6 +192,18 @@ def _import_name(path: Path, imported: set[str]) -> str | None:
     if (full.parent / "__init__.py").is_file() and (outer := _import_name(full.parent, imported)):
         return f"{outer}.{full.stem}"
     return None
+
+
+def _is_named_after_its_module(folder: Path, imported: set[str]) -> bool:
+    """Whether the folder `gcd` is no package, and `from gcd import gcd` means gcd/gcd.py's own."""
+    name, module = folder.name, folder / f"{folder.name}.py"
+    if not module.is_file() or (folder / "__init__.py").exists():
+        return False
+    if any(each.startswith(f"{name}.{name}.") for each in imported):
+        return False
+    nodes = author_sources.nodes_of({module.name: module})
+    defined = [node.name for node in nodes if isinstance(node, (ast.FunctionDef, ast.ClassDef))]
+    return name in imported or any(f"{name}.{each}" in imported for each in defined)
 
 
 def _held_in(

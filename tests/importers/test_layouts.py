@@ -95,6 +95,22 @@ def test_a_package_may_export_a_function_named_like_its_module(bring_in):
     assert bring_in(new_from_pytest, files, "test_wordy.py", ["wordy"], [work])[1] == [100]
 
 
+@pytest.mark.parametrize("given", ["twice", "twice/twice.py"])
+@pytest.mark.parametrize(
+    ("imports", "call"),
+    [
+        ("from twice import twice", "twice"),
+        ("import twice", "twice.twice"),
+        ("from twice.twice import twice", "twice"),
+    ],
+)
+def test_a_folder_a_module_and_a_function_may_share_a_name(bring_in, given, imports, call):
+    tests = f"{imports}\ndef test_it(): assert {call}(3) == 6"
+    work = [{"twice.py": f"def twice(n):\n    return n {sign} 2"} for sign in "*+"]
+    files = {"twice/test_twice.py": tests, "twice/twice.py": work[0]["twice.py"]}
+    assert bring_in(new_from_pytest, files, "twice/test_twice.py", [given], work)[1] == [100, 0]
+
+
 def test_top_level_code_gets_what_the_tests_arrange_before_they_import_it(bring_in):
     tests = """
         import importlib, pathlib, unittest.mock
