@@ -107,7 +107,7 @@ class ShownCounterexample(Stored):
 
 
 class ShownPointer(Stored):
-    """A line that is likely to be at fault, as the student is shown it."""
+    """A line of the submission, as the student is shown it."""
 
     file: str
     line: int
@@ -126,6 +126,8 @@ class Result(Standing):
     counterexamples: tuple[ShownCounterexample, ...] = ()
     pointers: tuple[ShownPointer, ...] = ()
     """The surest first."""
+    symptoms: tuple[ShownPointer, ...] = ()
+    """Lines on which a run went wrong, though the cause may be on another."""
     produced_by: Provenance
 
 

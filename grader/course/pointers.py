@@ -89,7 +89,8 @@ def _from_shown_crashes(files: Files, marks: Marks, explained: Collection[str]) 
         for case in (case for case in part.failures if case.shown and case.frames):
             file = case.frames[-1].file
             for crash in crashes(files.get(file, ""), [case]):
-                found.append(Pointer(part.id, file, crash.line, crash.text, crash.title))
+                line, title, text, trust = crash
+                found.append(Pointer(part.id, file, line, text, title, trust=trust))
     return found
 
 

@@ -28,7 +28,8 @@ def finding_text(finding: Finding, files: Files, *, brief: bool = False) -> str:
     if finding.diagnoses:
         lines.append(finding.basis)
     for pointer in finding.pointers:
-        lines.append(f"Look at {place_name(files, pointer.file, pointer.line)}. {pointer.text}")
+        place = place_name(files, pointer.file, pointer.line)
+        lines.append(f"{pointer.opening} {place}. {pointer.message}")
     failures = finding.failures[:1] if brief else finding.failures
     for failure in failures:
         if failure.example and failure.example.wording.tabulated:

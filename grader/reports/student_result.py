@@ -7,6 +7,7 @@ from grader.gradebook.mark import Mark
 from grader.gradebook.outline import Outline
 from grader.gradebook.rows import row_of
 from grader.model.marks import PartResult
+from grader.model.pointer import Pointer
 from grader.reports.feedback import Feedback
 from grader.results import Provenance, Result, ShownPointer, Standing
 
@@ -24,9 +25,14 @@ def result_of(mark: Mark, outline: Outline, feedback: Feedback | None) -> Result
         violations=feedback.marks.violations if feedback else (),
         import_failure=feedback.marks.import_failure if feedback else None,
         counterexamples=feedback.examples if feedback else (),
-        pointers=tuple(ShownPointer(file=p.file, line=p.line, text=p.text) for p in pointers),
+        pointers=tuple(_shown(each) for each in pointers if not each.is_symptom),
+        symptoms=tuple(_shown(each) for each in pointers if each.is_symptom),
         produced_by=feedback.produced_by if feedback else _NOTHING_RAN,
     )
+
+
+def _shown(pointer: Pointer) -> ShownPointer:
+    return ShownPointer(file=pointer.file, line=pointer.line, text=pointer.message)
 
 
 def _parts(mark: Mark, outline: Outline, feedback: Feedback | None) -> tuple[PartResult, ...]:

@@ -6,24 +6,23 @@ that is the same on any machine.
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from types import CodeType, FrameType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from grader.runner.worker import Worker
 
-REACHED = "grader-reached"  # the key of a watched case's reply, and the file of a watched script
-STOPPED = 113  # the exit status of a script that has run too many lines
+REACHED = "grader-reached"  # the key of a watched case's reply
 
 # Python tells a watcher nothing of a loop that is one jump, so such a loop is given a step.
 _EMPTY_LOOP = re.compile(r"^([ \t]*while\b.*: *)(?:pass|continue)\b", re.M)
+_BARE_EXCEPT = re.compile(r"^([ \t]*except) *:", re.M)  # it would catch what stops the copy
 
 
 class Edited(NamedTuple):
@@ -31,17 +30,18 @@ class Edited(NamedTuple):
     sources: dict[str, str]  # by file
     steps: int  # the most lines that may run; 0 if the other guest has a limit of its own
     is_watched: bool  # the reply is to say how many lines ran, and which
+    others: Sequence[str] = ()  # more sources for the file; the reply then lists each one's reply
 
 
 class StepLimit(BaseException):
     """The worker knows this by its name."""
 
 
-class _Watch:
+class Watch:
     """While it is entered, notes the lines that a file runs, and stops it after too many."""
 
-    def __init__(self, edit: Edited, stop: Callable[[], NoReturn]) -> None:
-        self._path, self._limit, self._stop = os.path.abspath(edit.file), edit.steps, stop
+    def __init__(self, file: str, limit: int) -> None:
+        self._path, self._limit = os.path.abspath(file), limit
         self._steps = 0
         self._lines: set[int] = set()
 
@@ -64,21 +64,25 @@ class _Watch:
         self._lines.add(frame.f_lineno or 0)
         self._steps += 1
         if self._steps > self._limit:
-            self._stop()
+            raise StepLimit
         return self._on_step
-
-
-def _stop_case() -> NoReturn:
-    raise StepLimit
 
 
 def run(worker: Worker, request: tuple[list[Any], str, Any]) -> Any:
     fields, guest, case_input = request
     edit = Edited(*fields)
     for file, source in edit.sources.items():
-        worker.modules.use_code(file, _compiled(file, source))
-    watch, run_case = _Watch(edit, _stop_case), import_module(guest).run
+        worker.modules.use_code(file, compiled(file, source))
     worker.load_driver()  # before the watch, which slows all code down
+    replies = [_run_copy(worker, edit, guest, case_input)]
+    for source in edit.others:
+        worker.modules.use_code(edit.file, compiled(edit.file, source))
+        replies.append(_run_copy(worker, edit, guest, case_input))
+    return replies if edit.others else replies[0]
+
+
+def _run_copy(worker: Worker, edit: Edited, guest: str, case_input: Any) -> Any:
+    watch, run_case = Watch(edit.file, edit.steps), import_module(guest).run
     if not edit.is_watched:
         with watch:
             return run_case(worker, case_input)
@@ -87,33 +91,11 @@ def run(worker: Worker, request: tuple[list[Any], str, Any]) -> Any:
     return {REACHED: watch.report()}
 
 
-def script_for(edit: Edited) -> str:
-    """A script that runs the copy. It must be forked from a worker which has this module."""
-    return f"import sys\nsys.modules[{__name__!r}].run_script({tuple(edit)!r}, globals())"
-
-
-def run_script(fields: tuple[Any, ...], names: dict[str, Any]) -> None:
-    edit = Edited(*fields)
-    del names["sys"]
-
-    def write_report() -> None:
-        if edit.is_watched:
-            with open(REACHED, "w") as file:
-                json.dump(watch.report(), file)
-
-    def stop() -> NoReturn:  # not by an exception, which a loop that asks again would catch
-        write_report()
-        os._exit(STOPPED)
-
-    watch = _Watch(edit, stop)
-    try:
-        with watch:
-            exec(_compiled(edit.file, edit.sources[edit.file]), names)
-    finally:
-        write_report()
-
-
 @lru_cache(maxsize=8)
-def _compiled(file: str, source: str) -> CodeType:
-    source = _EMPTY_LOOP.sub(r"\1id(0)", source)
-    return compile(source, os.path.abspath(file), "exec", dont_inherit=True)
+def compiled(file: str, source: str) -> CodeType:
+    """An edit may be no Python at all. Such a copy raises its error when it is run."""
+    source = _BARE_EXCEPT.sub(r"\1 Exception:", _EMPTY_LOOP.sub(r"\1id(0)", source))
+    try:
+        return compile(source, os.path.abspath(file), "exec", dont_inherit=True)
+    except SyntaxError:
+        return compile("raise SyntaxError", "<edit>", "exec")

@@ -11,9 +11,10 @@ from collections.abc import Sequence
 
 from grader.feedback.pointers.c_source import CSource
 
-MAX_PASSES = 5_000_000
+MAX_PASSES = 1_000_000
 _INCLUDE = re.compile(r"^[ \t]*#[ \t]*(?:include[ \t]*<.*>|define[ \t]+_\w+_SOURCE.*)", re.M)
 _MAIN = re.compile(r"\b(void\s+)?main\s*\([^()]*\)\s*\{")
+_BRACE = re.compile(r"""[{}]|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 _START = f"""
 static long grader_passes;
 static int grader_pass(void) {{ if (++grader_passes > {MAX_PASSES}) __builtin_trap(); return 0; }}
@@ -60,6 +61,9 @@ def _ending_well(source: str, is_void: bool) -> str:
     main = _MAIN.search(source)
     if not main or is_void:
         return source
-    rest = CSource(source[main.end() - 1 :])
-    end = main.end() - 1 + rest.partner(rest.tokens[0]).start
-    return f"{source[:end]} return 0; {source[end:]}"
+    depth = 0
+    for found in _BRACE.finditer(source, main.end() - 1):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if not depth:
+            return f"{source[: found.start()]} return 0; {source[found.start() :]}"
+    return source

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.c_steps import guards_of, steps_near
 from grader.feedback.pointers.c_values import MAX_NAMES, SPECIFIER, names_near, value_edits
-from grader.feedback.pointers.edits import Edit, Slip, in_order, mistaken_for
+from grader.feedback.pointers.edits import Edit, in_order, mistaken_for, repeated
 from grader.feedback.pointers.output_edits import OutputEdits
+from grader.feedback.pointers.slips import Slip
 
 Rewrites = Iterator[tuple[Slip, str]]  # texts to put in a token's place
 
@@ -28,7 +29,11 @@ _SIGNS = {
 }  # fmt: skip
 _ONE_FURTHER = {"<": -1, "<=": 1, ">": 1, ">=": -1}  # the other way, a new sign does as much
 _READERS = ("scanf", "fscanf", "sscanf")
-_WIDER = {"int": (("long long", "%lld"), ("double", "%lf")), "float": (("double", "%lf"),)}
+_WIDER = {
+    "char": (("int", "%d"),),
+    "int": (("long long", "%lld"), ("double", "%lf")),
+    "float": (("double", "%lf"),),
+}
 
 
 def c_edits(text: str, output: OutputEdits) -> list[Edit]:
@@ -42,6 +47,7 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
             edits += steps_near(source, token, output)
         if token.text in source.functions and not source.depth_of(token):
             edits += guards_of(source, token)
+    edits += [*repeated(edits, text)]
     edits += _of_all_literals(source, output)
     edits += _of_repeated_comparisons(source)
     edits += _without_extra_prints(source)
@@ -93,10 +99,16 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     is_binary = before[-1:].isalnum() or before in (")", "]")
     for slip, table in _SIGNS.items():
         if text not in ("*", "-", "+") or (is_binary and before not in TYPES):
-            yield from ((slip, other) for other in table.get(text, "").split())
+            for other in table.get(text, "").split():
+                is_turned = call == "for" and {text[0], other[0]} == {"<", ">"}  # it may never run
+                yield Slip.LIMIT if is_turned else slip, other
     if text == "=" and call in ("if", "while"):
         yield Slip.SYNTAX, "=="
-    elif text == "=" and not source.is_declared_here(source.tokens[token.position - 1]):
+    elif (
+        text == "="
+        and not opener
+        and not source.is_declared_here(source.tokens[token.position - 1])
+    ):
         yield Slip.OPERATOR, "+="
     elif text == "==" and not opener:
         yield Slip.SYNTAX, "="
@@ -109,7 +121,7 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text == "*" and is_binary and before not in TYPES:
         yield Slip.TYPE, "* 1LL *"
     elif text == "]" and before != "[":
-        yield from ((Slip.BOUND, f" {sign} 1]") for sign in "+-")
+        yield from ((Slip.ITEM, f" {sign} 1]") for sign in "+-")
     elif text in _ONE_FURTHER:
         yield Slip.LIMIT if call == "for" else Slip.ADJUSTMENT, f"{text} {_ONE_FURTHER[text]} +"
     elif text == ";" and before == ")" and source.is_after_heading(token):
@@ -124,12 +136,15 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield from _of_literal(text[1:-1], call in _READERS, output)
     elif text[0] == "'":
         yield from ((Slip.CONSTANT, each) for each in (text.swapcase(), "' '", "'\\n'", "'0'"))
+        yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
     elif text.isdecimal() and len(text) < 10:
         yield from _of_number(source, token)
     elif text in source.variables and not source.is_declared_here(token):
         if call in _READERS and before == ",":
             yield Slip.SYNTAX, f"&{text}"
-        if before in ("=", "return") or (call == "printf" and after in (",", ")")):
+        if before == "=" and call == "for":
+            yield from ((Slip.BOUND, f"{text} {sign} 1") for sign in "+-")
+        elif before in ("=", "return") or (call == "printf" and after in (",", ")")):
             yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
 
 
@@ -161,6 +176,8 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
         yield from ((slip, other) for other in ("2147483647", "(-2147483647)"))
         yield from ((Slip.FIRST_VALUE, other) for other in arrays[:2])
         yield from ((Slip.NAME, name) for name in names_near(source, token)[:MAX_NAMES])
+    if is_in_for and before in _ONE_FURTHER:
+        yield from ((Slip.BOUND, name) for name in names_near(source, token)[:MAX_NAMES])
     others = [number + 1, number - 1, 0, 1, *mistaken_for(number, source.text)]
     for other in (*others, number * 10) if number >= 10 else others:
         if other >= 0:
@@ -185,6 +202,8 @@ def _of_declaration(source: CSource, token: Token) -> Iterator[Edit]:
             yield Edit(
                 Slip.START, token.line, source.with_text(last, last, f"{last.text} = {value}")
             )
+    if token.text in _WIDER and source.depth_of(token) > 1 and source.text_at(token, 2) == "=":
+        yield Edit(Slip.RESULT, token.line, source.with_text(token, token, ""))  # it hides another
     for wider, specifier in _WIDER.get(token.text, ()):
         if source.text_at(token, 1) != "main":
             declared = source.tokens[token.position : source.end_of_statement(token).position]
@@ -215,6 +234,8 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
     text, line = source.of(first, last), first.line
     if first.text in ("for", "while", "if"):
         yield from _of_body(source, first)
+    if first.text == "for":
+        yield from _backwards(source, first)
     if first.text == "if":
         yield from _as_one_chain(source, first)
     if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
@@ -229,9 +250,22 @@ def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
     if first.text == "printf" and source.text_at(last, 1) == "}":
         yield Edit(Slip.MISSING, line, source.with_text(first, last, f"{text} break;"))
     if copied := re.fullmatch(r"([\w\[\]]+) *= *([A-Za-z_][\w\[\]]*) *;", text):
-        yield Edit(Slip.SWAP, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
+        yield Edit(Slip.NAME, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
     uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
     yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
+
+
+def _backwards(source: CSource, loop: Token) -> Iterator[Edit]:
+    """A loop that counts up, made to count down."""
+    closer = source.partner(source.tokens[loop.position + 1])
+    counting = (
+        r"for *\( *((?:int )? *(\w+)) *=([^;,]+); *\2 *<(=?)([^;&|]+); *(?:\2\+\+|\+\+\2) *\)"
+    )
+    if found := re.fullmatch(counting, source.of(loop, closer)):
+        start, name, low, is_included, high = found.groups()
+        last = high if is_included else f"{high} - 1"
+        heading = f"for ({start} = {last}; {name} >= {low}; {name}--)"
+        yield Edit(Slip.SORTING, loop.line, source.with_text(loop, closer, heading))
 
 
 def _as_one_chain(source: CSource, first: Token) -> Iterator[Edit]:
@@ -260,16 +294,15 @@ def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
     """The statement on the other side of a closing brace, or after the next statement."""
     text, line = source.of(first, last), first.line
     before, after = source.tokens[first.position - 1], source.tokens[last.position + 1 :][:1]
-    if before.text == "}":
+    if before.text == "}" and first.text != "return":
         yield Edit(Slip.INDENT, line, source.with_text(before, last, f"{text} }}"))
     for token in after:
         if token.text == "}" and source.depth_of(first) > 1:
             yield Edit(Slip.INDENT, line, source.with_text(first, token, f"}} {text}"))
         elif source.starts_statement(token):
             end = source.end_of_statement(token)
-            yield Edit(
-                Slip.ORDER, line, source.with_text(first, end, f"{source.of(token, end)} {text}")
-            )
+            edited = source.with_text(first, end, f"{source.of(token, end)} {text}")
+            yield Edit(Slip.ORDER, token.line if last.text == "}" else line, edited)
 
 
 def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
@@ -280,4 +313,4 @@ def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
     if body.text != "{" and following and source.starts_statement(following[0]):
         end = source.end_of_statement(following[0])
         edited = source.with_text(body, end, f"{{ {source.of(body, end)} }}")
-        yield Edit(Slip.INDENT, heading.line, edited)
+        yield Edit(Slip.INDENT, following[0].line, edited)

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
-from grader.feedback.pointers.c_values import FEW_NAMES, names_near
-from grader.feedback.pointers.edits import Edit, Slip
+from grader.feedback.pointers.c_values import FEW_NAMES, MAX_NAMES, names_near
+from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.output_edits import OutputEdits
+from grader.feedback.pointers.slips import Slip
 
-LETTERS = "26"
 _FIRST_VALUE = re.compile(r"(\w+) *= *([01]) *(?=[,;])")
 
 
@@ -20,8 +20,6 @@ def steps_near(source: CSource, first: Token, output: OutputEdits) -> Iterator[E
         yield from _of_loop(source, first)
     if first.text == "if":
         yield from _of_branch(source, first, output)
-    if source.depth_of(first) == 1 and first.text in ("for", "while"):
-        yield from _wrapped_round(source, first)
 
 
 def _heading_and_body(source: CSource, heading: Token) -> tuple[list[Token], Token]:
@@ -39,11 +37,11 @@ def _of_loop(source: CSource, loop: Token) -> Iterator[Edit]:
         return
     for start in _FIRST_VALUE.finditer(source.text[: loop.start]):
         if re.search(rf"\b{start[1]}\b", source.of(body, last)):
-            line = source.text.count("\n", 0, start.start()) + 1
-            yield Edit(Slip.INDENT, line, source.with_text(body, body, f"{{ {start[0]};"))
+            edited = source.with_text(body, body, f"{{ {start[0]};")
+            yield Edit(Slip.NO_RESET, body.line, edited)
             if loop.text == "while":
                 edited = source.with_text(loop, last, f"{{ {start[0]}; {source.of(loop, last)} }}")
-                yield Edit(Slip.MISSING, loop.line, edited)
+                yield Edit(Slip.NO_RESET, loop.line, edited)
     for token in heading if loop.text == "while" else ():
         for step in ("++", "--", " /= 10") if token.text in source.variables else ():
             edited = source.with_text(last, last, f"{token.text}{step}; }}")
@@ -51,17 +49,34 @@ def _of_loop(source: CSource, loop: Token) -> Iterator[Edit]:
 
 
 def _of_branch(source: CSource, branch: Token, output: OutputEdits) -> Iterator[Edit]:
-    """A flag that the branch does not set, or no `else` to print what is missing."""
+    """A flag, an exit or an update that the branch lacks, or no `else` to print what is missing."""
     _, body = _heading_and_body(source, branch)
     last = source.partner(body) if body.text == "{" else source.end_of_statement(body)
     if "printf" in source.of(body, last) and source.text_at(last, 1) != "else":
         for text in output.missing_texts():
             edited = source.with_text(last, last, f'{last.text} else printf("%s", "{text}");')
             yield Edit(Slip.MISSING, last.line, edited)
+    for step in ("return 0;", "break;") if body.text == "{" else ():
+        line = source.tokens[last.position - 1].line
+        yield Edit(Slip.MISSING, line, source.with_text(last, last, f"{step} }}"))
+    if body.text == "{":
+        yield from _with_an_update(source, branch)
     for name in _flags_in(source, branch)[:FEW_NAMES] if body.text == "{" else ():
         for value in "10":
             edited = source.with_text(body, body, f"{{ {name} = {value};")
             yield Edit(Slip.UPDATE, branch.line, edited)
+
+
+def _with_an_update(source: CSource, branch: Token) -> Iterator[Edit]:
+    """The branch finds a new record, and does not keep it, or does not keep the old one."""
+    heading, body = _heading_and_body(source, branch)
+    compared = re.fullmatch(r"([^<>&|]+)[<>]=?([^<>&|]+)", source.of(heading[2], heading[-1]))
+    sides = [side.strip() for side in compared.groups()] if compared else []
+    for kept in (side for side in sides if side in source.variables):
+        steps = [f"{kept} = {other};" for other in sides if other != kept]
+        steps += [f"{name} = {kept};" for name in names_near(source, branch)[:MAX_NAMES]]
+        for step in steps:
+            yield Edit(Slip.UPDATE, body.line, source.with_text(body, body, f"{{ {step}"))
 
 
 def _flags_in(source: CSource, token: Token) -> list[str]:
@@ -72,19 +87,6 @@ def _flags_in(source: CSource, token: Token) -> list[str]:
         if not is_counted and name in names_near(source, token):
             flags.append(name)
     return flags
-
-
-def _wrapped_round(source: CSource, loop: Token) -> Iterator[Edit]:
-    """A shift of a text that is never reduced to the text's length, or to the alphabet's."""
-    if "char[" not in source.variables.values():
-        return
-    text, names = source.of(loop, source.end_of_statement(loop)), names_near(source, loop)
-    for shift in names:
-        is_set = re.search(rf"\b{shift} *([-+*/%]?=(?!=)|\+\+|--)", source.text)
-        if not is_set and re.search(rf"[-+] *{shift}\b", text):
-            for size in (*(name for name in names if name != shift), LETTERS):
-                edited = source.with_text(loop, loop, f"{shift} %= {size}; {loop.text}")
-                yield Edit(Slip.RANGE, loop.line, edited)
 
 
 def guards_of(source: CSource, name: Token) -> Iterator[Edit]:

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from grader.feedback.pointers.c_source import CSource, Token
-from grader.feedback.pointers.edits import Edit, Slip
+from grader.feedback.pointers.edits import Edit
+from grader.feedback.pointers.slips import Slip
 
 MAX_NAMES = 6  # that are tried in place of one
 FEW_NAMES = 3
 MAX_SWAPPED = 5  # arguments
+_SIZES = (10, 12, 24, 26, 60, 100)  # of what commonly wraps round
 _END_OF_SUM = re.compile(r"[,;{}?:<>]|.?=|&&|\|\||return|else")
 SPECIFIER = re.compile(r"%[\d.]*(l{0,2}[dif]|[cs])")
 
@@ -54,7 +56,10 @@ def names_near(source: CSource, token: Token, are_arrays: bool = False) -> list[
 def _of_name(source: CSource, token: Token) -> Iterator[Edit]:
     """Another name in its place, or in every place that it has on its line."""
     names = names_near(source, token, source.variables[token.text].endswith("["))
-    for name in names[:MAX_NAMES]:
+    beside = [
+        source.text_at(token, 2 * side) for side in (-1, 1) if source.text_at(token, side) == "="
+    ]
+    for name in (name for name in names[:MAX_NAMES] if name not in beside):  # `b = b` does nothing
         yield Edit(Slip.NAME, token.line, source.with_text(token, token, name))
     twins = [t for t in source.tokens if (t.line, t.text) == (token.line, token.text)]
     for name in names[:FEW_NAMES] if twins[1:] and twins[0] is token else ():
@@ -112,9 +117,13 @@ def _operands(source: CSource, sign: Token, step: int) -> list[Token]:
 
 
 def _of_assignment(source: CSource, sign: Token) -> Iterator[Edit]:
-    """The size of a difference or a product, in place of its value."""
+    """The size of a difference or a product in place of its value, or a value that wraps round."""
     last = source.end_of_statement(sign)
     value = source.text[sign.end : last.start]
     if last.text == ";" and re.search(r"[\w)\]] *(-|\*)", value) and not re.search("[,{]", value):
         edited = source.with_text(sign, last, f"= __builtin_fabs({value});")
         yield Edit(Slip.CONVERSION, sign.line, edited)
+    if last.text == ";" and re.search(r"[\w)\]] *[-+/]", value) and not re.search("[,{]", value):
+        for size in [size for size in _SIZES if re.search(rf"\b{size}\b", source.text)]:
+            edited = source.with_text(sign, last, f"= ({value}) % {size};")
+            yield Edit(Slip.RANGE, sign.line, edited)

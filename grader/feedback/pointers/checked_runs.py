@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.authoring import Case
 from grader.feedback.pointers.c_source import CSource
+from grader.feedback.pointers.misconceptions import NAMED, PINNED, SYMPTOM
 from grader.feedback.pointers.program_trials import UNSET_PATTERN, CompiledTrials
 from grader.kinds.program.host.endings import own_file
 from grader.languages import C
@@ -24,6 +25,7 @@ _ONE_STATEMENT = (
 )
 _UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _NEVER_SET = "A value that is never set"
+_WRONG_FORMAT = "A format that does not fit its value"
 _INDEXES = "An array of n items has the indexes 0 to n - 1."
 _INDEX = ("An index out of range", f"This line reaches outside an array. {_INDEXES}")
 _NO_INPUT = (
@@ -63,7 +65,7 @@ _AT_RUN_TIME = {
 # By a pattern of a compiler's warning.
 _WARNINGS = {
     r"expects argument of type|expects a matching|format specifies type|more '%' conversions": (
-        "A format that does not fit its value",
+        _WRONG_FORMAT,
         "The format on this line does not fit the value that goes with it. Each % needs a value "
         "of its own type, and scanf needs an address.",
     ),
@@ -86,6 +88,8 @@ _WARNINGS = {
         "This works a value out, and changes no variable. Nothing keeps the value.",
     ),
 }
+# The address of a whole text for `%s`, and `for (i; i < n; i++)`, do what the student means.
+_HARMLESS = r"char \(\*\)\[|no effect.*\n.*\bfor *\( *\w+ *;"
 _WARNING = re.compile(r"^([^:\n]+):(\d{1,6}):\d+: warning: (.*)", re.M)
 _UNSET = re.compile(r"\W(\w+)\S*\W (is|may be) (?:used )?uninitialized")
 _PLACE = re.compile(r"([\w./+-]+\.\w+):(\d{1,6})\b")
@@ -105,7 +109,7 @@ def from_exceptions(part: str, failures: Sequence[CaseResult]) -> Iterator[Point
     for failure in failures:
         if failure.frames and (found := _looked_up(_AT_RUN_TIME, failure.message)):
             file, line, _ = failure.frames[-1]
-            yield Pointer(part, file, line, found[1], found[0])
+            yield Pointer(part, file, line, found[1], found[0], trust=PINNED)
 
 
 def from_checked_builds(trials: CompiledTrials, cases: Sequence[Case]) -> Iterator[Pointer]:
@@ -147,13 +151,14 @@ def _from_report(part: str, errors: str, files: Files) -> Iterator[Pointer]:
         if found and file and (found is not _NO_INPUT or _ignores_the_end(files[file], line)):
             if found is _INDEX and (heading := _loop_that_indexes(files[file], line)):
                 text = f"This loop takes line {line} outside an array. {_INDEXES}"
-                yield Pointer(part, file, heading, text, found[0])
-            yield Pointer(part, file, line, found[1], found[0])
+                yield Pointer(part, file, heading, text, found[0], trust=PINNED)
+            trust = PINNED if found in (_BY_ZERO, _FREED) else SYMPTOM
+            yield Pointer(part, file, line, found[1], found[0], trust=trust)
             return
 
 
 def _loop_that_indexes(text: str, line: int) -> int:
-    """The line of the one `for` whose counter gives all the indexes on a line, or else 0."""
+    """The line of the `for` whose counter gives all of a line's indexes, and goes one too far."""
     row = "".join(text.split("\n")[line - 1 : line])
     indexes = re.findall(r"\[ *(\w+) *(?:[-+] *1 *)?\]", row)
     if len(set(indexes)) != 1 or len(indexes) != row.count("["):
@@ -163,7 +168,7 @@ def _loop_that_indexes(text: str, line: int) -> int:
         if token.text == "for" and token.line < line <= source.end_of_statement(token).line:
             heading = source.of(token, source.partner(source.tokens[token.position + 1]))
             if re.search(rf"\b{indexes[0]}\b", heading.rpartition(";")[2]):
-                return token.line
+                return token.line if re.search(r"<=|\+ *\d+ *;[^;]*$", heading) else 0
     return 0
 
 
@@ -189,9 +194,13 @@ def _from_warnings(part: str, said: str, files: Files, uses_unset: bool) -> Iter
                 f"`{name}` is never set before line {line} uses it. A variable with no value "
                 "holds leftovers, and not 0."
             )
-            yield Pointer(part, file, int(declared[1]) if declared else line, text, _NEVER_SET)
+            place = int(declared[1]) if declared else line
+            yield Pointer(part, file, place, text, _NEVER_SET, trust=SYMPTOM)
         elif file and (found := _looked_up(_WARNINGS, message)):
-            yield Pointer(part, file, line, found[1], found[0])
+            row = "".join(files[file].split("\n")[line - 1 : line])
+            if not re.search(_HARMLESS, f"{message}\n{row}"):
+                trust = PINNED if found[0] == _WRONG_FORMAT else NAMED
+                yield Pointer(part, file, line, found[1], found[0], trust=trust)
 
 
 def _builds_on(source: str, name: str) -> bool:

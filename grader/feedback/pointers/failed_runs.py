@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from grader.feedback.pointers.misconceptions import Misconception
+from grader.feedback.pointers.misconceptions import PINNED, SYMPTOM, Misconception
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
@@ -63,6 +63,7 @@ _PINNED = {
         "This line asks something of a value that it cannot do. Which type does each value have?",
     ),
 }
+_SYMPTOMS = {"A division by zero", "A value of another type", _NO_ITEM[0]}
 _FIXED_INDEX = re.compile(r"\[ *(-?\d+|len\(\w+\) *(- *\d+)?) *\]")
 _ANY_INDEX = re.compile(r"[\w\])]\[[^\[\]:]+\]")
 
@@ -95,11 +96,11 @@ def _pinned(source: PythonSource, failure: CaseResult) -> _Found:
     row = "".join(source.rows[line - 1 : line])
     for pattern, (title, text) in _PINNED.items():
         if re.match(pattern, failure.message) and not row.lstrip().startswith("raise"):
-            yield Misconception(line, title, text)
+            yield Misconception(line, title, text, SYMPTOM if title in _SYMPTOMS else PINNED)
             break
     has_only_fixed = len(_FIXED_INDEX.findall(row)) >= max(len(_ANY_INDEX.findall(row)), 1)
     if re.match(r"IndexError: .*index out of range", failure.message) and has_only_fixed:
-        yield Misconception(line, *_NO_ITEM)
+        yield Misconception(line, *_NO_ITEM, SYMPTOM)
 
 
 def _never_ends(source: PythonSource, failure: CaseResult) -> _Found:
@@ -161,6 +162,7 @@ def _from_the_error(source: PythonSource, failure: CaseResult) -> _Found:
             "A name that is not defined",
             f"This line cannot see anything named `{unknown[1]}` when it runs. A name must be "
             "assigned, defined or imported first, with exactly the same spelling.",
+            PINNED,
         )
     for node in source.parents if "object is not callable" in failure.message else ():
         match node:

@@ -9,23 +9,25 @@ from functools import partial
 
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit
-from grader.feedback.pointers.output_edits import OutputEdits
+from grader.feedback.pointers.output_edits import OutputEdits, share_alike
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.python_source import FUNCTIONS, statements_at
 from grader.feedback.pointers.trials import (
     CASE_RUNS,
+    COPIES_IN_A_RUN,
     PYTEST_RUNS,
     STEPS_IN_A_RUN,
     STEPS_ON_CASE,
-    Copy,
     Leads,
     Observed,
     Trials,
     TrialSession,
+    in_batches,
 )
 from grader.feedback.snippets.guest import snippet_runner
-from grader.feedback.snippets.host import SUSPECT_LINES, SnippetsHost
-from grader.feedback.snippets.host.observations import read_observation
+from grader.feedback.snippets.host import SUSPECT_LINES
+from grader.feedback.snippets.host.comparison import same_kind
+from grader.feedback.snippets.host.observations import Observation, read_observation
 from grader.kinds.table import host_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
@@ -36,8 +38,7 @@ from grader.runner import edited, wire
 from grader.session.budget import Budget
 
 MAX_WATCHED = 4  # cases that fail, whose lines are asked for in a run of their own
-LINES_ALONE = 4000  # for a snippet that is run alone, as a small failing one is for each edit
-ENDLESS_RUNS = 4  # more, for a snippet that has to be stopped
+LINES_IF_SCREENED = 4000  # for the small failing snippet that each edit is tried on first
 MAX_ANSWER = 60  # characters of an expected answer that an edit may return
 
 _NOTHING: dict[type, str] = {ast.List: "[]", ast.Tuple: "()", ast.Dict: "{}", str: "''", int: "0"}
@@ -45,9 +46,6 @@ _NOTHING: dict[type, str] = {ast.List: "[]", ast.Tuple: "()", ast.Dict: "{}", st
 
 class CaseTrials(Trials):
     """For a part of the kind `cases`."""
-
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
-        return [partial(self._run, source) for source in sources]
 
     def edits(self, source: str, leads: Leads) -> list[Edit]:
         expected, output = leads.failing[0].expected, OutputEdits("", "")
@@ -61,7 +59,7 @@ class CaseTrials(Trials):
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
         # A conversation is live, and its replies are the host's to read.
         left = 0 if self.part.details.get("conversation") else MAX_WATCHED
-        for case, result in zip(cases, self._run(source, cases), strict=False):
+        for case, result in zip(cases, self.run(source, cases), strict=False):
             if result.verdict is Verdict.PASSED or not left:
                 yield Observed(result)
             else:
@@ -77,7 +75,7 @@ class CaseTrials(Trials):
                 return statements_at(source, lines)
         return None
 
-    def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+    def run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
         for case in cases:
             yield self.judged(case, self._outcome(source, case))
 
@@ -94,12 +92,9 @@ class CaseTrials(Trials):
 class SnippetTrials(Trials):
     """For the small examples of a `tests` part, of which many are one run."""
 
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
-        return [partial(self._run, source) for source in sources]
-
     def edits(self, source: str, leads: Leads) -> list[Edit]:
         wanted = [read_observation(case.expected) for case in leads.failing]
-        got = read_observation(self._batch(source, leads.failing[:1], "")[0].value)
+        got = read_observation(self._batch(source, "", leads.failing[:1])[0].value)
         output = OutputEdits(wanted[0].printed, got.printed)
         if isinstance(wanted[0].value, str) and isinstance(got.value, str):
             output = OutputEdits(wanted[0].value, got.value)
@@ -114,12 +109,13 @@ class SnippetTrials(Trials):
             for node in ast.walk(parse(source) or ast.Pass())
             if isinstance(node, FUNCTIONS)
         ]
-        for case, outcome in self._outcomes(source, cases, "jumps"):
+        outcomes = in_batches(cases, partial(self._batch, source, "jumps"))
+        for case, outcome in zip(cases, outcomes, strict=False):
             match outcome.value:
                 case {"jumps": list(jumps)}:
                     triples = [jump for jump in jumps if isinstance(jump, list) and len(jump) == 3]
                     lines = [line for function, line, _ in triples if function in own]
-                    yield Observed(self.judged(case, outcome), statements_at(source, lines))
+                    yield Observed(self.judged(case, outcome), statements_at(source, set(lines)))
                 case _:
                     yield Observed(self.judged(case, outcome))
 
@@ -129,49 +125,80 @@ class SnippetTrials(Trials):
         Nothing says what the answers are then, so only a crash means anything.
         """
         cases = [
-            case._replace(input=code)
+            case._replace(name=code, input=code)
             for case in self.part.public[:1]
             for code in _emptied(case.input)
         ]
-        return list(self._run(source, cases))
+        return list(self.run(source, cases))
 
-    def judged(self, case: Case, outcome: Outcome) -> CaseResult:
-        """Its message and its sign name an exception, as those of the other kinds do."""
-        result, got = super().judged(case, outcome), read_observation(outcome.value)
+    def _judge(self, case: Case, outcome: Outcome) -> CaseResult:
+        """Its message and its sign name an exception, as those of the other kinds do.
+
+        A wrong answer has, as its `credit`, how like the right one it is.
+        """
+        result, got = super()._judge(case, outcome), read_observation(outcome.value)
+        wanted = read_observation(case.expected)
         if result.verdict is Verdict.EXCEPTION and got.raised:
             return replace(result, message=f"{got.raised[0]}: {got.message}", sign=got.raised[0])
+        # An example gives an unknown object the benefit of the doubt, which verifies no edit.
+        if result.verdict is Verdict.PASSED and _has_object(got) and not _has_object(wanted):
+            return replace(result, verdict=Verdict.WRONG_ANSWER)
+        if result.verdict is Verdict.WRONG_ANSWER:
+            return replace(result, credit=_likeness(wanted, got))
         return result
 
-    def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
-        for case, outcome in self._outcomes(source, cases, ""):
-            yield self.judged(case, outcome)
+    def run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        return map(self.judged, cases, in_batches(cases, partial(self._batch, source, "")))
 
-    def _outcomes(
-        self, source: str, cases: Sequence[Case], extra: str
-    ) -> Iterator[tuple[Case, Outcome]]:
-        waiting, size = list(cases), 2  # most copies fail at once, so batches start small
-        while waiting:
-            for outcome in self._batch(source, waiting[:size], extra):
-                yield waiting.pop(0), outcome
-            size = min(4 * size, SnippetsHost.examples_at_once)
+    def screen(self, sources: Sequence[str], case: Case) -> Iterator[CaseResult]:
+        if self.part.borrowed or not sources:  # a case that borrows is a conversation of its own
+            return super().screen(sources, case)
+        outcomes = in_batches(sources, partial(self._copies, case), len(sources[0]))
+        return map(partial(self.judged, case), outcomes)
 
-    def _batch(self, source: str, cases: Sequence[Case], extra: str) -> list[Outcome]:
-        """The outcomes of the first case, and perhaps of more."""
-        session, lines = self.session, SUSPECT_LINES if cases[1:] or extra else LINES_ALONE
-        session.edit, session.borrowed = session.copy_of(source, 0), self.part.borrowed
-        limits = session.limits(session.start_seconds * len(cases))
+    def _batch(self, source: str, extra: str, cases: Sequence[Case]) -> list[Outcome]:
+        outcome = self._outcome([source], cases, extra)
+        if outcome.ending is not Ending.RETURNED:
+            return [] if cases[1:] else [outcome]
+        return self._observed(outcome.value)[: len(cases)]
+
+    def _copies(self, case: Case, sources: Sequence[str]) -> list[Outcome]:
+        if not sources[1:]:
+            return self._batch(sources[0], "", [case])
+        replies = self._outcome(sources, [case], "").value
+        if not isinstance(replies, list):
+            return []
+        return [self._observed(reply)[0] for reply in replies[: len(sources)]]
+
+    def _outcome(self, sources: Sequence[str], cases: Sequence[Case], extra: str) -> Outcome:
+        session, lines = self.session, LINES_IF_SCREENED if sources[1:] else SUSPECT_LINES
+        session.edit = session.copy_of(sources[0], 0)._replace(others=sources[1:])
+        session.borrowed = self.part.borrowed
+        limits = session.limits(session.start_seconds * len(cases) * len(sources))
         request = [[case.input for case in cases], lines, extra]
         outcome = session.begin(
             snippet_runner.__name__, request, limits=limits._replace(reply_bytes=wire.MAX_BYTES)
         )
-        session.charge(outcome)
-        if outcome.ending is not Ending.RETURNED:
-            return self._batch(source, cases[:1], extra) if cases[1:] else [outcome]
-        if not isinstance(outcome.value, list) or not outcome.value:
+        session.charge(outcome, 1 + len(sources) // COPIES_IN_A_RUN)
+        return outcome
+
+    def _observed(self, reply: object) -> list[Outcome]:
+        if not isinstance(reply, list) or not reply:
             return [Outcome(Ending.GARBLED)]
-        if read_observation(outcome.value[-1]).endless:
-            session.spend(ENDLESS_RUNS)
-        return [Outcome(Ending.RETURNED, seen) for seen in outcome.value[: len(cases)]]
+        if isinstance(reply[-1], dict) and reply[-1].get("endless"):
+            self.session.spend(1)
+        return [Outcome(Ending.RETURNED, seen) for seen in reply]
+
+
+def _has_object(seen: Observation) -> bool:
+    return "['object']" in repr(seen.value)
+
+
+def _likeness(wanted: Observation, got: Observation) -> float:
+    """From 0 to 1: whether an answer is of the right type, and has the right pieces."""
+    if wanted.raised or got.raised or not same_kind(wanted.value, got.value):
+        return 0.0
+    return (1 + 2 * share_alike(wanted.text + wanted.printed, got.text + got.printed)) / 3
 
 
 def _emptied(snippet: str) -> Iterator[str]:

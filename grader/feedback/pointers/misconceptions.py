@@ -21,6 +21,10 @@ from grader.feedback.pointers.python_source import (
 )
 from grader.model.source import functions, parse
 
+# How far a line is trusted to be the faulty one, on the scale of `slips.py`: that of a named
+# misconception, of a crash whose cause is mostly on its own line, and of any other crash.
+NAMED, PINNED, SYMPTOM = 0.4, 0.05, 0.0
+
 _IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update"}
 _GIVE_A_COPY = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "title", "capitalize"}
 _PURE = {"sorted", "reversed", "abs", "round", "str", "list", "set", "tuple"}
@@ -31,6 +35,7 @@ class Misconception(NamedTuple):
     line: int
     title: str
     text: str
+    trust: float = NAMED
 
 
 _Found = Iterator[Misconception]

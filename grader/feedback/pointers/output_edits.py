@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 MAX_COMPARED = 600  # characters of each output
 _FIELD = re.compile(r"(%[-+ 0#]*\d*(?:\.\d+)?l{0,2}[a-zA-Z%]|\{[^{}]*\})")
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_PIECE = re.compile(r"\d+|[^\W\d]+|.", re.S)
 _PRINTED = re.compile(r"""\b(?:print|printf|puts|input) *\( *f?(["'])((?:\\.|(?!\1).)*)\1""")
 _DECIMALS = re.compile(r"%\d*(?:\.\d+)?(?=l?[fg])|(?::\.\d+f)?\}")
 
@@ -17,7 +19,7 @@ class OutputEdits:
     def __init__(self, expected: str, got: str) -> None:
         self._expected, self._got = expected[:MAX_COMPARED], got[:MAX_COMPARED]
         # Whole words and numbers are matched, so that a wrong number is never half kept.
-        ours, theirs = (re.findall(r"\d+|[^\W\d]+|.", t, re.S) for t in (self._expected, self._got))
+        ours, theirs = (_PIECE.findall(text) for text in (self._expected, self._got))
         self._changes = []  # a span of what was printed, and the text that should be there
         for tag, start, end, first, last in SequenceMatcher(
             None, theirs, ours, False
@@ -47,6 +49,7 @@ class OutputEdits:
             if not re.search(r"\d", text):
                 yield literal + _escaped(text)
         yield literal.replace("%d", "%02d")
+        yield "%02d".join(literal.rsplit("%d", 1))
         yield re.sub(r"%\.?\d+d", "%d", literal)
         yield re.sub(r"%\.?(\d+)d", r"%0\1d", literal)
         if fraction := re.search(r"\d\.(\d+)", self._expected):
@@ -98,6 +101,12 @@ def share_right(expected: str, got: str) -> float:
     by_lines = sum(map(str.__eq__, wanted, rows)) / max(len(wanted), len(rows))
     has_more = bool(got) and expected.strip() in got
     return max(by_lines, len(expected.strip()) / len(got) if has_more else 0.0)
+
+
+def share_alike(expected: str, got: str) -> float:
+    """How many of the words, numbers, signs and spaces of two texts they have in common."""
+    ours, theirs = (Counter(_PIECE.findall(text[:MAX_COMPARED])) for text in (expected, got))
+    return (ours & theirs).total() / max((ours | theirs).total(), 1)
 
 
 def lines_with_text(source: str, printed: str, allowed: str) -> list[int]:

@@ -116,9 +116,9 @@ def _public_tests(result: PartResult, also: Collection[str]) -> dict[str, list[s
 
 
 def to_show(pointers: Sequence[Pointer]) -> tuple[Pointer, ...]:
-    """Each line once, with those of edits that mend everything first."""
+    """Each line once, with the most trusted first."""
     shown: dict[tuple[str, int], Pointer] = {}
-    for pointer in sorted(pointers, key=lambda pointer: pointer.is_partial or not pointer.edit):
+    for pointer in sorted(pointers, key=lambda pointer: -pointer.trust):
         place = pointer.file, pointer.line
         if place in shown and pointer.edit:
             # A line that needs two edits is mended by neither alone, so staff see both.

@@ -7,20 +7,37 @@ import shlex
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 
 from grader.authoring import Case
 from grader.feedback.pointers.c_copies import joined
 from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.edits import Edit
-from grader.feedback.pointers.output_edits import NUMBER, OutputEdits, lines_with_text, share_right
+from grader.feedback.pointers.output_edits import (
+    NUMBER,
+    OutputEdits,
+    lines_with_text,
+    share_alike,
+    share_right,
+)
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.python_source import statements_at
-from grader.feedback.pointers.trials import BUILD_RUNS, Copy, Leads, Observed, Trials, TrialSession
+from grader.feedback.pointers.trials import (
+    BUILD_RUNS,
+    COPIES_IN_A_RUN,
+    Leads,
+    Observed,
+    Trials,
+    TrialSession,
+    in_batches,
+)
+from grader.feedback.snippets.host.observations import read_observation
 from grader.kinds.program import guest
 from grader.kinds.program.guest.requests import Answer, Step
 from grader.kinds.program.host.case_runner import run_case
 from grader.kinds.program.host.commands import (
+    argv_of,
     build_request,
     needs_a_shell,
     with_words_replaced,
@@ -32,11 +49,12 @@ from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
 from grader.model.verdict import CaseResult, Verdict
-from grader.runner import edited
+from grader.runner import script_copies, wire
+from grader.runner.script import script_of
+from grader.runner.script_copies import ScriptRun
 
 COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
-_SCRIPT = "grader_edited.py"
 
 
 class ProgramTrials(Trials):
@@ -47,29 +65,19 @@ class ProgramTrials(Trials):
         session.edit, session.borrowed = None, ()
         session.prepared[guest.__name__] = BuiltProgram(self.language, file)
 
-    def outcome(
-        self, command: str, case: Case, files: Files | None = None, collect: Sequence[str] = ()
-    ) -> Outcome:
-        given = ProgramInput.of(case)
-        given = given._replace(files={**given.files, **(files or {})})
-        details = self.details._replace(run=command, collect=[*self.details.collect, *collect])
-        outcome = run_case(self.session, details, case._replace(input=given._asdict()))
-        self.session.charge(outcome)
-        return outcome
-
-    def judged(self, case: Case, outcome: Outcome) -> CaseResult:
+    def _judge(self, case: Case, outcome: Outcome) -> CaseResult:
         """An output is nearly right if all its numbers are, though its words are not.
 
-        Any other wrong output has, as its `credit`, the share of it that is right.
+        A wrong output has, as its `credit`, the share of it that is right.
         """
-        result = super().judged(case, outcome)
-        if result.verdict is Verdict.WRONG_ANSWER and isinstance(outcome.value, dict):
-            wanted, got = (NUMBER.findall(v["stdout"]) for v in (case.expected, outcome.value))
-            if wanted and wanted == got:
-                return replace(result, format_only=True)
-            share = share_right(case.expected["stdout"], outcome.value["stdout"])
-            return replace(result, credit=share)
-        return result
+        result = super()._judge(case, outcome)
+        if result.verdict is not Verdict.WRONG_ANSWER or not isinstance(outcome.value, dict):
+            return result
+        expected, got = case.expected["stdout"], outcome.value["stdout"]
+        numbers = NUMBER.findall(expected)
+        is_nearly = result.format_only or (bool(numbers) and numbers == NUMBER.findall(got))
+        share = (share_right(expected, got) + share_alike(expected, got)) / 2
+        return replace(result, format_only=is_nearly, credit=share)
 
     @abstractmethod
     def run_once(self, source: str, case: Case) -> Outcome: ...
@@ -94,35 +102,78 @@ class ProgramTrials(Trials):
 
 
 class ScriptTrials(ProgramTrials):
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
-        return [partial(self._run, source) for source in sources]
-
     def edits(self, source: str, leads: Leads) -> list[Edit]:
         output = self.output_edits(source, leads.failing[0])
         return python_edits(source, leads.reached, (), output)
 
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
-        for case in cases:
-            outcome = self.run_once(source, case, is_watched=True)
-            files = outcome.value["files"] if isinstance(outcome.value, dict) else {}
-            steps, *lines = map(int, re.findall(r"\d{1,9}", files.pop(edited.REACHED, "") + " 0"))
+        runs, watched = [(source, case) for case in cases], partial(self._batch, is_watched=True)
+        outcomes = in_batches(runs, watched, len(source))
+        for case, outcome in zip(cases, outcomes, strict=False):
             result = self.judged(case, outcome)
-            if steps:
-                self.expect_steps(case, steps, result.verdict)
-            yield Observed(result, statements_at(source, lines) if steps else None)
+            match outcome.value:
+                case {"reached": [int(steps), *lines]}:
+                    self.expect_steps(case, steps, result.verdict)
+                    yield Observed(result, statements_at(source, lines))
+                case _:
+                    yield Observed(result)
 
-    def _run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
-        for case in cases:
-            yield self.judged(case, self.run_once(source, case))
+    def run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        outcomes = in_batches([(source, case) for case in cases], self._batch, len(source))
+        return map(self.judged, cases, outcomes)
 
-    def run_once(self, source: str, case: Case, is_watched: bool = False) -> Outcome:
-        script = edited.script_for(self.session.copy_of(source, self.steps_for(case), is_watched))
-        command = with_words_replaced(self.details.run, {self.session.file: [_SCRIPT]})
-        outcome = self.outcome(command, case, {_SCRIPT: script}, [edited.REACHED] * is_watched)
-        if isinstance(outcome.value, dict) and outcome.value["status"] == edited.STOPPED:
-            outcome = outcome._replace(ending=Ending.STEP_LIMIT)
-            self.session.charge(outcome, 0, self.steps_for(case))
-        return outcome
+    def screen(self, sources: Sequence[str], case: Case) -> Iterator[CaseResult]:
+        runs = [(source, case) for source in sources]
+        outcomes = in_batches(runs, self._batch, max(map(len, sources), default=1))
+        return map(partial(self.judged, case), outcomes)
+
+    def run_once(self, source: str, case: Case) -> Outcome:
+        return self._batch([(source, case)])[0]
+
+    def _batch(self, runs: Sequence[tuple[str, Case]], is_watched: bool = False) -> list[Outcome]:
+        session, requests = self.session, [self._request(*run) for run in runs]
+        limits = session.limits()._replace(reply_bytes=wire.MAX_BYTES)
+        reply = session.begin(script_copies.__name__, [requests, is_watched], limits=limits)
+        session.charge(reply, 1 + len(runs) // COPIES_IN_A_RUN)
+        if reply.ending is not Ending.RETURNED or not isinstance(reply.value, list):
+            return [] if runs[1:] else [Outcome(Ending.CPU_LIMIT)]
+        outcomes = [_outcome_of_script(seen) for seen in reply.value[: len(runs)]]
+        for request, outcome in zip(requests, outcomes, strict=False):
+            session.charge(outcome, 0, request.steps // COPIES_IN_A_RUN)
+        return outcomes or [Outcome(Ending.GARBLED)]
+
+    def _request(self, source: str, case: Case) -> ScriptRun:
+        given, details = ProgramInput.of(case), self.details
+        return ScriptRun(
+            source,
+            self.steps_for(case),
+            given.stdin,
+            [*self._arguments, *given.args],
+            dict(given.files),
+            [*details.collect, *given.collect],
+            details.ignore_prompts,
+        )
+
+    @cached_property
+    def _arguments(self) -> list[str]:
+        """Those that the part's command gives the script."""
+        return script_of(argv_of(self.details.run, []))[1:]
+
+
+def _outcome_of_script(seen: object) -> Outcome:
+    """Whatever a worker sent, this returns."""
+    match seen:
+        case {"stdout": str(stdout), "status": int(status), "files": dict(files), **rest} if all(
+            isinstance(text, str) for text in files.values()
+        ):
+            error = read_observation(seen)
+            value: dict[str, object] = {"stdout": stdout, "status": status, "files": files}
+            value["reached"] = rest.get("reached")
+            if error.endless:
+                return Outcome(Ending.STEP_LIMIT, value, frames=error.frames)
+            ending = Ending.RAISED if error.message else Ending.RETURNED
+            return Outcome(ending, value, error.message, error.frames)
+    return Outcome(Ending.GARBLED)
 
 
 class CompiledTrials(ProgramTrials):
@@ -131,52 +182,51 @@ class CompiledTrials(ProgramTrials):
     def __init__(self, session: TrialSession, part: Part, large: Collection[str]) -> None:
         super().__init__(session, part, large)
         self._compile = self._compile_command()
-        self._commands: dict[tuple[str, ...], list[str]] = {}  # by the sources of a batch
+        self._commands: dict[str, str] = {}  # what runs each source; empty if it does not compile
         self.can_fill_unset = False
         if self._compile:
             probe = self._answer(Step.RUN, [self._compile[0], UNSET_PATTERN, "-E", "-xc", "-"], {})
             self.can_fill_unset = probe is not None and probe.status == 0
 
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
-        """They are built a batch at a time, when one of the batch is first run."""
-        size = max(COPIED_LINES // (sources[0].count("\n") + 1), 10)
-        copies: list[Copy] = []
-        for start in range(0, len(sources), size):
-            batch = tuple(sources[start : start + size])
-            copies += [partial(self._run, batch, number) for number in range(len(batch))]
-        return copies
-
     def edits(self, source: str, leads: Leads) -> list[Edit]:
         return c_edits(source, self.output_edits(source, leads.failing[0]))
 
+    def guesses(self, source: str, leads: Leads) -> list[Edit]:
+        return []
+
+    def run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        return (self.judged(case, self.run_once(source, case)) for case in cases)
+
+    def screen(self, sources: Sequence[str], case: Case) -> Iterator[CaseResult]:
+        for position, source in enumerate(sources):
+            if source not in self._commands:
+                size = max(COPIED_LINES // (source.count("\n") + 1), 10)
+                unbuilt = (each for each in sources[position:] if each not in self._commands)
+                self._build_copies(list(islice(unbuilt, size)))
+            yield from self.run(source, [case])
+
     def run_once(self, source: str, case: Case) -> Outcome:
-        (command,) = self._commands_for((source,))
-        return self.outcome(command, case)
+        if source not in self._commands:
+            self._build_copies([source])
+        command = self._commands[source]
+        return self.outcome(command, case) if command else Outcome(Ending.RAISED)
 
-    def _run(
-        self, batch: tuple[str, ...], number: int, cases: Sequence[Case]
-    ) -> Iterator[CaseResult]:
-        command = self._commands_for(batch)[number]
-        for case in cases if command else ():
-            yield self.judged(case, self.outcome(command, case))
+    def outcome(self, command: str, case: Case) -> Outcome:
+        outcome = run_case(self.session, self.details._replace(run=command), case)
+        self.session.charge(outcome)
+        return outcome
 
-    def _commands_for(self, batch: tuple[str, ...]) -> list[str]:
-        """What runs each copy, or nothing for one that does not compile."""
-        if batch not in self._commands:
-            name = f"grader-copies-{next(self.session.builds)}"
-            files = {name: joined(batch)}
-            options = ["-O0", "-w", "-lm", *[UNSET_PATTERN] * self.can_fill_unset]
-            check = self._answer(Step.RUN, self._command(name, [*options, "-fsyntax-only"]), files)
-            said = check.stdout if check else ""
-            broken = set(map(int, re.findall(r"^copy-(\d+):.* error", said, re.M)))
-            program, _ = self.build(
-                [*options, *map("-DGRADER_SKIP_{}".format, broken)], files, name
-            )
-            self._commands[batch] = [
-                f"{program} {number}" if program and number not in broken else ""
-                for number in range(len(batch))
-            ]
-        return self._commands[batch]
+    def _build_copies(self, sources: Sequence[str]) -> None:
+        name = f"grader-copies-{next(self.session.builds)}"
+        files = {name: joined(sources)}
+        options = ["-O0", "-w", "-lm", *[UNSET_PATTERN] * self.can_fill_unset]
+        check = self._answer(Step.RUN, self._command(name, [*options, "-fsyntax-only"]), files)
+        said = check.stdout if check else ""
+        broken = set(map(int, re.findall(r"^copy-(\d+):.* error", said, re.M)))
+        program, _ = self.build([*options, *map("-DGRADER_SKIP_{}".format, broken)], files, name)
+        for number, source in enumerate(sources):
+            is_built = program and number not in broken
+            self._commands[source] = f"{program} {number}" if is_built else ""
 
     def build(
         self, options: Sequence[str], files: Files | None = None, stand_in: str = ""

@@ -6,11 +6,14 @@ import ast
 import copy
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
-from grader.feedback.pointers.edits import Edit, Slip, in_order
+from grader.feedback.pointers.edits import Edit, in_order, repeated
 from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_expressions import OPERATORS, rewrites
+from grader.feedback.pointers.python_guesses import guesses
 from grader.feedback.pointers.python_moves import SIMPLE, as_a_swap, moved, of_branches
+from grader.feedback.pointers.python_names import with_positions
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
     LOOPS,
@@ -19,8 +22,10 @@ from grader.feedback.pointers.python_source import (
     PythonSource,
     names_in,
     own_expressions,
+    variables_in,
 )
 from grader.feedback.pointers.python_steps import steps_near, steps_of_function
+from grader.feedback.pointers.slips import Slip
 from grader.model.source import parse
 
 MAX_EDITS = 3000  # past which the rest of a file is left alone
@@ -52,8 +57,21 @@ def python_edits(
         if reached is None or statement.lineno in reached:
             edits += _of_statement(source, statement, exits)
             edits += _of_expressions(source, statement, output)
-    edits += _without_prompts(source, output)
+    edits += [*_without_prompts(source, output), *repeated(edits, text)]
     return in_order(edits, text)
+
+
+def python_guesses(
+    text: str, reached: Collection[int] | None, sound: Collection[str]
+) -> list[Edit]:
+    """The larger edits. Lines that no failing run is known to reach get none."""
+    if (tree := parse(text)) is None or reached is None:
+        return []
+    source = PythonSource(text, tree)
+    ran = [node for node in source.statements() if node.lineno in reached]
+    suspects = [node for node in ran if _may_be_at_fault(source, node, reached, sound)]
+    edits = (edit for node in suspects for edit in guesses(source, node))
+    return in_order(islice(edits, MAX_EDITS), text)
 
 
 def _without_prompts(source: PythonSource, output: OutputEdits) -> Iterator[Edit]:
@@ -92,8 +110,8 @@ def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -
             continue
         twins = _twins(source, node, expression)
         for slip, text in rewrites(source, expression):
-            if _is_compared_with(source, expression, text):
-                continue  # `x > x` would only cut a branch off
+            if _is_beside(source, expression, text):
+                continue  # `x > x` would only cut a branch off, and `x + x` is nobody's meaning
             yield Edit(slip, expression.lineno, source.with_text(expression, text), needs)
             if twins[1:] and slip in (Slip.NAME, Slip.BOUND, Slip.CONSTANT):
                 everywhere = source.with_texts(dict.fromkeys(twins, text))
@@ -105,9 +123,13 @@ def _of_expressions(source: PythonSource, node: ast.stmt, output: OutputEdits) -
                 yield Edit(Slip.FORMAT, expression.lineno, edited, needs)
 
 
-def _is_compared_with(source: PythonSource, node: ast.expr, text: str) -> bool:
-    parent = source.parents[node]
-    sides = [parent.left, *parent.comparators] if isinstance(parent, ast.Compare) else []
+def _is_beside(source: PythonSource, node: ast.expr, text: str) -> bool:
+    sides: list[ast.expr] = []
+    match source.parents[node]:
+        case ast.Compare(left, _, others):
+            sides = [left, *others]
+        case ast.BinOp(left, op, right) if not isinstance(op, ast.Mult):
+            sides = [left, right]
     return any(side is not node and source.of(side) == text for side in sides)
 
 
@@ -130,6 +152,8 @@ def _of_statement(source: PythonSource, node: ast.stmt, exits: Sequence[str]) ->
         yield Edit(slip, node.lineno, source.with_text(node, text), node.lineno)
     yield from as_a_swap(source, node)
     yield from steps_near(source, node, exits)
+    if isinstance(node, ast.For):
+        yield from with_positions(source, node)
     if isinstance(node, ast.If):
         yield from of_branches(source, node)
 
@@ -147,6 +171,7 @@ def _rewritten(
             yield Slip.RESULT, f"return {text}"
             used = [n for n in ast.walk(value) if isinstance(n, (ast.Name, ast.Attribute))]
             yield from ((Slip.RESULT, f"{ast.unparse(n)} = {text}") for n in used[:4])
+            yield from _of_lone_call(source, value)
         case ast.Assign([target], value):
             name, right = ast.unparse(target), ast.unparse(value)
             if isinstance(value, ast.Call):
@@ -156,10 +181,15 @@ def _rewritten(
             for sign in "+*" if not isinstance(getattr(value, "value", 0), bool) else ():
                 yield Slip.OPERATOR, f"{name} {sign}= {right}"
             yield Slip.RESULT, f"{name}[:] = {right}"
+            if right == "0":
+                for limit in _limits_around(source, node):
+                    yield Slip.RANGE, f"{name} %= {limit}"
             yield Slip.FLOW, f"return {right}"
             if isinstance(target, ast.Subscript):
                 items, key = ast.unparse(target.value), ast.unparse(target.slice)
                 yield Slip.MISSING, f"{items}.setdefault({key}, {right})"
+                if right != "0":
+                    yield Slip.OPERATOR, f"{name} = {items}.get({key}, 0) + {right}"
             if name not in right and any(isinstance(n, LOOPS) for n in source.ancestors(node)):
                 yield from (
                     (Slip.MISSING, f"{name} = {name} {word} ({right})") for word in ("or", "and")
@@ -176,10 +206,15 @@ def _rewritten(
             yield Slip.OPERATOR, f"{name} = {right}"
             yield Slip.OPERATOR, f"{name} = ({right}) + {name}"
             yield Slip.CALL, f"{name}.append({right})"
+            yield Slip.COPY, f"{name} = {ast.unparse(ast.BinOp(target, op, value))}"
         case ast.Return(value) if value:
             yield Slip.PRINTING, f"print({ast.unparse(value)})"
             if isinstance(value, (ast.Constant, ast.List, ast.UnaryOp)) and not names_in(value):
                 yield from ((Slip.ANSWER, step) for step in exits)
+            if isinstance(value, ast.BinOp) and isinstance(value.left, ast.Name):
+                yield Slip.FLOW, f"{value.left.id} = {ast.unparse(value)}"
+            if isinstance(value, ast.Call) and ast.unparse(value.func).endswith("Error"):
+                yield Slip.RESULT, f"raise {ast.unparse(value)}"
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                 yield Slip.RESULT, f"{ast.unparse(value)}; return {ast.unparse(value.func.value)}"
         case ast.Raise():
@@ -189,13 +224,44 @@ def _rewritten(
         case ast.Continue() | ast.Pass():
             yield from ((Slip.FLOW, word) for word in ("break", "continue"))
         case ast.If():
-            for old, new in (("elif", "if"), ("if", "while")):
-                if text.startswith(old):
-                    yield Slip.BRANCHES if new == "if" else Slip.FLOW, new + text.removeprefix(old)
+            leaves = isinstance(node.body[-1], (ast.Break, ast.Continue, ast.Return))
+            if not text.startswith("elif") and not leaves:
+                yield Slip.FLOW, "while" + text.removeprefix("if")
         case ast.While():
             yield Slip.FLOW, "if" + text.removeprefix("while")
     if isinstance(node, (*SIMPLE, ast.If)) and not text.startswith("elif"):
         yield Slip.EXTRA, "pass"
+
+
+def _of_lone_call(source: PythonSource, call: ast.expr) -> Iterator[tuple[Slip, str]]:
+    """For a call that is a statement by itself."""
+    match call:
+        case ast.Call(ast.Attribute(owner, method), arguments, keywords):
+            items, given = ast.unparse(owner), [ast.unparse(e) for e in (*arguments, *keywords)]
+            if method == "sort":
+                yield Slip.SHARING, f"{items} = sorted({', '.join([items, *given])})"
+            elif method == "reverse":
+                yield Slip.SHARING, f"{items} = {items}[::-1]"
+            elif method == "extend" and given:
+                yield Slip.SHARING, f"{items} = {items} + list({given[0]})"
+            elif method == "append" and given:
+                yield Slip.CALL, f"{items} = [{given[0]}]"
+            elif method == "remove" and given:
+                yield Slip.CALL, f"{items}.pop()"
+                if isinstance(arguments[0], ast.Subscript):
+                    yield Slip.SEARCH, f"{items}.pop({ast.unparse(arguments[0].slice)})"
+                yield Slip.REPEAT, f"while {given[0]} in {items}: {ast.unparse(call)}"
+        case ast.Call(ast.Name(function)) if function != "print":
+            for name in variables_in(source.scope_of(call)):
+                yield Slip.RESULT, f"{name} += {ast.unparse(call)}"
+                yield Slip.RESULT, f"{name} = {ast.unparse(call)}"
+
+
+def _limits_around(source: PythonSource, node: ast.stmt) -> list[int]:
+    """The numbers in the condition that the statement depends on, and 1 more than each."""
+    test = getattr(source.parents[node], "test", ast.Pass())
+    constants = [getattr(each, "value", None) for each in ast.walk(test)]
+    return [each + more for each in constants if type(each) is int for more in (0, 1)]
 
 
 def _all_returning(source: PythonSource, node: Function) -> Iterator[Edit]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import copy
 import string
+from itertools import combinations
 
-from grader.feedback.pointers.edits import Slip, mistaken_for
+from grader.feedback.pointers.edits import mistaken_for
 from grader.feedback.pointers.python_names import (
     Rewrites,
+    as_an_item,
     changed,
     names_near,
     of_attribute,
@@ -23,7 +25,9 @@ from grader.feedback.pointers.python_source import (
     sorts_by_itself,
     variables_in,
 )
+from grader.feedback.pointers.slips import Slip
 
+MAX_SWAPPED = 5  # items of a tuple
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt, ast.GtE, ast.NotEq),
     ast.LtE: (ast.Lt, ast.GtE, ast.Gt, ast.Eq),
@@ -78,8 +82,11 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield from _of_logic(node)
         case ast.UnaryOp(op, operand):
             yield Slip.LOGIC if isinstance(op, ast.Not) else Slip.OPERATOR, text_of(operand)
+            if isinstance(op, ast.Not):
+                yield Slip.LOGIC, f"{text_of(operand)} is None"
         case ast.BinOp():
             yield from _of_arithmetic(source, node)
+            yield from as_an_item(source, node)
         case ast.Constant() | ast.List(elts=[]):
             yield from _of_constant(source, node)
         case ast.Name():
@@ -93,6 +100,13 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield Slip.LOGIC, changed(node, body=orelse, orelse=body)
         case ast.Tuple(elts=[first, second]):
             yield Slip.NAME, changed(node, elts=[second, first])
+            if isinstance(first, ast.Subscript) and isinstance(second, ast.Subscript):
+                yield Slip.ITEM, changed(node, elts=[first.slice, second.slice])
+        case ast.Tuple(elts=values) if len(values) <= MAX_SWAPPED:
+            for one, other in combinations(range(len(values)), 2):
+                swapped = list(values)
+                swapped[one], swapped[other] = values[other], values[one]
+                yield Slip.NAME, changed(node, elts=swapped)
         case ast.Subscript(ast.Subscript(grid, row), column):
             yield Slip.NAME, f"{text_of(grid)}[{text_of(column)}][{text_of(row)}]"
         case ast.Subscript(value, ast.Slice() as part):
@@ -101,8 +115,8 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield Slip.BOUND, changed(node, slice=ast.Slice(part.upper, part.lower, part.step))
         case ast.Subscript(value, index):
             items, key = text_of(value), text_of(index)
-            yield Slip.CALL, items
-            yield Slip.EXTRA, key
+            yield from ((Slip.ITEM, text) for text in (items, key))
+            yield from as_an_item(source, node)
             if isinstance(index, ast.Constant):
                 yield from ((Slip.BOUND, f"{items}[{place}]") for place in (-1, -2))
             else:
@@ -140,6 +154,10 @@ def _of_comparison(source: PythonSource, node: ast.Compare) -> Rewrites:
 def _of_logic(node: ast.BoolOp) -> Rewrites:
     other = ast.And() if isinstance(node.op, ast.Or) else ast.Or()
     first, *rest = node.values
+    if isinstance(rest[-1], ast.Constant):  # as in `c.isalpha() or "_"`
+        for name in names_in(first):
+            test = ast.Name(f"{name} == {text_of(rest[-1])}")
+            yield Slip.LOGIC, changed(node, values=[*node.values[:-1], test])
     if isinstance(first, ast.Compare):  # as in `x == a or b`
         compared = [first]
         for value in rest:
@@ -192,6 +210,7 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         others = [value + 1, value - 1, 0, 1, *([-1] if value == 0 else [])]
         others += [value + 10, value - 10, value * 10, value // 10] if value >= 10 else []
         others += mistaken_for(value, source.text)
+        others += [str(value)] if isinstance(parent, ast.Compare) else []
         if is_start:
             yield from ((slip, f"float('{sign}inf')") for sign in ("", "-"))
             firsts = [f"{name}[0]" for name in names_near(source, node)[:2]]
@@ -206,7 +225,7 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         yield from ((slip, f"[{name}]") for name in names_near(source, node)[:4])
     if isinstance(parent, ast.Return):
         slip, names = Slip.ANSWER, names_near(source, node)[:5]
-        others += [0, -1, None, False, True, [], ""]
+        others += [0, -1, None, False, True, [], "", {}, ()]
         form = "not {}" if isinstance(value, bool) else "len({})"
         yield from ((slip, form.format(name)) for name in names)
     yield from ((slip, repr(other)) for other in others)
@@ -246,8 +265,9 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         return
     is_whole_value = isinstance(parent, (ast.Return, ast.Assign, ast.AugAssign))
     is_argument = isinstance(parent, ast.Call) and node is not parent.func
+    is_argument |= isinstance(parent, (ast.FormattedValue, ast.Tuple))
     is_length = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len"
-    if _is_bound(source, node) or is_length:
+    if _is_bound(source, node) or (is_length and not is_whole_value):
         yield from ((Slip.BOUND, f"({text} {sign} 1)") for sign in "+-")
     elif is_whole_value or is_argument or isinstance(parent, ast.Compare):
         yield from ((Slip.ADJUSTMENT, f"{text} {sign} 1") for sign in "+-")
@@ -257,19 +277,27 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         for form in ("{}[1:]", "{}[:-1]", "range(len({}))"):
             yield Slip.CONVERSION, form.format(text)
         yield from ((Slip.SORTING, form.format(text)) for form in ("reversed({})", *sorting))
-        for form in ("{}.lower()", "{}.split()", "{}.items()", "{}.values()", "set({})"):
+        if recursion := getattr(source.scope_of(node), "name", ""):
+            yield Slip.CALL, f"{recursion}({text})"
+        for form in ("{}.lower()", "{}.split()", "{}.items()", "{}.values()"):
             yield Slip.CALL, form.format(text)
+        yield Slip.CONVERSION, f"set({text})"
     elif is_whole_value and not isinstance(node, (ast.List, ast.Dict, ast.Compare)):
         slip = Slip.CONVERSION if isinstance(parent, ast.Return) else Slip.CALL
         yield from ((slip, form.format(text)) for form in (*_WRAPPERS, *_ENDINGS))
         yield from ((Slip.SORTING, form.format(text)) for form in ("{}[::-1]", *sorting))
         for name in _unused_parameters(source, node) if isinstance(parent, ast.Return) else ():
             yield Slip.MISSING, f"{text}[:{name}]"
+        yield Slip.TYPE, f"[{text}]"
+        yield Slip.OPERATOR, f"-{text}"
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "split":
             yield Slip.TYPE, f"list(map(int, {text}))"
     elif isinstance(parent, (ast.Compare, ast.BinOp)) or is_argument:
         forms = ("{}.lower()", "abs({})", "int({})", "str({})", "len({})")
         yield from ((Slip.CONVERSION, form.format(text)) for form in forms)
+        if getattr(getattr(parent, "func", None), "attr", "") == "append":
+            yield from ((Slip.TYPE, f"{kind}({text})") for kind in ("list", "tuple"))
+            yield Slip.OPERATOR, f"-{text}"
         if getattr(getattr(parent, "func", None), "id", "") == "sorted":
             yield Slip.CONVERSION, f"set({text})"
     elif isinstance(parent, ast.Attribute) and parent.attr in ("split", "count", "replace"):

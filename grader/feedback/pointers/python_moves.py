@@ -6,12 +6,13 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
-from grader.feedback.pointers.edits import Edit, Slip
+from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.python_source import (
     LOOPS,
     PythonSource,
     last_line,
 )
+from grader.feedback.pointers.slips import Slip
 
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
 
@@ -50,7 +51,10 @@ def moved(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str]]:
 
 
 def of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
-    """The `else` left out, a later condition tested first, or a row of `if`s made one chain."""
+    """A branch or its condition left out, a later one tested first, or `if`s made one chain."""
+    if not node.orelse and source.starts_row(node) and source.starts_row(node.body[0]):
+        edited = source.with_text(node.test, "True")
+        yield Edit(Slip.EXTRA, node.lineno, edited, node.lineno)
     if node.orelse and not source.has_elif(node) and source.starts_row(node.orelse[0]):
         rows = source.rows[: last_line(node.body[-1])] + source.rows[last_line(node) :]
         first = node.orelse[0].lineno
@@ -59,6 +63,9 @@ def of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
     while source.has_elif(later):
         assert isinstance(later.orelse[0], ast.If)
         later = later.orelse[0]
+        if later is node.orelse[0]:  # a run that this matters to does not reach the `elif`
+            edited = source.with_text(later, source.of(later).removeprefix("el"))
+            yield Edit(Slip.BRANCHES, later.lineno, edited, node.lineno)
         margin, start, end = source.margin(node), later.lineno - 1, last_line(later.body[-1])
         heading = source.rows[node.lineno - 1].lstrip()
         word = "elif" if heading.startswith("elif") else "if"
@@ -86,4 +93,4 @@ def as_a_swap(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
                 start, end = source.span(node)[0], source.span(after)[1]
                 both = f"{left}, {right} = ({values[0]}), ({values[1]})"
                 edited = source.text[:start] + both + source.text[end:]
-                yield Edit(Slip.SWAP, node.lineno, edited, node.lineno)
+                yield Edit(Slip.SWAP, after.lineno, edited, node.lineno)

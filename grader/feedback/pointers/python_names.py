@@ -10,21 +10,25 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from grader.feedback.pointers.edits import Slip
+from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.python_source import (
     FUNCTIONS,
+    Node,
     PythonSource,
     names_in,
     variables_in,
 )
+from grader.feedback.pointers.slips import Slip
 
 Rewrites = Iterator[tuple[Slip, str]]  # texts to put in an expression's place
 
 MAX_NAMES = 10  # that are tried in place of one
+MAX_SEQUENCES = 3
 _CONFUSED = [
     group.split()
     for group in (
         "min max", "any all", "int float round", "sum len", "lower upper", "append extend add",
+        "get setdefault",
         "pop popleft", "append appendleft", "keys values items", "find rfind", "index count",
         "strip lstrip rstrip", "startswith endswith", "floor ceil", "list set tuple sorted",
         "isalpha isalnum isdigit", "islower isupper", "sort reverse", "sorted reversed",
@@ -67,6 +71,39 @@ def of_name(source: PythonSource, node: ast.Name) -> Rewrites:
         if not isinstance(parent, ast.Subscript):  # the whole, where one item is meant
             items = re.findall(rf"\b{node.id}\[\w+\]", source.text)
             yield from ((Slip.NAME, item) for item in items[:1])
+        if isinstance(node.ctx, ast.Load):
+            yield from as_an_item(source, node)
+            yield from ((Slip.ITEM, f"{node.id}[{place}]") for place in (0, 1, -1))
+
+
+def as_an_item(source: PythonSource, node: ast.expr) -> Rewrites:
+    """A position where the item at it is meant, on one side of an operator or on both."""
+    for items in sequences_near(source, node):
+        if isinstance(node, ast.BinOp):
+            left, right = (ast.Name(f"{items}[{ast.unparse(n)}]") for n in (node.left, node.right))
+            yield Slip.ITEM, f"({changed(node, left=left, right=right)})"
+        elif items != text_of(node):
+            yield Slip.ITEM, f"{items}[{text_of(node)}]"
+
+
+def sequences_near(source: PythonSource, node: ast.expr) -> list[str]:
+    """The variables that the function indexes or measures."""
+    scope = source.scope_of(node)
+    text = source.text if isinstance(scope, ast.Module) else source.of(scope)
+    used = re.findall(r"(\w+)\[", text) + re.findall(r"\blen\((\w+)\)", text)
+    return [name for name in names_near(source, node) if name in used][:MAX_SEQUENCES]
+
+
+def with_positions(source: PythonSource, loop: ast.For) -> Iterator[Edit]:
+    """The loop's own position, in place of a search for its item."""
+    search = f"{ast.unparse(loop.iter)}.index({ast.unparse(loop.target)})"
+    calls = [each for each in ast.walk(loop) if isinstance(each, ast.Call)]
+    if searches := [call for call in calls if ast.unparse(call) == search]:
+        changes: dict[Node, str] = dict.fromkeys(searches, "position")
+        changes[loop.target] = f"position, ({ast.unparse(loop.target)})"
+        changes[loop.iter] = f"enumerate({ast.unparse(loop.iter)})"
+        line = min(call.lineno for call in searches)
+        yield Edit(Slip.SEARCH, line, source.with_texts(changes), loop.lineno)
 
 
 def _confused_with(name: str) -> list[str]:
@@ -90,7 +127,7 @@ def of_attribute(source: PythonSource, node: ast.Attribute) -> Rewrites:
 
 def of_call(node: ast.Call) -> Rewrites:
     name, args = getattr(node.func, "id", getattr(node.func, "attr", "")), node.args
-    if len(args) >= 2:
+    if len(args) >= 2 and name != "range":
         yield Slip.NAME, changed(node, args=[args[1], args[0], *args[2:]])
     if args:
         yield Slip.CALL, changed(node, args=args[:-1])
@@ -109,6 +146,24 @@ def of_call(node: ast.Call) -> Rewrites:
         yield Slip.TYPE, changed(node, args=[ast.Starred(args[0])])
     if name == "str" and len(args) == 1:
         yield Slip.TYPE, f"''.join({text_of(args[0])})"
+        yield Slip.FORMAT, f"{text_of(node)}.zfill(2)"
+    if name in ("round", "int") and len(args) == 1:
+        yield Slip.CALL, f"-int(-{text_of(args[0])} // 1)"
+    if name in ("sort", "sorted") and any(keyword.arg == "reverse" for keyword in node.keywords):
+        for key in ("(-item[0], item[1])", "(-item[1], item[0])"):
+            by_key = ast.Name(f"key=lambda item: {key}")
+            yield Slip.CALL, changed(node, args=[*args, by_key], keywords=[])
+    if name in ("list", "tuple") and len(args) == 1:
+        yield Slip.TYPE, f"[{text_of(args[0])}]" if name == "list" else f"({text_of(args[0])},)"
+    if name in ("max", "min", "sum", "sorted") and args and isinstance(args[0], ast.Name):
+        yield Slip.CALL, changed(node, args=[ast.Name(f"{args[0].id}.values()"), *args[1:]])
+    if name in ("isdigit", "isalpha", "isupper", "islower") and isinstance(
+        node.func, ast.Attribute
+    ):
+        for other in _confused_with(name):
+            yield Slip.CALL, f"(not {text_of(node.func.value)}.{other}())"
+    if name == "len" and args:
+        yield Slip.CALL, f"len(set({text_of(args[0])}))"
     if name == "set" and args:
         yield Slip.CALL, f"dict.fromkeys({text_of(args[0])})"
     if name in ("sort", "sorted", "max", "min") and not any(k.arg == "key" for k in node.keywords):
@@ -133,8 +188,11 @@ def of_call(node: ast.Call) -> Rewrites:
 
 
 def of_extent(source: PythonSource, node: ast.Call) -> Rewrites:
-    """A grid's width for its height, or an inner loop that starts from where an outer one is."""
+    """A grid's width for its height, or a search or an inner loop that starts too early."""
     match node:
+        case ast.Call(ast.Attribute(_, "index" | "find"), [_]):
+            for name in names_near(source, node)[:MAX_NAMES]:
+                yield Slip.SEARCH, changed(node, args=[*node.args, ast.Name(name)])
         case ast.Call(ast.Name("len"), [ast.Name(grid)]):
             if re.search(rf"{grid}\[[^]]*\]\[", source.text):
                 yield Slip.BOUND, f"len({grid}[0])"

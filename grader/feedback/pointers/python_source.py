@@ -80,6 +80,12 @@ class PythonSource:
             "elif"
         )
 
+    def line_after(self, statement: ast.stmt) -> int:
+        """That of the next statement in its block, or else its own last one."""
+        block = self.block_of(statement)
+        following = block[block.index(statement) + 1 :]
+        return following[0].lineno if following else last_line(statement)
+
     def has_elif(self, node: ast.If) -> bool:
         return bool(node.orelse) and self.of(node.orelse[0]).startswith("elif")
 

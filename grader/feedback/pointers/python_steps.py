@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from grader.feedback.pointers.edits import Edit, Slip
+from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.python_source import (
     LOOPS,
     Function,
@@ -17,8 +17,10 @@ from grader.feedback.pointers.python_source import (
     sorts_by_itself,
     variables_in,
 )
+from grader.feedback.pointers.slips import Slip
 
 MAX_UPDATED = 5  # variables, among which a forgotten assignment is looked for
+MAX_PASSES = 12  # enough to sort a small example
 _USUAL_EXITS = [f"return {value}" for value in ("0", "None", "[]", "''", "False", "True", "-1")]
 _TIDIED = ("{}.lower()", "abs({})", "{}.copy()", "{}.strip()", "{}.replace(' ', '')")
 
@@ -31,6 +33,8 @@ def steps_near(source: PythonSource, node: ast.stmt, exits: Sequence[str]) -> It
     if isinstance(node, LOOPS):
         yield from _after_loop(source, node)
         yield from _reset_in(source, node)
+    if isinstance(node, ast.For) and source.starts_row(node):
+        yield from _of_for(source, node)
     if isinstance(node, ast.If) and is_in_loop:
         yield from _in_branches(source, node)
     elif isinstance(node, ast.If) and not node.orelse and _is_last_step(source, node):
@@ -61,19 +65,39 @@ def _of_while(source: PythonSource, node: ast.While) -> Iterator[Edit]:
             yield Edit(Slip.MISSING, jump.lineno, edited, jump.lineno)
 
 
+def _of_for(source: PythonSource, loop: ast.For) -> Iterator[Edit]:
+    """One pass where a sort needs many, or nothing for the item that finds no place."""
+    margin, text = source.margin(loop), source.of(loop)
+    if sorts_by_itself(loop) and re.search(r"\]\s*=[^=]", text):
+        rows = [f"{margin}for _ in range({MAX_PASSES}):", *source.rows_of(loop, margin + " ")]
+        edited = "\n".join(
+            [*source.rows[: loop.lineno - 1], *rows, *source.rows[last_line(loop) :]]
+        )
+        yield Edit(Slip.REPEAT, loop.lineno, edited, loop.lineno)
+    for call in ast.walk(loop) if "break" in text and not loop.orelse else ():
+        match call:
+            case ast.Call(ast.Attribute(items, "insert"), [_, item]):
+                step = f"else: {ast.unparse(items)}.append({ast.unparse(item)})"
+                yield Edit(Slip.LEFTOVER, last_line(loop), _added(source, loop, step), loop.lineno)
+
+
 def _after_loop(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]:
     """The loop deals with each group when the next one begins, and so never with the last."""
-    block = source.block_of(node)
-    following = block[block.index(node) + 1 :][:1]
-    line, margin = following[0].lineno if following else last_line(node), source.margin(node)
+    line, margin = source.line_after(node), source.margin(node)
     counter = re.escape(ast.unparse(node.target)) if isinstance(node, ast.For) else "i"
     for inner in ast.walk(node):
         if not isinstance(inner, (ast.Assign, ast.AugAssign, ast.Expr, ast.If)):
             continue
         if isinstance(source.parents[inner], ast.If) and source.starts_row(inner):
-            rows = source.rows_of(inner, margin)
-            rows = [re.sub(rf"\[{counter}( *- *1)?\]", "[-1]", row) for row in rows]
-            yield Edit(Slip.MISSING, line, source.with_rows(last_line(node), rows), node.lineno)
+            block = source.block_of(inner)
+            for steps in ([inner], block[: block.index(inner) + 1]):
+                rows = [row for step in steps for row in source.rows_of(step, margin)]
+                rows = [re.sub(rf"\[{counter}( *- *1)?\]", "[-1]", row) for row in rows]
+                edited = source.with_rows(last_line(node), rows)
+                yield Edit(Slip.LEFTOVER, line, edited, node.lineno)
+            for name in names_in(inner)[1:3] if isinstance(inner, ast.Expr) else ():
+                edited = _added(source, node, f"if {name}: {ast.unparse(inner)}")
+                yield Edit(Slip.LEFTOVER, line, edited, node.lineno)
 
 
 def _reset_in(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]:
@@ -89,7 +113,7 @@ def _reset_in(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]
                 for value in values:
                     rows = [f"{source.margin(inner)}{name} = {value}"]
                     edited = source.with_rows(inner.lineno - 1, rows)
-                    yield Edit(Slip.INDENT, start.lineno, edited, node.lineno)
+                    yield Edit(Slip.RESET, start.lineno, edited, node.lineno)
 
 
 def _in_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
@@ -120,10 +144,19 @@ def _in_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
                 edited = source.with_rows(first.lineno - 1, rows)
                 yield Edit(Slip.UPDATE, first.lineno, edited, first.lineno)
     if not node.orelse and source.starts_row(node.body[0]):
+        for step in ("break", *_own_exits(scope)):
+            edited = _added(source, node, f"else: {step}")
+            yield Edit(Slip.MISSING, last_line(node), edited, node.lineno)
         for step in (*resets, *_with_item(source, node)):
             rows = [f"{source.margin(node)}else: {step}"]
             edited = source.with_rows(last_line(node), rows)
-            yield Edit(Slip.UPDATE, node.lineno, edited, node.lineno)
+            yield Edit(Slip.UPDATE, last_line(node), edited, node.lineno)
+
+
+def _own_exits(scope: ast.AST) -> list[str]:
+    """A `return` of each fixed answer that the function gives."""
+    returns = [node for node in ast.walk(scope) if isinstance(node, ast.Return) and node.value]
+    return list(dict.fromkeys(ast.unparse(node) for node in returns if not names_in(node)))
 
 
 def _with_item(source: PythonSource, node: ast.If) -> Iterator[str]:
@@ -158,15 +191,24 @@ def steps_of_function(source: PythonSource, node: Function, exits: Sequence[str]
         if isinstance(default, (ast.List, ast.Dict, ast.Set, ast.Call)):
             copied = f"{name} = {name} or {ast.unparse(default)}"
             yield Edit(Slip.START, node.lineno, at_start(copied))
+    for name in (name for name in variables_in(source.tree) if name in variables_in(node)):
+        if name not in parameters:
+            line = min(n.lineno for n in ast.walk(node) if isinstance(n, ast.Name) and n.id == name)
+            yield Edit(Slip.NAME, line, at_start(f"global {name}"))
     for name in parameters[:3]:
         user = next((statement for statement in body if name in names_in(statement)), first)
         uses = [n.lineno for n in ast.walk(user) if isinstance(n, ast.Name) and n.id == name]
         line = min(uses, default=user.lineno)
         tests = (f"not {name}", f"{name} < 0", f"{name} <= 0", f"{name} < 2", f"len({name}) < 2")
-        for step in (*(exits[:1] or _USUAL_EXITS[:2]), f"return {name}"):
-            yield from (Edit(Slip.GUARD, line, at_start(f"if {test}: {step}")) for test in tests)
+        for step in (*(exits[:1] or _USUAL_EXITS[:2]), *_own_exits(node)[:2], f"return {name}"):
+            for test in tests:
+                yield Edit(Slip.GUARD, first.lineno, at_start(f"if {test}: {step}"))
         forms = [*_TIDIED, *(f"{{}} % len({other})" for other in parameters if other != name)]
         for form in forms if sorts_by_itself(node) else (*forms, "sorted({})"):
             rows = [f"{source.margin(user)}{name} = {form.format(name)}"]
-            slip = Slip.SORTING if form.startswith("sorted") else Slip.CONVERSION
-            yield Edit(slip, line, source.with_rows(user.lineno - 1, rows))
+            slip = {"sorted({})": Slip.SORTING, "{}.copy()": Slip.COPY}.get(form, Slip.CONVERSION)
+            yield Edit(
+                slip,
+                first.lineno if slip is Slip.COPY else line,
+                source.with_rows(user.lineno - 1, rows),
+            )

@@ -2,170 +2,172 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from grader.authoring import Case
-from grader.feedback.pointers.edits import Chance, Edit
-from grader.feedback.pointers.standing import Rank, Standing, mends_a_mistake, standing_of, worth_of
-from grader.feedback.pointers.trials import Copy, Leads, OutOfRuns, Trials
+from grader.feedback.pointers.edits import Edit
+from grader.feedback.pointers.mending import (
+    Mending,
+    least_trust,
+    partial_mending,
+    trust_in,
+    whole_mending,
+)
+from grader.feedback.pointers.slips import FAIR, HIGH, LOW
+from grader.feedback.pointers.standing import Rank, Standing, standing_of, worth_of
+from grader.feedback.pointers.trials import Leads, OutOfRuns, Trials
 from grader.model.verdict import Verdict
 
-MAX_EDITS = 3  # that are made together
-WEIGHING_RUNS = 150  # for the edits that help on one probe, to see how much they help on a sample
+# How many of the edits that help are built on: of first edits, of second ones, and of third ones.
+FOLLOWED = (4, 1, 0)
+WEIGHING_RUNS = 200  # for the edits that help on one probe, to see how much they help on a sample
 SAMPLE = 12  # cases
-MIN_GAIN = 0.015  # any less is chance
-MAX_FOLLOWED = 2  # of the edits that help, after which another edit is looked for
-
-_TRUST = {Chance.HIGH: 1.0, Chance.FAIR: 0.8, Chance.LOW: 0.6}
-
-
-class Mending(NamedTuple):
-    edits: tuple[Edit, ...] = ()  # in the order in which they are made
-    is_whole: bool = False  # every case passes after them
+MIN_GAIN = 0.003  # any less is chance
 
 
 class Repair:
     def __init__(
         self,
         trials: Trials,
+        start: Standing,
         sound: Collection[str],
         is_confirmed: Callable[[str, bool], bool],
-        useless: set[str],
         suspects: Collection[int],
     ) -> None:
         """`is_confirmed` checks a source, whole or not, on what the part's own cases leave out.
 
-        `useless` are edited sources that did not help another part. This search adds its own.
         `suspects` are the lines that a crash, a warning or a misconception points at.
         """
-        self._trials, self._sound, self._is_confirmed = trials, sound, is_confirmed
-        self._useless, self._suspects = useless, suspects
+        self._trials, self._start, self._sound = trials, start, sound
+        self._is_confirmed, self._suspects = is_confirmed, suspects
         self._cases = list(trials.part.public)  # the latest to have failed an edit comes first
-        self._best = Mending()
+        self._whole = self._partial = Mending()
 
-    def search(self, before: Standing, most_runs: int | None = None) -> Mending:
+    def search(self, most_runs: int | None = None) -> Mending:
         session = self._trials.session
         spared = max(session.runs_left - most_runs, 0) if most_runs else 0
         session.runs_left -= spared
         with suppress(OutOfRuns):
-            self._search(before, ())
+            self._search(self._start, ())
         session.runs_left += spared
-        return self._best
+        return self._whole if self._whole.edits else self._partial
 
     def _search(self, before: Standing, made: tuple[Edit, ...]) -> None:
         """`made` are the edits that led to `before`."""
-        tries, gains = self._tries(before), dict[Edit, float]()
-        afters: dict[Edit, Standing] = {}
-        for probe, edits in _rounds(before, list(tries), len(made)):
-            worths = self._screen(
-                before, probe, {e: tries[e] for e in edits if e not in gains}, made
-            )
-            if self._best.is_whole:
-                return
-            if len(made) + 1 == MAX_EDITS:
-                continue
-            helpful = [edit for edit in worths if _helps(edit, before.worth(probe), worths[edit])]
-            gains |= self._gains(before, sorted(helpful, key=lambda edit: -worths[edit]), tries)
-            for edit in (edit for edit in _most_helpful(gains) if edit not in afters):
-                afters[edit] = standing_of(self._trials, edit.source)
-                self._keep_if_believed(made, edit, before, afters[edit])
-            if probe is not before.probes[0] and self._best.edits:
-                break
-        for edit in _most_helpful(gains)[: 1 if made else MAX_FOLLOWED]:
-            if afters[edit].failing and not self._best.is_whole:
-                self._search(afters[edit], (*made, edit))
+        leads = Leads(before.probes, before.lines_of(before.probes), self._sound)
+        edits = self._in_order(before, self._trials.edits(before.source, leads))
+        first, *others = before.probes
+        worths = self._screen(before, first, edits, made)
+        if self._whole.trust >= FAIR * trust_in(made) or not FOLLOWED[len(made)]:
+            return
+        gains = self._gains(before, first, worths)
+        for probe in others:
+            untried = [edit for edit in edits if edit.slip.trust > LOW and not gains.get(edit)]
+            gains |= self._gains(before, probe, self._screen(before, probe, untried, made))
+        afters = {}
+        for edit in _most_helpful(gains)[: FOLLOWED[len(made)]]:
+            afters[edit] = standing_of(self._trials, edit.source)
+            if not made and not self._whole.edits:
+                self._keep_partial(edit, afters[edit])
+        for edit, after in afters.items():
+            if after.failing and self._could_win((*made, edit)):
+                self._search(after, (*made, edit))
+        if not made and not self._whole.edits and least_trust(before) <= LOW:
+            self._screen(before, first, self._trials.guesses(before.source, leads), made)
+
+    def _could_win(self, edits: Sequence[Edit]) -> bool:
+        return least_trust(self._start) <= trust_in(edits) > self._whole.trust
+
+    def _in_order(self, before: Standing, edits: list[Edit]) -> list[Edit]:
+        """The most trusted first. Among equals, a suspect, or a line that only failures reach."""
+        cleared = before.lines_of(before.passing) or set()
+
+        def doubts(edit: Edit) -> tuple[float, bool, bool]:
+            is_cleared = not edit.needs or edit.needs in cleared
+            return -edit.slip.trust, edit.line not in self._suspects, is_cleared
+
+        return sorted(edits, key=doubts)
 
     def _screen(
-        self, before: Standing, probe: Case, tries: dict[Edit, Copy], made: tuple[Edit, ...]
+        self, before: Standing, probe: Case, edits: Sequence[Edit], made: tuple[Edit, ...]
     ) -> dict[Edit, float]:
         """How each edit does on one failing case. It ends at an edit that mends every case."""
+        edits = [edit for edit in edits if before.may_reach(probe, edit.needs)]
+        edits = [edit for edit in edits if self._could_win((*made, edit))]
+        results = self._trials.screen([edit.source for edit in edits], probe)
         worths = {}
-        for edit, copy in tries.items():
-            if before.may_reach(probe, edit.needs):
-                worths[edit] = worth_of(next(copy([probe]), None))
-                is_candidate = worths[edit] == 1 and probe is before.probes[0]
-                if is_candidate and self._mends(before, edit, copy):
-                    self._best = Mending((*made, edit), is_whole=True)
-                    break
-                self._useless.add(edit.source)
+        for edit, result in zip(edits, results, strict=False):
+            worth = worth_of(result)
+            if worth < 1 or probe is not before.probes[0] or not self._mends(before, edit):
+                worths[edit] = worth
+            elif self._keep_whole((*made, edit)):
+                break
         return worths
 
-    def _tries(self, before: Standing) -> dict[Edit, Copy]:
-        """The edits, with the likeliest first. A suspect is likelier, or a line that only fails."""
-        reached, cleared = before.lines_of(before.probes), before.lines_of(before.passing) or set()
-        edits = self._trials.edits(before.source, Leads(before.probes, reached, self._sound))
-        edits = [edit for edit in edits if edit.source not in self._useless]
-
-        def doubts(edit: Edit) -> tuple[Chance, bool, bool]:
-            is_cleared = not edit.needs or edit.needs in cleared
-            return edit.slip.chance, edit.line not in self._suspects, is_cleared
-
-        edits.sort(key=doubts)
-        copies = self._trials.copies([edit.source for edit in edits]) if edits else []
-        return dict(zip(edits, copies, strict=True))
-
-    def _mends(self, before: Standing, edit: Edit, copy: Copy) -> bool:
+    def _mends(self, before: Standing, edit: Edit) -> bool:
         if not all(before.may_reach(case, edit.needs) for case in before.failing):
             return False
         cases = [case for case in self._cases if case is not before.probes[0]]
-        for case, result in zip(cases, copy(cases), strict=False):
+        for case, result in zip(cases, self._trials.run(edit.source, cases), strict=False):
             if result.verdict is not Verdict.PASSED:
                 self._cases.sort(key=lambda other: other is not case)
                 return False
-        return self._is_confirmed(edit.source, True)
+        return True
 
-    def _gains(
-        self, before: Standing, edits: Sequence[Edit], tries: dict[Edit, Copy]
-    ) -> dict[Edit, float]:
-        """How much each edit helps on a sample. It is 0 for one that does harm."""
+    def _keep_whole(self, edits: tuple[Edit, ...]) -> bool:
+        start, source = self._start, edits[-1].source
+        after = self._trials.observe(source, start.failing + start.passing)
+        mending = whole_mending(edits, start, after)
+        is_kept = mending.trust > self._whole.trust and self._is_confirmed(source, True)
+        if is_kept:
+            self._whole = mending
+        return is_kept
+
+    def _keep_partial(self, edit: Edit, after: Standing) -> None:
+        mending = partial_mending(edit, self._start, after)
+        if mending.trust > self._partial.trust and self._is_confirmed(edit.source, False):
+            self._partial = mending
+
+    def _gains(self, before: Standing, probe: Case, worths: dict[Edit, float]) -> dict[Edit, float]:
+        """How much each edit that helps on the probe helps on a sample; 0 if it does harm."""
+        helpful = [edit for edit in worths if _helps(edit, before.worth(probe), worths[edit])]
         passing = [case for case in self._cases if before.rank(case) is Rank.RIGHT]
         failing = _spread(before.failing, SAMPLE)
         failing += [probe for probe in before.probes if probe not in failing]
         sample = passing[:1] + _spread(passing[1:], SAMPLE // 2)[::-1] + failing
         session, gains = self._trials.session, {}
         floor = session.runs_left - WEIGHING_RUNS
-        for edit in edits:
+        for edit in sorted(helpful, key=lambda edit: -worths[edit]):
             if session.runs_left < floor:
                 break
             gain, lost = 0.0, 0
-            may_lose = 1 if edit.slip.chance is Chance.HIGH else 0  # a case that passed by luck
-            for case, result in zip(sample, tries[edit](sample), strict=False):
+            may_lose = 1 if edit.slip.trust == HIGH else 0  # a case that passed by luck
+            for case, result in zip(sample, self._trials.run(edit.source, sample), strict=False):
                 gain += (worth_of(result) - before.worth(case)) / len(failing)
                 lost += Rank.of(result) < before.rank(case)
                 if lost > may_lose:
                     gain = 0.0
                     break
-            gains[edit] = gain * _TRUST[edit.slip.chance] / (1 + lost)
+            gains[edit] = gain * (1 + edit.slip.trust) / (1 + lost)
         return gains
-
-    def _keep_if_believed(
-        self, made: tuple[Edit, ...], edit: Edit, before: Standing, after: Standing
-    ) -> None:
-        """An edit that leaves some cases failing stands only if those before it do."""
-        is_believed = self._best.edits == made and mends_a_mistake(edit, before, after)
-        if is_believed and self._is_confirmed(edit.source, False):
-            self._best = Mending((*made, edit))
-
-
-def _rounds(before: Standing, edits: list[Edit], depth: int) -> list[tuple[Case, list[Edit]]]:
-    """Which edits are tried on which probe. The deeper the search, the fewer."""
-    likely = [edit for edit in edits if edit.slip.chance is not Chance.LOW]
-    unlikely = [edit for edit in edits if edit.slip.chance is Chance.LOW]
-    first, *others = before.probes
-    rounds = [(first, likely), (first, unlikely), *((probe, likely) for probe in others)]
-    return rounds[: MAX_EDITS - depth] if depth else rounds
 
 
 def _helps(edit: Edit, old: float, new: float) -> bool:
     """An unlikely edit so often helps a little by chance that it must make the case pass."""
-    return new > old and (edit.slip.chance is not Chance.LOW or new == 1)
+    return new > old and (edit.slip.trust > LOW or new == 1)
 
 
 def _most_helpful(gains: dict[Edit, float]) -> list[Edit]:
+    """The best edit of each line comes before the second best of any."""
     helpful = [edit for edit in gains if gains[edit] > MIN_GAIN]
-    return sorted(helpful, key=lambda edit: -gains[edit])[:MAX_FOLLOWED]
+    helpful.sort(key=lambda edit: -gains[edit])
+    on_line, places = Counter[int](), {}
+    for edit in helpful:
+        places[edit] = on_line[edit.line]
+        on_line[edit.line] += 1
+    return sorted(helpful, key=lambda edit: places[edit])
 
 
 def _spread(cases: Sequence[Case], count: int) -> list[Case]:

@@ -12,14 +12,16 @@ from dataclasses import astuple, replace
 from functools import partial
 
 from grader.feedback.pointers.checked_runs import MISLEADING_INDENTATION, from_checked_builds
-from grader.feedback.pointers.edits import Edit, Slip, difference, original_line
+from grader.feedback.pointers.edits import Edit, difference, original_line
 from grader.feedback.pointers.failed_runs import ENDLESS_LOOP, ONLY_STEP, crashes, only_step
 from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
-from grader.feedback.pointers.misconceptions import Misconception, misconceptions
+from grader.feedback.pointers.mending import Mending
+from grader.feedback.pointers.misconceptions import PINNED, SYMPTOM, Misconception, misconceptions
 from grader.feedback.pointers.plan import FOUND, Plan, Target
 from grader.feedback.pointers.program_trials import CompiledTrials, ProgramTrials, ScriptTrials
 from grader.feedback.pointers.python_source import FUNCTIONS, last_line
-from grader.feedback.pointers.repair import Mending, Repair
+from grader.feedback.pointers.repair import Repair
+from grader.feedback.pointers.slips import Slip
 from grader.feedback.pointers.standing import Standing, standing_of
 from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
 from grader.kinds.table import host_of
@@ -58,7 +60,6 @@ class _Search:
         self._session, self._plan = session, plan
         self._parts = {part.id: part for part in session.suite.parts}
         self._originals = dict(session.files)
-        self._useless: set[str] = set()
         self._is_prepared = False
 
     def pointers_for(self, target: Target) -> list[Pointer]:
@@ -96,7 +97,8 @@ class _Search:
     def _in_file(self, target: Target, trials: Trials) -> list[Pointer]:
         sources, file = self._session.sources, self._session.file
         if isinstance(trials, CompiledTrials) and trials.language is CPP:
-            return list(from_checked_builds(trials, trials.part.public))
+            found = from_checked_builds(trials, trials.part.public)
+            return [replace(each, trust=max(each.trust, PINNED)) for each in found]
         before = standing_of(trials, sources[file])
         if not before.failing and any(sources[each] != self._originals[each] for each in sources):
             return []  # the edits for an earlier part have mended this one too
@@ -107,19 +109,12 @@ class _Search:
             return suspected
         suspects = {each.line for each in suspected if each.file == file}
         is_confirmed = partial(self._is_confirmed, target)
-        repair = Repair(trials, self._plan.sound, is_confirmed, self._useless, suspects)
+        repair = Repair(trials, before, self._plan.sound, is_confirmed, suspects)
         # Where the line is known already, an edit would only add a better question.
         is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
-        mending = repair.search(before, BRIEF_RUNS if is_known else None)
-        verified = _with_words_of(suspected, self._applied(target, mending, before))
-        # Had the indentation hidden a fault, braces would have helped. Mostly it is only untidy.
-        suspected = [each for each in suspected if each.cause != MISLEADING_INDENTATION]
-        if not mending.is_whole:
-            lines = {pointer.line for pointer in verified}
-            return [each for each in suspected if each.line not in lines][:1] + verified + suspected
-        # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
-        # did happen, so it stays.
-        return verified + suspected if isinstance(trials, CompiledTrials) else verified
+        mending = repair.search(BRIEF_RUNS if is_known else None)
+        verified = self._applied(target, mending)
+        return _together(verified, suspected, is_compiled=isinstance(trials, CompiledTrials))
 
     def _is_confirmed(self, target: Target, source: str, is_whole: bool) -> bool:
         for id, names in (target.must_pass if is_whole else target.must_keep).items():
@@ -136,39 +131,37 @@ class _Search:
             results = [before.results[case.name] for case in before.probes]
             if not results and target.has_crashed and isinstance(trials, SnippetTrials):
                 results = trials.failures_on_nothing(source)
-            # If only hidden cases fail, a pattern that any example passes through is suspect.
-            found += misconceptions(source, before.lines_of(before.failing or before.passing) or ())
+            found += misconceptions(source, before.lines_of(before.failing) or ())
             found += crashes(source, [self._with_own_frame(result) for result in results])
         if isinstance(trials, ProgramTrials):
             for line in trials.unwanted_texts(source, before.probes, before.passing):
-                found.append(Misconception(line, Slip.FORMAT.title, Slip.FORMAT.question))
+                found.append(Misconception(line, Slip.FORMAT.title, Slip.FORMAT.question, PINNED))
         elif len(self._files_for(trials)) == 1 and _can_be_repaired(trials.part, before):
             found += only_step(source, before.lines_of(before.failing) or (), self._plan.sound)
         for each in found:
             pointer = self._pointer(target, source, each.line, each.title, each.text)
             if self._function_at(pointer.line) not in self._plan.sound:
-                yield pointer
+                yield replace(pointer, trust=each.trust)
 
     def _with_own_frame(self, result: CaseResult) -> CaseResult:
         """The result with only its last frame, and only if that is in the file being edited."""
         frames = [frame for frame in result.frames[-1:] if frame.file == self._session.file]
         return replace(result, frames=tuple(frames))
 
-    def _applied(self, target: Target, mending: Mending, before: Standing) -> list[Pointer]:
-        """Keep the edits, and give a pointer for each, with the likeliest slips first."""
+    def _applied(self, target: Target, mending: Mending) -> list[Pointer]:
+        """Keep the edits, and give a pointer for each, with the most trusted slips first."""
         sources, file = self._session.sources, self._session.file
         pointers: dict[Edit, Pointer] = {}
         for edit in mending.edits:
-            source, line, slip = sources[file], edit.line, edit.slip
-            failures = [self._with_own_frame(before.results[case.name]) for case in before.probes]
-            crashed = [frame.line for failure in failures for frame in failure.frames]
-            if slip is Slip.GUARD and crashed:  # the guard is missing for the line that crashes
-                source, line = before.source, crashed[0]
-            pointer = self._pointer(target, source, line, slip.title, slip.question)
-            changed = difference(sources[file], edit.source)
-            pointers[edit] = replace(pointer, edit=changed, is_partial=not mending.is_whole)
+            source, slip = sources[file], edit.slip
+            pointers[edit] = replace(
+                self._pointer(target, source, edit.line, slip.title, slip.question),
+                edit=difference(source, edit.source),
+                is_partial=not mending.is_whole,
+                trust=mending.trust,
+            )
             sources[file] = edit.source
-        return [pointers[edit] for edit in sorted(pointers, key=lambda edit: edit.slip.chance)]
+        return [pointers[edit] for edit in sorted(pointers, key=lambda edit: -edit.slip.trust)]
 
     def _pointer(self, target: Target, source: str, line: int, title: str, text: str) -> Pointer:
         """At the student's own line, from which this line of an edited source came."""
@@ -193,11 +186,27 @@ def _can_be_repaired(part: Part, before: Standing) -> bool:
     return len(part.public) >= MIN_CASES and Verdict.NOT_WRITTEN not in verdicts
 
 
-def _with_words_of(suspected: list[Pointer], verified: list[Pointer]) -> list[Pointer]:
-    """A verified line gets the words of what was suspected there."""
+def _together(
+    verified: list[Pointer], suspected: list[Pointer], is_compiled: bool
+) -> list[Pointer]:
+    """What is shown of one mending's lines, and of those that were suspected before it."""
     by_line = {(each.file, each.line): each for each in reversed(suspected)}
-    worded = []
+    # A line that is both comes first, and gets the words of what was suspected there.
+    both, edited = [], []
     for pointer in verified:
-        named = by_line.get((pointer.file, pointer.line), pointer)
-        worded.append(replace(pointer, text=named.text, cause=named.cause))
-    return worded
+        if named := by_line.pop((pointer.file, pointer.line), None):
+            trust = max(pointer.trust, named.trust)
+            both.append(replace(pointer, text=named.text, cause=named.cause, trust=trust))
+        else:
+            edited.append(pointer)
+    # Had the indentation hidden a fault, braces would have helped. Mostly it is only untidy.
+    others = [each for each in suspected if (each.file, each.line) in by_line]
+    others = [each for each in others if each.cause != MISLEADING_INDENTATION]
+    if not verified or verified[0].is_partial:
+        return both + edited + others
+    if not both and any(each.trust > verified[0].trust for each in others):
+        return others  # the edits have worked round a misconception
+    # Once edits have mended everything, a pattern elsewhere was harmless. What a sanitizer saw
+    # did happen, so it stays.
+    symptoms = [replace(each, trust=SYMPTOM) for each in others if is_compiled]
+    return both + edited + symptoms

@@ -7,20 +7,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from grader.authoring import Case
-from grader.feedback.pointers.edits import Chance, Edit, Slip
 from grader.feedback.pointers.trials import Trials
 from grader.feedback.search import sort_of_failure
 from grader.model.verdict import CaseResult, Verdict
 
 MAX_ENDLESS = 3  # cases that do not end, after which a source is run no further
 MAX_PROBES = 3
-# An edit that leaves some cases failing must mend this share of those that reach its line. It
-# must mend more if it had no passing case to lose, or if it changes which lines run when.
-MIN_MENDED = {Chance.HIGH: 0.2, Chance.FAIR: 0.5, Chance.LOW: 0.8}
-MIN_MENDED_BY_CHANCE = 0.5
-MIN_PASSING = 4  # after it
-_ONLY_IF_WHOLE = (Slip.LIMIT, Slip.ADJUSTMENT)  # these so often cancel out a fault elsewhere
-_RESHAPING = (Slip.BOUND, Slip.BRANCHES, Slip.INDENT)
 
 
 class Rank(IntEnum):
@@ -40,8 +32,8 @@ class Rank(IntEnum):
         return cls.WRONG if result.verdict is Verdict.WRONG_ANSWER else cls.BROKEN
 
 
-_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.7, Rank.RIGHT: 1.0}
-_PARTLY_RIGHT = 0.35  # the most that a wrong result gains by what is right in it
+_WORTH = {Rank.BROKEN: 0.0, Rank.WRONG: 0.3, Rank.NEARLY: 0.65, Rank.RIGHT: 1.0}
+_PARTLY_RIGHT = 0.3  # the most that a wrong result gains by what is right in it
 
 
 def worth_of(result: CaseResult | None) -> float:
@@ -49,7 +41,7 @@ def worth_of(result: CaseResult | None) -> float:
     if result is None:
         return 0.0
     rank = Rank.of(result)
-    return _WORTH[rank] + (_PARTLY_RIGHT * (result.credit or 0) if rank is Rank.WRONG else 0)
+    return _WORTH[rank] + (_PARTLY_RIGHT * (result.credit or 0) if rank is not Rank.RIGHT else 0)
 
 
 class Standing(NamedTuple):
@@ -89,28 +81,6 @@ def standing_of(trials: Trials, source: str) -> Standing:
     passing = [case for case in run if results[case.name].verdict is Verdict.PASSED]
     failing = [case for case in run if results[case.name].verdict is not Verdict.PASSED]
     return Standing(source, results, reached, passing, failing, _probes(failing, results, reached))
-
-
-def mends_a_mistake(edit: Edit, before: Standing, after: Standing) -> bool:
-    """Whether an edit has mended one mistake, though there is another."""
-    if edit.slip in _ONLY_IF_WHOLE:
-        return False
-    if any(after.rank(case) is not Rank.RIGHT for case in before.passing):
-        return False
-    if after.results.keys() - before.results.keys():
-        return False  # nothing is known of the cases that were not run before
-    answers = {repr(case.expected) for case in after.passing}
-    if len(after.passing) < MIN_PASSING or len(answers) < 2:
-        return False  # any code that gives one fixed answer passes some cases
-    ran, runs = (each.lines_of(each.passing + each.failing) or () for each in (before, after))
-    if len(runs) < len(ran) and edit.slip is not Slip.EXTRA:
-        return False  # it has only cut faulty code off
-    share = MIN_MENDED[edit.slip.chance]
-    is_checked = any(before.may_reach(case, edit.needs) for case in before.passing)
-    if not is_checked or edit.slip in _RESHAPING:
-        share = max(share, MIN_MENDED_BY_CHANCE)
-    within_reach = [case for case in before.failing if before.may_reach(case, edit.needs)]
-    return len(after.passing) - len(before.passing) >= max(share * len(within_reach), 1)
 
 
 def _probes(

@@ -5,16 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit
+from grader.feedback.pointers.python_edits import python_guesses
 from grader.kinds.table import host_of
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part, Suite
 from grader.model.verdict import CaseResult, Verdict
-from grader.runner import edited
+from grader.runner import edited, script_copies
 from grader.runner.messages import CaseLimits
 from grader.session.borrowing import BorrowingSession
 from grader.session.budget import COSTLY
@@ -26,9 +27,10 @@ STEPS_IN_A_RUN = 250  # of a copy that is slow, or has to be stopped
 # The lines that a copy may run.
 STEPS_ON_EXAMPLE, STEPS_ON_CASE = 200_000, 4_000_000
 SPARE_STEPS, SLOWDOWN = 600, 8  # once it is known how many the submission itself takes
+# Quick copies are run many at a time, and count as less than a run each.
+MOST_AT_ONCE, MOST_CHARACTERS, COPIES_IN_A_RUN = 40, 100_000, 5
 
-# Runs one copy on these cases in turn, for as long as its results are asked for.
-Copy = Callable[[Sequence[Case]], Iterator[CaseResult]]
+Item = TypeVar("Item")
 
 
 class OutOfRuns(Exception):
@@ -83,6 +85,7 @@ class TrialSession(BorrowingSession, _EditingSession):
 
     def __init__(self, sandbox: Sandbox, suite: Suite, files: Files) -> None:
         guests = [host_of(part.kind).guest for part in suite.parts]
+        guests += [script_copies.__name__] * (suite.file.endswith(".py"))
         super().__init__(sandbox, suite, files, [edited.__name__, *dict.fromkeys(guests)])
         self.runs_left = 0
         self.builds = count()  # gives the files of each build their own names
@@ -114,19 +117,28 @@ class Trials(ABC):
         """`large` names the cases that are no small examples."""
         self.session, self.part = session, part
         self._steps = dict.fromkeys(large, STEPS_ON_CASE)
+        self._results: dict[int, CaseResult] = {}
         self.usual_steps: dict[str, int] = {}  # the submission's own, by case
 
     @abstractmethod
-    def copies(self, sources: Sequence[str]) -> Sequence[Copy]:
-        """Each source made ready to run. One that cannot be compiled gives no results."""
+    def run(self, source: str, cases: Sequence[Case]) -> Iterator[CaseResult]:
+        """One source's results on these cases, for as long as they are asked for."""
+
+    def screen(self, sources: Sequence[str], case: Case) -> Iterator[CaseResult]:
+        """Each source's result on one case, for as long as they are asked for."""
+        for source in sources:
+            yield from self.run(source, [case])
 
     @abstractmethod
     def edits(self, source: str, leads: Leads) -> list[Edit]:
         """The edits that are worth trying on a source."""
 
+    def guesses(self, source: str, leads: Leads) -> list[Edit]:
+        """Larger edits, for when none of those has mended it."""
+        return python_guesses(source, leads.reached, leads.sound)
+
     def observe(self, source: str, cases: Sequence[Case]) -> Iterator[Observed]:
-        (copy,) = self.copies([source])
-        return map(Observed, copy(cases))
+        return map(Observed, self.run(source, cases))
 
     def steps_for(self, case: Case) -> int:
         return self._steps.get(case.name, STEPS_ON_EXAMPLE)
@@ -139,4 +151,32 @@ class Trials(ABC):
         self._steps[case.name] = min(spare + SLOWDOWN * usual, self.steps_for(case))
 
     def judged(self, case: Case, outcome: Outcome) -> CaseResult:
-        return host_of(self.part.kind).judge(self.session.suite, self.part, case, True, outcome)
+        """Most edits give an outcome that another has given, so each is judged once."""
+        key = hash((case.name, repr(outcome._replace(cpu=0.0))))
+        if key not in self._results:
+            self._results[key] = self._judge(case, outcome)
+        return self._results[key]
+
+    def _judge(self, case: Case, outcome: Outcome) -> CaseResult:
+        is_worded = outcome.ending is not Ending.RETURNED  # a wrong answer needs no message here
+        host = host_of(self.part.kind)
+        return host.judge(self.session.suite, self.part, case, is_worded, outcome)
+
+
+def in_batches(
+    items: Sequence[Item], run_batch: Callable[[Sequence[Item]], list[Outcome]], characters: int = 1
+) -> Iterator[Outcome]:
+    """An outcome for each item, of about so many characters.
+
+    `run_batch` gives those of the first items, or none if the batch has ended the worker. Its items
+    are then run one by one, and `run_batch` must give an outcome for a single item.
+    """
+    most = max(min(MOST_AT_ONCE, MOST_CHARACTERS // characters), 1)
+    done, size, alone_until = 0, min(2, most), 0  # most copies fail at once, so batches start small
+    while done < len(items):
+        batch = items[done : done + (1 if done < alone_until else size)]
+        outcomes = run_batch(batch)
+        if not outcomes:
+            alone_until = done + len(batch)
+        yield from outcomes
+        done, size = done + len(outcomes), min(4 * size, most)

@@ -21,7 +21,7 @@ from grader.model.pool import Series
 from grader.model.suite import Files, Part, Suite
 from grader.parts.builder import Context
 
-POOL_SIZE = 32  # each example starts a process
+POOL_SIZE = 48  # each example starts a process
 SPARE = 12  # more examples for a Python program, since some will prove unfamiliar
 MAX_INPUT = 30_000  # characters, in a case that the layout is learnt from
 MAX_INPUTS = 100

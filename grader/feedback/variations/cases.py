@@ -1,7 +1,7 @@
 """Makes a part's pool out of inputs alone, for kinds whose cases are inputs with a judge."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
@@ -12,7 +12,7 @@ from grader.authoring import Case
 from grader.feedback.variations.domain import Domain
 from grader.feedback.variations.likeness import RISK_FACTOR, Likeness
 from grader.feedback.variations.secrets import Secrets
-from grader.feedback.variations.values import Arguments, canonical, size, write
+from grader.feedback.variations.values import Arguments, Value, canonical, size, write
 from grader.feedback.variations.variation_maker import Renaming, Varier
 from grader.model.ending import Ending
 from grader.model.pool import Series
@@ -58,14 +58,18 @@ def varied(
                 candidate = repair(varier.changed(candidate))
             if len(found) == CANDIDATES_FOR_EACH * wanted:
                 break
-        chosen += _picked(found, inputs, wanted, rng)
+        chosen += _picked(found, inputs, wanted, rng, secrets.known)
     return chosen
 
 
 def _picked(
-    found: list[Arguments], inputs: Sequence[Arguments], count: int, rng: Random
+    found: list[Arguments],
+    inputs: Sequence[Arguments],
+    count: int,
+    rng: Random,
+    known: Collection[Value],
 ) -> list[Arguments]:
-    """The smallest and safest few, the one most like each of several inputs, and others by chance.
+    """The smallest and safest few, those most like the inputs, and others by chance.
 
     A program that fails on a case is likeliest to fail on an input that is much like it.
     """
@@ -76,12 +80,20 @@ def _picked(
 
     others = sorted(found, key=weight)
     picked, others = others[: count // 3], others[count // 3 :]
+    limits = sorted(number for number in known if type(number) is int and number > 1)
     for recorded in sorted(inputs, key=size)[: min(count // 2, len(others))]:
-        nearest = max(others, key=partial(_shared_text, recorded))
+        alike = [each for each in others if _sides(each, limits) == _sides(recorded, limits)]
+        nearest = max(alike or others, key=partial(_shared_text, recorded))
         others.remove(nearest)
         picked.append(nearest)
     picked += rng.sample(others, min(len(others), count - len(picked)))
     return sorted(picked, key=weight)
+
+
+def _sides(arguments: Arguments, limits: Sequence[int]) -> list[tuple[bool, bool]]:
+    """Whether each whole number is past each of the solution's own, and a multiple of it."""
+    numbers = [each for each in arguments if type(each) is int]
+    return [(number > limit, number % limit == 0) for number in numbers for limit in limits]
 
 
 def _shared_text(one: Arguments, other: Arguments) -> float:

@@ -84,7 +84,10 @@ class Place:
         are_years = low >= 1000 and high <= 3000
         have_one_width = len(self.numbers) >= 4 and len(str(int(low))) == len(str(int(high))) >= 3
         if are_years or (have_one_width and low > 0 and high < 10**6):
-            return _blurred(low, math.ceil), _blurred(high, math.floor)
+            within = _blurred(low, math.ceil), _blurred(high, math.floor)
+            if within[0] < within[1]:
+                return within
+            return _blurred(low, math.floor), _blurred(high, math.ceil)
         if (low > 3 and (wide or self._is_item)) or digits_of(low) > MAX_DIGITS or high < 0:
             low, high = min(low, 1), max(high, -1)
         if wide and low < 0 and not (low == -1 and self._is_item):  # where -1 may mean "none"

@@ -209,7 +209,7 @@ class Varier:
         lowest = min(max(0, low), high)
         for _ in range(8):
             number: Value
-            match rng.randrange(7):
+            match rng.randrange(8):
                 case 0 | 1:
                     number = lowest + rng.randint(-4, 9) * place.step
                 case 2 if plain := [n for n in place.numbers[:50] if digits_of(n) < MAX_DIGITS]:
@@ -224,6 +224,10 @@ class Varier:
                     number += rng.choice((-1, 0, 0, 1))
                 case 5:
                     number = rng.randint(max(low, lowest - 30), min(high, lowest + 60))
+                case 6 if self._known_numbers:  # as 1800 is like 1900 for a leap year
+                    plain = [n for n in place.numbers[:50] if digits_of(n) < MAX_DIGITS]
+                    steps = rng.choice(self._known_numbers) * rng.choice((-3, -2, -1, 1, 2, 3))
+                    number = rng.choice(plain or [lowest]) + steps
                 case _:
                     number = rng.randint(low, high)
                     if digits_of(number) > MAX_DIGITS:

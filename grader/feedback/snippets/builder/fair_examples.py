@@ -18,6 +18,7 @@ from grader.feedback.snippets.host.comparison import Rule, same_value
 from grader.feedback.snippets.host.observations import read_observation, verdict_on
 from grader.feedback.variations.likeness import RISK_FACTOR, Likeness
 from grader.feedback.variations.values import COLLECTIONS, Value, items_of, size
+from grader.model.suite import digest
 from grader.model.verdict import Verdict
 
 POOL_SIZE = 200  # for one function or class
@@ -167,6 +168,10 @@ def pick(examples: Sequence[Example], observed: Observed, count: int = POOL_SIZE
     # The smallest of each way come first, and every other pick is from among the largest.
     rounds = zip_longest(*(_from_both_ends(way) for way in ways.values()))
     picked = [example for round_ in rounds for example in round_ if example]
+    # Few examples are needed to see that an argument is left as it was.
+    spare = [example for example in picked if example.aspect.is_untouched][count // 5 :]
+    spare_codes = {example.code for example in spare}
+    picked.sort(key=lambda example: example.code in spare_codes)
     return sorted(picked[:count], key=_order)
 
 
@@ -178,6 +183,6 @@ def _order(example: Example) -> tuple[object, ...]:
 
 def _from_both_ends(examples: Sequence[Example]) -> list[Example]:
     half = (len(examples) + 1) // 2
-    larger = sorted(examples[half:], key=lambda example: example.code[::-1])  # in no order of size
+    larger = sorted(examples[half:], key=lambda example: digest(example.code))  # in no order
     pairs = zip_longest(examples[:half], larger)
     return [example for pair in pairs for example in pair if example]

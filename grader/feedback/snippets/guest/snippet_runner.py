@@ -10,6 +10,8 @@ import builtins
 import io
 import os
 from contextlib import redirect_stdout
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 from grader.feedback.snippets.guest.situations import start_noting
@@ -53,9 +55,7 @@ def run(worker: Worker, request: tuple[list[str], int, str]) -> list[dict[str, A
 
 def _observe(worker: Worker, code: str, counter: LineCounter) -> dict[str, Any]:
     """The value of the last line and what it printed, or else what was raised."""
-    *before, last = ast.parse(code).body
-    assert isinstance(last, ast.Expr)
-    imports = [line for line in before if isinstance(line, (ast.Import, ast.ImportFrom))]
+    imports, steps, last = _compiled(code)
     names = {"__name__": "__main__", "__loader__": worker.modules}
     screen, keyboard = _Screen(), builtins.input
     seen: dict[str, Any] = {}
@@ -65,12 +65,12 @@ def _observe(worker: Worker, code: str, counter: LineCounter) -> dict[str, Any]:
         with redirect_stdout(_Screen()):
             if worker.job.main_file.endswith(cells.SUFFIX):  # it is pasted into a cell
                 names |= vars(worker.load_student())
-            exec(_compiled(imports), names)
+            exec(imports, names)
             with counter:
-                exec(_compiled(before[len(imports) :]), names)
+                exec(steps, names)
                 is_last = True
                 with redirect_stdout(screen):
-                    value = eval(compile(ast.Expression(last.value), "<example>", "eval"), names)
+                    value = eval(last, names)
                 seen = {"value": tree_of(value), "text": show(value, MAX_SHOWN)}
     except MemoryError:
         raise
@@ -83,8 +83,17 @@ def _observe(worker: Worker, code: str, counter: LineCounter) -> dict[str, Any]:
     return seen | {"printed": screen.getvalue()}
 
 
-def _compiled(statements: list[Any]) -> Any:
-    return compile(ast.Module(statements, []), "<example>", "exec")
+@lru_cache(maxsize=256)  # the search for pointers runs each on many edits
+def _compiled(code: str) -> tuple[CodeType, CodeType, CodeType]:
+    """A snippet's imports, its other statements, and its last line."""
+    *before, last = ast.parse(code).body
+    assert isinstance(last, ast.Expr)
+    count = sum(isinstance(line, (ast.Import, ast.ImportFrom)) for line in before)
+    return (
+        compile(ast.Module(before[:count], []), "<example>", "exec"),
+        compile(ast.Module(before[count:], []), "<example>", "exec"),
+        compile(ast.Expression(last.value), "<example>", "eval"),
+    )
 
 
 def _raised(worker: Worker, error: BaseException) -> dict[str, Any]:
