@@ -94,19 +94,21 @@ def _typing(text: str) -> Iterator[None]:
 @contextmanager
 def _files_in_place(files: dict[str, str]) -> Iterator[None]:
     """Afterwards, the files that are new are removed."""
-    before = _listing()
+    folder = os.getcwd()
+    before = _listing(folder)
     for name, text in files.items():
         os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
         with open(name, "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
             file.write(text)
     yield
-    for name in _listing() - before:
+    os.chdir(folder)  # the copy may have left it
+    for name in _listing(folder) - before:
         with suppress(OSError):
             os.remove(name)
 
 
-def _listing() -> set[str]:
-    return {os.path.join(folder, name) for folder, _, names in os.walk(".") for name in names}
+def _listing(folder: str) -> set[str]:
+    return {os.path.join(inner, name) for inner, _, names in os.walk(folder) for name in names}
 
 
 def _collected(patterns: list[str]) -> dict[str, str]:

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from grader.feedback.pointers.c_edits import c_edits
-from grader.feedback.pointers.misconceptions import misconceptions
 from grader.feedback.pointers.output_edits import OutputEdits, share_right
 from grader.feedback.pointers.python_edits import python_edits
+from grader.feedback.pointers.shared_state import shared_state
 
 OUTPUT = OutputEdits("Odd\n", "")
 C_START = 'int main() { char s[9]; int a, b, unset, done = 0, i = 0; scanf("%d%d", &a, &b);\n'
@@ -36,7 +36,14 @@ def c_lines(wrong):
         ('if (a) printf("Even");', 'if (a) printf("Even"); else printf("%s", "Odd\\n");'),
         ("if (a) { b--; }", "if (a) { done = 1; b--; }"),
         ("while (i < a) { i++; }", "{ i = 0; while (i < a) { i++; } }"),
-        ("while (s[i]) s[i++] = 'a' + b;", "b %= 26; while (s[i]) s[i++] = 'a' + b;"),
+        ("a = b + 26;", "a = (b + 26) % 26;"),
+        ("for (b = a; b < 9; b++) i++;", "for (b = a + 1; b < 9; b++) i++;"),
+        ("for (b = 0; b < 9; b++) i++;", "for (b = 0; b < a; b++) i++;"),
+        ("for (b = 0; b < 9; b++) i++;", "for (b = 9 - 1; b >= 0; b--) i++;"),
+        ("if (a) { int i = b; }", "if (a) { i = b; }"),
+        ("if (a > i) { b--; }", "if (a > i) { i = a; b--; }"),
+        ("if (a) { b--; }", "if (a) { b--; return 0; }"),
+        ('scanf("%i:%i", &a, &b);', 'scanf("%d:%d", &a, &b);'),
         ("a = s[b / 2 - 1] + s[b] / 2;", "a = (s[b / 2 - 1] + s[b]) / 2;"),
         ("a = b / 2 * i;", "a = b / (2 * i);"),
         ("for (i = 0; i < a; i++) b++;", "for (i = 0; i < -1 + a; i++) b++;"),
@@ -61,10 +68,17 @@ def test_no_edit_uses_a_variable_with_no_value_or_starts_a_count_below_zero():
     ("wrong", "right"),
     [
         ("if work: return 1", "if work(items): return 1"),
+        ("items.sort()", "items = sorted(items)"),
+        ("return max(items)", "return max(items.values())"),
+        ("return list(items)", "return [items]"),
+        ("return ValueError()", "raise ValueError()"),
+        ("return not items", "return items is None"),
+        ("return items.isalpha() or '_'", "return items.isalpha() or items == '_'"),
+        ("return items and 1 or 2", "return (items and (1 or 2))"),
         ("return str(items)", "return ''.join(items)"),
         ("print(items)", "print(*items)"),
         ("return max(items)", "return max(items, key=int)"),
-        ("return items[0] + items", "return items[0] + items[0]"),
+        ("return items[0] * items", "return items[0] * items[0]"),
         ("return items * 0.5", "return items * 1.5"),
         ("return items in '123456789'", "return items in '0123456789'"),
         ("if items: return False", "if items: return False\n    else: return True"),
@@ -79,8 +93,14 @@ def test_a_slip_in_python_has_its_edit(wrong, right):
 def test_a_list_of_the_class_is_named_unless_each_object_gets_its_own():
     shared = "class Log:\n    rows = []\n    def add(self, row):\n        self.rows.append(row)\n"
     own = shared + "    def __init__(self):\n        self.rows = []\n"
-    assert [each.line for each in misconceptions(shared, [4])] == [2]
-    assert misconceptions(own, [4]) == []
+    assert [each.line for each in shared_state(shared, [4])] == [2]
+    assert shared_state(own, [4]) == []
+
+
+def test_a_table_is_named_unless_each_call_sets_its_place():
+    source = "DAYS = [31, 28]\ndef days(year):\n    if year % 4 == 0:\n        DAYS[1] = 29\n"
+    assert [each.line for each in shared_state(source, [4])] == [4]
+    assert shared_state(source + "    else:\n        DAYS[1] = 28\n", [4, 6]) == []
 
 
 def test_an_output_is_nearer_with_more_right_lines_or_less_besides():

@@ -162,7 +162,11 @@ def wrong(solution, table):
 
 
 def lines_of(results):
-    return {name: sorted(p["line"] for p in each["pointers"]) for name, each in results.items()}
+    return {name: sorted(p["line"] for p in shown(each)) for name, each in results.items()}
+
+
+def shown(result):
+    return result["pointers"] + result["symptoms"]
 
 
 @pytest.fixture(scope="module")
@@ -228,7 +232,29 @@ def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
     assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}
 
 
-@pytest.mark.lengthy
+def test_a_script_may_read_files_and_leave_its_folder(grader, tmp_path):
+    solution = "count = int(open(0).read())\nprint(count * int(open('rate').read()))\n"
+    inputs = {}
+    for number, (count, rate) in enumerate([(3, 5), (8, 2), (14, 7), (1, 9), (6, 4)]):
+        inputs |= {f"io/{number}.in": f"{count}\n", f"io/{number}.files/rate": f"{rate}\n"}
+    write(tmp_path, {"elsewhere/kept": "mine"})
+    leaves = f"import os; os.chdir({str(tmp_path / 'elsewhere')!r})\n"
+    submissions = {"sum": changed(solution, (" * ", " + ")) + leaves}
+    found = graded(grader, tmp_path, "total.py", solution, submissions, inputs=inputs)
+    assert lines_of(found) == {"sum": [2]}
+    assert (tmp_path / "elsewhere/kept").read_text() == "mine"
+
+
+def test_an_edit_is_not_verified_by_an_answer_that_cannot_be_compared(grader, tmp_path):
+    solution = "def doubled(items):\n    return [2 * item for item in items]\n"
+    tests = "from work import *\ndef test_it():\n    assert doubled([4, 1, 7]) == [8, 2, 14]\n"
+    tests += "    assert doubled([3]) == [6]\n    assert doubled([9, 5]) == [18, 10]\n"
+    source = "def doubled(items):\n    items = [item + 2 for item in items]\n"
+    source += "    return list(item for item in items)\n"
+    found = graded(grader, tmp_path, "work.py", solution, {"sum": source}, tests)
+    assert lines_of(found) == {"sum": [2]}
+
+
 def test_numbers_past_the_hidden_ones_verify_an_edit_and_are_not_shown(grader, tmp_path):
     solution = "count = int(input())\nprint(sum(range(count + 1)))\n"
     inputs = {f"io/secret/{number}.in": f"{number}\n" for number in range(1, 8)}
@@ -251,9 +277,10 @@ def test_sanitizers_find_lines_in_the_container(grader, tmp_path):
     submissions, no_edits = wrong(MEAN_C, SANITIZED), "pointer_runs = 130\n"
     found = graded(grader, tmp_path, "mean.c", MEAN_C, submissions, None, "docker", no_edits)
     assert lines_of(found) == {name: row[0] for name, row in SANITIZED.items()}
-    assert "outside an array" in found["index"]["pointers"][0]["text"]
+    assert "outside an array" in found["index"]["symptoms"][0]["text"]
+    assert found["index"]["pointers"] == []
     assert found["loop"]["pointers"][0]["line"] == 9
-    assert "input has already ended" in found["reads-on"]["pointers"][0]["text"]
+    assert "input has already ended" in found["reads-on"]["symptoms"][0]["text"]
 
 
 @pytest.mark.parametrize(

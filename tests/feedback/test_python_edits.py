@@ -8,6 +8,7 @@ from grader.feedback.pointers.failed_runs import crashes, only_step
 from grader.feedback.pointers.misconceptions import misconceptions
 from grader.feedback.pointers.output_edits import OutputEdits, lines_with_text
 from grader.feedback.pointers.python_edits import python_edits
+from grader.feedback.pointers.shared_state import shared_state
 from grader.model.outcome import Frame
 from grader.model.verdict import CaseResult, Verdict
 
@@ -15,7 +16,7 @@ LISTS = [[], [1], [2, 1], [1, 1, 2], [3, 1, 2, 2, 2], [1, 2, 1, 3]]
 # The body of f(xs), with its faulty line marked, and what it should give.
 SLIPS = {
     "swap": (
-        "a, b = 0, 1\nfor _ in xs:\n  a = b #\n  b = a + b\nreturn a",
+        "a, b = 0, 1\nfor _ in xs:\n  a = b\n  b = a + b #\nreturn a",
         lambda xs: [0, 1, 1, 2, 3, 5][len(xs)],
     ),
     "branches in the wrong order": (
@@ -32,7 +33,7 @@ SLIPS = {
         lambda xs: sum(i * x for i, x in enumerate(xs)),
     ),
     "no reset": (
-        "run = 0\nfor x in xs:\n  if x == 2: #\n    run += 1\nreturn run",
+        "run = 0\nfor x in xs:\n  if x == 2:\n    run += 1 #\nreturn run",
         lambda xs: 3 if xs[-1:] == [2] and len(xs) == 5 else int(xs[-1:] == [2]),
     ),
     "last group": (
@@ -43,8 +44,25 @@ SLIPS = {
         "n = len(xs)\nreturn n, xs.count(2), xs.index(2) if 2 in xs else None #",
         lambda xs: (len(xs), xs.count(1), xs.index(1) if 1 in xs else None),
     ),
+    "elif for if": (
+        "n = 0\nif 1 in xs:\n  n += 1\nelif 2 in xs: #\n  n += 10\nreturn n",
+        lambda xs: (1 in xs) + 10 * (2 in xs),
+    ),
+    "a search for the loop's own item": (
+        "n = 0\nfor x in xs:\n  n += x * xs.index(x) #\nreturn n",
+        lambda xs: sum(i * x for i, x in enumerate(xs)),
+    ),
+    "a position for its item": (
+        "n = 0\nfor i in range(len(xs)):\n  n += 10 * i #\nreturn n",
+        lambda xs: 10 * sum(xs),
+    ),
+    "one pass of a sort": (
+        "for i in range(len(xs) - 1): #\n  if xs[i] < xs[i + 1]:\n"
+        "    xs[i], xs[i + 1] = xs[i + 1], xs[i]\nreturn xs",
+        lambda xs: sorted(xs, reverse=True),
+    ),
     "needless error": ("if sum(xs) > 5:\n  raise ValueError #\nreturn len(xs)", len),
-    "missing case": ("n = 0\nreturn xs[0] #", lambda xs: xs[0] if xs else 0),
+    "missing case": ("n = xs[0] #\nreturn n", lambda xs: xs[0] if xs else 0),
 }
 
 
@@ -129,7 +147,8 @@ def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
     ],
 )
 def test_code_of_which_a_misconception_would_be_false_is_not_told_it(body):
-    assert misconceptions(function(body) + "found = []\n", range(9)) == []
+    source = function(body) + "found = []\n"
+    assert misconceptions(source, range(9)) + shared_state(source, range(9)) == []
 
 
 def test_a_loop_that_is_left_in_two_ways_is_not_said_to_end_in_one_of_them():

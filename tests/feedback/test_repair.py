@@ -1,6 +1,6 @@
 """The search among edits, on trials that run in this process."""
 
-from functools import partial
+import sys
 from types import SimpleNamespace
 
 from grader.authoring import Case
@@ -8,7 +8,7 @@ from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.python_edits import python_edits
 from grader.feedback.pointers.repair import Repair
 from grader.feedback.pointers.standing import standing_of
-from grader.feedback.pointers.trials import Trials
+from grader.feedback.pointers.trials import Observed, Trials
 from grader.model.suite import Part
 from grader.model.verdict import CaseResult, Verdict
 
@@ -24,14 +24,26 @@ NO_SMALL_EDIT = RIGHT.replace("age * age * age - 40", "17")
 
 
 class InProcessTrials(Trials):
-    def copies(self, sources):
-        return [partial(self._run, source) for source in sources]
+    def observe(self, source, cases):
+        for case in cases:
+            lines = set()
+
+            def watch(frame, event, argument, lines=lines):
+                if frame.f_code.co_name == "price":
+                    lines.add(frame.f_lineno)
+                    return watch
+
+            before = sys.gettrace()
+            sys.settrace(watch)
+            (result,) = self.run(source, [case])
+            sys.settrace(before)
+            yield Observed(result, lines)
 
     def edits(self, source, leads):
         edits = python_edits(source, leads.reached, leads.sound, OutputEdits("", ""))
         return [edit for edit in edits if "while" not in edit.source]
 
-    def _run(self, source, cases):
+    def run(self, source, cases):
         for case in cases:
             is_right = answer(source, case.input) == case.expected
             yield CaseResult(case.name, True, Verdict.PASSED if is_right else Verdict.WRONG_ANSWER)
@@ -46,10 +58,11 @@ def answer(source, age):
         return error
 
 
-def repaired(source, is_confirmed=lambda source, is_whole: True):
-    cases = tuple(Case(str(age), age, expected=answer(RIGHT, age)) for age in range(20, -4, -1))
+def repaired(source, is_confirmed=lambda source, is_whole: True, right=RIGHT, oldest=20):
+    ages = range(oldest, -4, -1)
+    cases = tuple(Case(str(age), age, expected=answer(right, age)) for age in ages)
     trials = InProcessTrials(SimpleNamespace(runs_left=0), Part("p", "p", 0, public=cases), ())
-    mending = Repair(trials, (), is_confirmed, set(), set()).search(standing_of(trials, source))
+    mending = Repair(trials, standing_of(trials, source), (), is_confirmed, set()).search()
     return [edit.line for edit in mending.edits], mending.is_whole
 
 
@@ -70,3 +83,19 @@ def test_no_edit_is_given_for_a_mistake_that_none_mends():
 def test_an_edit_that_loses_a_public_test_is_not_given():
     source = RIGHT.replace("age + 5", "age - 5")
     assert repaired(source, lambda source, is_whole: False) == ([], False)
+
+
+def test_an_edit_that_only_cuts_the_faulty_line_off_is_passed_over():
+    right = "def price(age):\n    if age < 5:\n        return 3 * age\n    return 3 * age\n"
+    source = right.replace("        return 3 * age", "        return 3 * age + 1")
+    assert repaired(source, right=right) == ([3], True)  # and not `age < -5` on line 2
+
+
+def test_a_condition_that_lacks_a_piece_is_found():
+    right = "def price(age):\n    if age > 0 and age % 2:\n        return age\n    return 7\n"
+    assert repaired(right.replace("age > 0 and ", ""), right=right) == ([2], True)
+
+
+def test_a_rare_failure_is_not_put_down_to_an_unlikely_edit():
+    right = "def price(age):\n    if age > 0 and age % 2:\n        return age\n    return 7\n"
+    assert repaired(right.replace("age > 0 and ", ""), right=right, oldest=90) == ([], False)

@@ -155,6 +155,7 @@ def _of_literal(literal: str, is_read: bool, output: OutputEdits) -> Rewrites:
             yield Slip.TYPE, f'"{literal[:start]}{other}{literal[end:]}"'
     if is_read:
         yield Slip.SYNTAX, '"' + literal.replace("%c", " %c") + '"'
+        yield Slip.SYNTAX, '"' + literal.replace("%i", "%d") + '"'
         yield Slip.TYPE, '"' + literal.replace("%s", " %[^\\n]") + '"'
         yield Slip.SYNTAX, '"' + " ".join(m[0] for m in SPECIFIER.finditer(literal)) + '"'
     else:
@@ -188,7 +189,7 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
 
 def _is_a_count(source: CSource, name: str) -> bool:
     """To start a count below 0 would only make up for something that is counted wrongly."""
-    is_stepped = f"{name}++" in source.text or f"++{name}" in source.text
+    is_stepped = any(step in source.text for step in (f"{name}++", f"++{name}", f"{name} += 1"))
     return is_stepped and not re.search(rf"\[[^]]*\b{re.escape(name)}\b", source.text)
 
 

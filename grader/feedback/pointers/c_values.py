@@ -76,6 +76,9 @@ def _of_item(source: CSource, array: Token) -> Iterator[Edit]:
         swapped = array.text + source.of(opener, last) + row
         yield Edit(Slip.NAME, array.line, source.with_text(array, last, swapped))
     elif source.text_at(closer, 1) != "=" and source.text_at(array, -1) != "&":
+        index = source.tokens[array.position + 2 : closer.position]
+        for name in names_near(source, array)[:MAX_NAMES] if index[1:] else ():
+            yield Edit(Slip.NAME, array.line, source.with_text(index[0], index[-1], name))
         keepers = re.findall(rf"(\w+) *= *{array.text} *\[", source.text[: array.start])
         for name in list(dict.fromkeys(reversed(keepers)))[:FEW_NAMES]:
             yield Edit(Slip.NAME, array.line, source.with_text(array, closer, name))

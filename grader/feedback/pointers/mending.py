@@ -48,7 +48,10 @@ def whole_mending(edits: Sequence[Edit], before: Standing, after: Iterable[Obser
     pairs = zip(sources, edits, strict=False)
     lines = {original_line(before.source, source, edit.line) for source, edit in pairs}
     trust = trust_in(edits) * (SAME_LINE if len(lines) < len(edits) else 1)
-    if trust < least_trust(before) or _cuts_code_off(edits, before, (o.lines for o in after)):
+    if trust < least_trust(before):
+        return Mending()
+    is_a_removal = any(edit.slip is Slip.EXTRA for edit in edits)
+    if not is_a_removal and _cuts_code_off(edits, before, (seen.lines for seen in after)):
         return Mending()
     return Mending(tuple(edits), True, trust)
 
@@ -80,8 +83,6 @@ def _cuts_code_off(
 
     Then the fault is likelier to be on that line than on the edited one.
     """
-    if any(edit.slip is Slip.EXTRA for edit in edits):
-        return False
     ran = before.lines_of(before.failing) or ()
     idle = set(untouched(before.source, edits[-1].source, ran).values())
     is_known = False

@@ -7,8 +7,7 @@ triggers it. Where linters have a rule, its code is given.
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.feedback.pointers.python_source import (
@@ -25,10 +24,10 @@ from grader.model.source import functions, parse
 # misconception, of a crash whose cause is mostly on its own line, and of any other crash.
 NAMED, PINNED, SYMPTOM = 0.4, 0.05, 0.0
 
-_IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update"}
+IN_PLACE = {"append", "extend", "insert", "remove", "sort", "reverse", "clear", "add", "update"}
 _GIVE_A_COPY = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "title", "capitalize"}
 _PURE = {"sorted", "reversed", "abs", "round", "str", "list", "set", "tuple"}
-_METHODS = {*_IN_PLACE, *_GIVE_A_COPY, "split", "isdigit", "isalpha", "isupper", "islower", "pop"}
+_METHODS = {*IN_PLACE, *_GIVE_A_COPY, "split", "isdigit", "isalpha", "isupper", "islower", "pop"}
 
 
 class Misconception(NamedTuple):
@@ -39,16 +38,21 @@ class Misconception(NamedTuple):
 
 
 _Found = Iterator[Misconception]
+Rule = Callable[[PythonSource, ast.stmt], _Found]
 
 
 def misconceptions(text: str, reached: Collection[int]) -> list[Misconception]:
     """Those that a failing run passed through. `reached` are the statements that it ran."""
+    return found_by(_RULES, text, reached)
+
+
+def found_by(rules: Sequence[Rule], text: str, reached: Collection[int]) -> list[Misconception]:
     if (tree := parse(text)) is None:
         return []
     source = PythonSource(text, tree)
     found: list[Misconception] = []
     for statement in source.statements():
-        for rule in _RULES if statement.lineno in reached else ():
+        for rule in rules if statement.lineno in reached else ():
             found += rule(source, statement)
     return found
 
@@ -189,46 +193,13 @@ def _keeps_none(source: PythonSource, node: ast.stmt) -> _Found:
     match node:
         case ast.Assign(value=ast.Call(ast.Attribute() as method)) | ast.Return(
             ast.Call(ast.Attribute() as method)
-        ) if method.attr in _IN_PLACE - {"add", "update"} and _may_be_built_in(source, method):
+        ) if method.attr in IN_PLACE - {"add", "update"} and _may_be_built_in(source, method):
             yield Misconception(
                 node.lineno,
                 "Keeping the result of a change in place",
                 f"On a list, `.{method.attr}()` changes the list itself, and returns None. None is "
                 "then the value that this line passes on.",
             )
-
-
-def _shares_a_default(source: PythonSource, node: ast.stmt) -> _Found:
-    """B006"""
-    scope = source.scope_of(node)
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))) if (
-            method in _IN_PLACE and isinstance(scope, FUNCTIONS)
-        ):
-            pairs = zip(reversed(scope.args.args), reversed(scope.args.defaults), strict=False)
-            for parameter, default in pairs:
-                if parameter.arg == name and ast.unparse(default) in ("[]", "{}", "set()"):
-                    yield Misconception(
-                        default.lineno,
-                        "A default value that is shared",
-                        f"The default value of `{name}` is made when `def` runs, and not for each "
-                        "call. What one call leaves in it is still there for the next.",
-                    )
-
-
-def _shares_a_class_list(source: PythonSource, node: ast.stmt) -> _Found:
-    """RUF012"""
-    change = re.match(r"self\.(\w+)\.(\w+)\(", source.of(node))
-    if not change or change[2] not in _IN_PLACE or re.search(rf"\.{change[1]} *[:=]", source.text):
-        return
-    classes = [each for each in source.ancestors(node) if isinstance(each, ast.ClassDef)]
-    for start in classes[0].body if classes else ():
-        if ast.unparse(start) in (f"{change[1]} = []", f"{change[1]} = set()"):
-            text = (
-                f"`{change[1]}` is made once, for the class, and not for each object. What one "
-                "object puts into it is there in all the others."
-            )
-            yield Misconception(start.lineno, "A value that all objects share", text)
 
 
 def _assigns_the_loops_variable(source: PythonSource, node: ast.stmt) -> _Found:
@@ -273,29 +244,6 @@ def _calls_for_nothing(source: PythonSource, node: ast.stmt) -> _Found:
             )
 
 
-def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
-    match node:
-        case ast.Return(ast.Name(name)):
-            declared = [n for n in source.parents if isinstance(n, ast.Global) and name in n.names]
-            around = [each for each in source.ancestors(node) if isinstance(each, FUNCTIONS)]
-            if any(
-                name in variables_in(each) for each in [*around, *map(source.scope_of, declared)]
-            ):
-                return
-            for start in source.tree.body:
-                if (
-                    isinstance(start, ast.Assign)
-                    and ast.unparse(start.targets[0]) == name
-                    and ast.unparse(start.value) in ("[]", "{}", "set()")
-                ):
-                    yield Misconception(
-                        start.lineno,
-                        "A result that is shared",
-                        f"`{name}` is made once, outside the function that returns it. What one "
-                        "call leaves in it is still there for the next.",
-                    )
-
-
 def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
     for each in own_expressions(node):
         match each:
@@ -308,17 +256,14 @@ def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
                 )
 
 
-_RULES: tuple[Callable[[PythonSource, ast.stmt], _Found], ...] = (
+_RULES: tuple[Rule, ...] = (
     _compares_with_one_of_two,
     _keeps_none,
     _does_not_call,
     _throws_a_result_away,
     _leaves_in_first_pass,
     _changes_what_it_loops_over,
-    _shares_a_default,
-    _shares_a_class_list,
     _assigns_the_loops_variable,
     _calls_for_nothing,
-    _keeps_a_global,
     _repeats_one_row,
 )

@@ -209,6 +209,8 @@ def _rewritten(
             yield Slip.COPY, f"{name} = {ast.unparse(ast.BinOp(target, op, value))}"
         case ast.Return(value) if value:
             yield Slip.PRINTING, f"print({ast.unparse(value)})"
+            if any(isinstance(each, LOOPS) for each in source.ancestors(node)):
+                yield from ((Slip.FLOW, word) for word in ("continue", "break"))
             if isinstance(value, (ast.Constant, ast.List, ast.UnaryOp)) and not names_in(value):
                 yield from ((Slip.ANSWER, step) for step in exits)
             if isinstance(value, ast.BinOp) and isinstance(value.left, ast.Name):

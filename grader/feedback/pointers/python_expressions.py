@@ -17,9 +17,11 @@ from grader.feedback.pointers.python_names import (
     of_call,
     of_extent,
     of_name,
+    sequences_near,
     text_of,
 )
 from grader.feedback.pointers.python_source import (
+    FUNCTIONS,
     PythonSource,
     names_in,
     sorts_by_itself,
@@ -167,6 +169,13 @@ def _of_logic(node: ast.BoolOp) -> Rewrites:
             yield Slip.LOGIC, changed(node, values=compared)
             yield Slip.LOGIC, changed(node, values=compared, op=other)
     yield Slip.LOGIC, changed(node, op=other)
+    match node.values:  # brackets that were left out
+        case [ast.BoolOp(op, [*firsts, middle]), last]:
+            inner = ast.BoolOp(node.op, [middle, last])
+            yield Slip.LOGIC, text_of(ast.BoolOp(op, [*firsts, inner]))
+        case [start, ast.BoolOp(op, [middle, *lasts])]:
+            inner = ast.BoolOp(node.op, [start, middle])
+            yield Slip.LOGIC, text_of(ast.BoolOp(op, [inner, *lasts]))
     signs = {type(op) for value in node.values for op in getattr(value, "ops", ())}
     if signs <= _WITH_OR_WITHOUT_EQUAL.keys():  # one slip in each, as in `c > "a" and c < "z"`
         values = [copy.copy(value) for value in node.values]
@@ -210,6 +219,8 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         others = [value + 1, value - 1, 0, 1, *([-1] if value == 0 else [])]
         others += [value + 10, value - 10, value * 10, value // 10] if value >= 10 else []
         others += mistaken_for(value, source.text)
+        for items in sequences_near(source, node) if value > 1 else ():
+            yield Slip.NAME, f"len({items})"
         others += [str(value)] if isinstance(parent, ast.Compare) else []
         if is_start:
             yield from ((slip, f"float('{sign}inf')") for sign in ("", "-"))
@@ -218,6 +229,8 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
     elif isinstance(value, str) and not isinstance(parent, (ast.JoinedStr, ast.Expr)):
         others = [value.lower(), value.upper(), value.capitalize(), "", " "]
         others += [value + value.upper(), "aeiou"] if set(value) <= set("aeiou") else []
+        others += [value.split()] if value.strip().count(" ") > 1 else []
+        others += [f"{value} ", value[1:]] if value.isspace() else []
         others += [string.digits] if value.isdecimal() and len(value) > 5 else []
         others += [int(value)] if value.isdecimal() and len(value) < 10 else []
         others += [value.lower() == "true"] if value.lower() in ("true", "false") else []
@@ -246,6 +259,12 @@ def _is_bound(source: PythonSource, node: ast.expr) -> bool:
     return isinstance(parent, ast.Slice) or (is_index and not isinstance(node, ast.Slice))
 
 
+def _is_divided(source: PythonSource, node: ast.expr) -> bool:
+    parent = source.parents[node]
+    is_left = isinstance(parent, ast.BinOp) and parent.left is node
+    return is_left and isinstance(getattr(parent, "op", None), (ast.Mod, ast.FloorDiv))
+
+
 def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
     """Edits that suit any expression which stands where this one does."""
     parent, text = source.parents[node], text_of(node)
@@ -269,8 +288,13 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
     is_length = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len"
     if _is_bound(source, node) or (is_length and not is_whole_value):
         yield from ((Slip.BOUND, f"({text} {sign} 1)") for sign in "+-")
-    elif is_whole_value or is_argument or isinstance(parent, ast.Compare):
-        yield from ((Slip.ADJUSTMENT, f"{text} {sign} 1") for sign in "+-")
+    elif (
+        is_whole_value
+        or is_argument
+        or isinstance(parent, ast.Compare)
+        or _is_divided(source, node)
+    ):
+        yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
     sorting = () if sorts_by_itself(source.scope_of(node)) else ("sorted({})",)
     if getattr(parent, "iter", None) is node:
         yield Slip.CALL, f"list({text})"
@@ -289,6 +313,9 @@ def _by_place(source: PythonSource, node: ast.expr) -> Rewrites:
         for name in _unused_parameters(source, node) if isinstance(parent, ast.Return) else ():
             yield Slip.MISSING, f"{text}[:{name}]"
         yield Slip.TYPE, f"[{text}]"
+        for function in source.tree.body if isinstance(parent, ast.Return) else ():
+            if isinstance(function, FUNCTIONS) and function is not source.scope_of(node):
+                yield Slip.CONVERSION, f"{function.name}({text})"
         yield Slip.OPERATOR, f"-{text}"
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "split":
             yield Slip.TYPE, f"list(map(int, {text}))"

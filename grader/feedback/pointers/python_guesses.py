@@ -24,7 +24,7 @@ from grader.feedback.pointers.slips import Slip
 
 MAX_VALUES, MAX_PAIRED = 8, 5  # that are used alone, and in pairs
 MAX_PIECES = 16  # expressions or statements that are taken from elsewhere in the function
-MAX_PIECE = 50  # characters
+MAX_PIECE, MAX_CONSTANT = 50, 12  # characters
 _TESTS = ("{}", "not {}", "{} > 0", "{} >= 0", "{} <= 0", "{} < 0", "{} > 1")
 _STEPS = (ast.Assign, ast.AugAssign, ast.Expr)
 
@@ -45,8 +45,11 @@ def guesses(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
         for test in _simple_tests(values):
             edited = source.with_text(node, f"if {test}: {source.of(node)}")
             yield Edit(Slip.ALWAYS, line, edited, line)
+    if isinstance(node, (ast.If, ast.While)):
+        yield from _with_a_step(source, node)
     if isinstance(node, LOOPS):
         yield from _with_the_rest(source, node)
+        yield from _with_a_skip(source, node)
         yield from _with_an_update(source, node)
 
 
@@ -78,7 +81,9 @@ def _conditions_in(node: ast.stmt) -> Iterator[ast.expr]:
     match node:
         case ast.If(test) | ast.While(test) if not isinstance(test, ast.Constant):
             yield test
-        case ast.Return(ast.Compare() | ast.BoolOp() as test):
+        case ast.Return(test) | ast.Assign(value=test) if isinstance(
+            test, (ast.Compare, ast.BoolOp)
+        ):
             yield test
     for each in own_expressions(node):
         for generator in getattr(each, "generators", ()):
@@ -93,6 +98,8 @@ def _with_more_conditions(
     source: PythonSource, node: ast.stmt, condition: ast.expr, values: list[str]
 ) -> Iterator[str]:
     text, paired, tests = text_of(condition), values[:MAX_PAIRED], _simple_tests(values)
+    for constant in _constants_near(source, node):
+        tests += [f"{value} {sign} {constant}" for value in paired for sign in ("==", "!=")]
     tests += [f"{a} {sign} {b}" for a, b in combinations(paired, 2) for sign in ("==", "!=")]
     for a, b in permutations(paired, 2):
         tests += [f"{a} < {b}", f"{a} <= {b}", f"{a} in {b}", f"{a} not in {b}"]
@@ -108,6 +115,14 @@ def _with_more_conditions(
                     yield f"{one} {sign} {other} or ({one} == {other} and {test})"
         case ast.BoolOp(ast.Or(), [ast.Compare(left, _, [right]) as first, second]):
             yield f"{text_of(first)} or ({text_of(left)} == {text_of(right)} and {text_of(second)})"
+
+
+def _constants_near(source: PythonSource, node: ast.stmt) -> list[str]:
+    """The numbers and short texts of the statement's function, the nearest first."""
+    found = [each for each in ast.walk(source.scope_of(node)) if isinstance(each, ast.Constant)]
+    found.sort(key=lambda each: abs(each.lineno - node.lineno))
+    texts = [repr(each.value) for each in found if type(each.value) in (int, str)]
+    return [text for text in dict.fromkeys(texts) if len(text) <= MAX_CONSTANT][:MAX_PAIRED]
 
 
 def _assigned_in(node: ast.stmt) -> Iterator[tuple[str, str]]:
@@ -126,6 +141,8 @@ def _values_in(node: ast.stmt) -> Iterator[ast.expr]:
                 yield value
         case ast.Expr(ast.Call(args=[*_, value])) if not isinstance(value, ast.Constant):
             yield value
+        case ast.If(ast.Compare(ast.BinOp() as value)):
+            yield value
 
 
 def _with_another_term(source: PythonSource, node: ast.expr, values: list[str]) -> Iterator[str]:
@@ -133,7 +150,7 @@ def _with_another_term(source: PythonSource, node: ast.expr, values: list[str]) 
     yield f"max({text}, 0)"
     constants = [getattr(each, "value", None) for each in source.parents]
     numbers = {each for each in constants if type(each) is int and each > 2}
-    for number in sorted(numbers | {10, 24, 26, 60})[:MAX_VALUES]:
+    for number in sorted({*sorted(numbers)[:MAX_PAIRED], 7, 10, 12, 24, 26, 60}):
         yield f"{text} % {number}"
     if isinstance(source.parents[node], ast.Assign):
         return  # any term there could make up for a fault where the variable is used
@@ -167,6 +184,29 @@ def _pieces_near(source: PythonSource, node: ast.expr | ast.stmt) -> list[str]:
     pieces.sort(key=lambda piece: abs(piece.lineno - node.lineno))
     texts = [text for text in map(text_of, pieces) if len(text) <= MAX_PIECE]
     return [text for text in dict.fromkeys(texts) if "input(" not in text][:MAX_PIECES]
+
+
+def _with_a_step(source: PythonSource, node: ast.If | ast.While) -> Iterator[Edit]:
+    """What the condition tests is not used up, or not counted, when it holds."""
+    steps = [f"{name} {sign}= 1" for name in names_in(node.test) for sign in "+-"]
+    match node.test:
+        case ast.Compare(item, [ast.In()], [items]):
+            steps.append(f"{text_of(items)}.remove({text_of(item)})")
+        case ast.Compare(item, [ast.NotIn()], [items]):
+            steps += [f"{text_of(items)}.{add}({text_of(item)})" for add in ("append", "add")]
+    last = node.body[-1]
+    for step in steps if source.starts_row(last) else ():
+        edited = source.with_rows(last_line(last), [source.margin(last) + step])
+        yield Edit(Slip.UPDATE, last_line(last), edited, last.lineno)
+
+
+def _with_a_skip(source: PythonSource, loop: ast.For | ast.While) -> Iterator[Edit]:
+    """Some items should be passed over."""
+    first = loop.body[0]
+    items = names_in(loop.target) if isinstance(loop, ast.For) and source.starts_row(first) else []
+    for test in _simple_tests(items):
+        rows = [f"{source.margin(first)}if {test}: continue"]
+        yield Edit(Slip.GUARD, first.lineno, source.with_rows(first.lineno - 1, rows), first.lineno)
 
 
 def _with_an_update(source: PythonSource, loop: ast.For | ast.While) -> Iterator[Edit]:

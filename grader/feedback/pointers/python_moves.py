@@ -46,8 +46,9 @@ def moved(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str]]:
     for after in block[position + 1 : position + 2]:
         rows = source.rows_of(node, source.margin(node))
         yield Slip.ORDER, source.with_rows(last_line(after), rows, node)
-    if block[position + 2 :] and outer and isinstance(node, (ast.Assign, ast.AugAssign)):
-        yield Slip.ORDER, source.with_rows(last_line(block[-1]), rows, node)
+    later = [each for each in block[position + 2 :] if not isinstance(each, ast.Return)]
+    for after in later[-1:] if not isinstance(node, ast.Return) else ():
+        yield Slip.ORDER, source.with_rows(last_line(after), rows, node)
 
 
 def of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:

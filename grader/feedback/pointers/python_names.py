@@ -27,12 +27,12 @@ MAX_SEQUENCES = 3
 _CONFUSED = [
     group.split()
     for group in (
-        "min max", "any all", "int float round", "sum len", "lower upper", "append extend add",
-        "get setdefault",
-        "pop popleft", "append appendleft", "keys values items", "find rfind", "index count",
-        "strip lstrip rstrip", "startswith endswith", "floor ceil", "list set tuple sorted",
-        "isalpha isalnum isdigit", "islower isupper", "sort reverse", "sorted reversed",
-        "union intersection difference", "issubset issuperset", "remove discard pop",
+        "min max", "any all", "int float round", "sum len", "lower upper", "title capitalize",
+        "append extend add", "get setdefault", "pop popleft", "append appendleft",
+        "keys values items", "find rfind", "index count", "strip lstrip rstrip",
+        "startswith endswith", "floor ceil", "list set tuple sorted", "isalpha isalnum isdigit",
+        "islower isupper", "sort reverse", "sorted reversed", "union intersection difference",
+        "issubset issuperset", "remove discard pop",
     )
 ]  # fmt: skip
 
@@ -71,6 +71,9 @@ def of_name(source: PythonSource, node: ast.Name) -> Rewrites:
         if not isinstance(parent, ast.Subscript):  # the whole, where one item is meant
             items = re.findall(rf"\b{node.id}\[\w+\]", source.text)
             yield from ((Slip.NAME, item) for item in items[:1])
+        if getattr(getattr(parent, "func", None), "id", "") == "range":
+            for grid in sequences_near(source, node):
+                yield Slip.NAME, f"len({grid}[0])"
         if isinstance(node.ctx, ast.Load):
             yield from as_an_item(source, node)
             yield from ((Slip.ITEM, f"{node.id}[{place}]") for place in (0, 1, -1))
@@ -146,7 +149,7 @@ def of_call(node: ast.Call) -> Rewrites:
         yield Slip.TYPE, changed(node, args=[ast.Starred(args[0])])
     if name == "str" and len(args) == 1:
         yield Slip.TYPE, f"''.join({text_of(args[0])})"
-        yield Slip.FORMAT, f"{text_of(node)}.zfill(2)"
+        yield from ((Slip.FORMAT, f"{text_of(node)}.{pad}(2)") for pad in ("zfill", "rjust"))
     if name in ("round", "int") and len(args) == 1:
         yield Slip.CALL, f"-int(-{text_of(args[0])} // 1)"
     if name in ("sort", "sorted") and any(keyword.arg == "reverse" for keyword in node.keywords):
@@ -162,6 +165,10 @@ def of_call(node: ast.Call) -> Rewrites:
     ):
         for other in _confused_with(name):
             yield Slip.CALL, f"(not {text_of(node.func.value)}.{other}())"
+    if name == "abs" and args:
+        yield Slip.CALL, f"max({text_of(args[0])}, 0)"
+    if name in ("copy", "list"):
+        yield Slip.COPY, f"[list(row) for row in {text_of(node)}]"
     if name == "len" and args:
         yield Slip.CALL, f"len(set({text_of(args[0])}))"
     if name == "set" and args:

@@ -95,7 +95,7 @@ def _after_loop(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edi
                 rows = [re.sub(rf"\[{counter}( *- *1)?\]", "[-1]", row) for row in rows]
                 edited = source.with_rows(last_line(node), rows)
                 yield Edit(Slip.LEFTOVER, line, edited, node.lineno)
-            for name in names_in(inner)[1:3] if isinstance(inner, ast.Expr) else ():
+            for name in names_in(inner)[:3] if isinstance(inner, ast.Expr) else ():
                 edited = _added(source, node, f"if {name}: {ast.unparse(inner)}")
                 yield Edit(Slip.LEFTOVER, line, edited, node.lineno)
 

@@ -21,6 +21,7 @@ from grader.feedback.pointers.plan import FOUND, Plan, Target
 from grader.feedback.pointers.program_trials import CompiledTrials, ProgramTrials, ScriptTrials
 from grader.feedback.pointers.python_source import FUNCTIONS, last_line
 from grader.feedback.pointers.repair import Repair
+from grader.feedback.pointers.shared_state import shared_state
 from grader.feedback.pointers.slips import Slip
 from grader.feedback.pointers.standing import Standing, standing_of
 from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
@@ -132,6 +133,7 @@ class _Search:
             if not results and target.has_crashed and isinstance(trials, SnippetTrials):
                 results = trials.failures_on_nothing(source)
             found += misconceptions(source, before.lines_of(before.failing) or ())
+            found += shared_state(source, before.lines_of(before.failing or before.passing) or ())
             found += crashes(source, [self._with_own_frame(result) for result in results])
         if isinstance(trials, ProgramTrials):
             for line in trials.unwanted_texts(source, before.probes, before.passing):

@@ -90,6 +90,9 @@ class Layout:
 
     def _read_section(self, rests: list[Lines]) -> None:
         """Take the next line or block off every input, and add its section and its fields."""
+        if self._is_list_left_out(rests):
+            for rest in rests:
+                rest[:] = rest or [""]
         lengths = [len(rest) for rest in rests]
         found = self._counted_block(lengths)
         if found and self._starts_a_line_later(rests, *found):
@@ -103,6 +106,12 @@ class Layout:
             ends = {rest[-1] if rest else None for rest in rests}
             has_sentinel = len(ends) == 1
             self._read_block(rests, [length - has_sentinel for length in lengths], None, 1)
+
+    def _is_list_left_out(self, rests: list[Lines]) -> bool:
+        """Whether a counted list is next, and the inputs whose count is 0 have no line for it."""
+        widths = [_count_words(rest[0]) if rest else 0 for rest in rests]
+        counts = [self._column(field) for field in self._free_counts()]
+        return not all(rests) and max(widths) > 1 and widths in counts
 
     def _counted_block(self, lengths: list[int]) -> tuple[int, int] | None:
         """A field that counts the items that come next, and how many lines each item has.

@@ -31,6 +31,18 @@ def test_a_count_follows_the_items_on_the_next_line():
         assert int(count) == len(items)
 
 
+def test_an_empty_list_needs_no_line_of_its_own():
+    layout = Layout([["3", "5 1 9"], ["0"], ["4", "2 2 8 4"], ["1", "6"]], known=())
+    found = varied(list(map(tuple, layout.values)), Secrets([], []), 16, layout.repaired)
+    assert len(found) >= 4
+    for count, items in map(layout.lines, found):
+        assert int(count) == len(items.split())
+
+
+def test_years_that_lie_close_together_are_varied():
+    assert all(1900 <= int(year) <= 2100 for ((year,),) in vary("2021", "2024", "2019", "2056"))
+
+
 def test_a_grid_keeps_its_two_sizes():
     for (height, width), *rows in vary("2 3\n#..\n.#.", "3 2\n##\n..\n#.", "1 4\n.#.#"):
         assert [len(row) for (row,) in rows] == [int(width)] * int(height)
