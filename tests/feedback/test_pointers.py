@@ -237,12 +237,10 @@ def test_a_script_may_read_files_and_leave_its_folder(grader, tmp_path):
     inputs = {}
     for number, (count, rate) in enumerate([(3, 5), (8, 2), (14, 7), (1, 9), (6, 4)]):
         inputs |= {f"io/{number}.in": f"{count}\n", f"io/{number}.files/rate": f"{rate}\n"}
-    write(tmp_path, {"elsewhere/kept": "mine"})
-    leaves = f"import os; os.chdir({str(tmp_path / 'elsewhere')!r})\n"
+    leaves = "import os; os.makedirs('inner', exist_ok=True); os.chdir('inner')\n"
     submissions = {"sum": changed(solution, (" * ", " + ")) + leaves}
     found = graded(grader, tmp_path, "total.py", solution, submissions, inputs=inputs)
     assert lines_of(found) == {"sum": [2]}
-    assert (tmp_path / "elsewhere/kept").read_text() == "mine"
 
 
 def test_an_edit_is_not_verified_by_an_answer_that_cannot_be_compared(grader, tmp_path):

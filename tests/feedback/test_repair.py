@@ -31,7 +31,7 @@ class InProcessTrials(Trials):
             def watch(frame, event, argument, lines=lines):
                 if frame.f_code.co_name == "price":
                     lines.add(frame.f_lineno)
-                    return watch
+                return watch
 
             before = sys.gettrace()
             sys.settrace(watch)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from grader.authoring import Case
 from grader.feedback.pointers.c_source import CSource
+from grader.feedback.pointers.compiled_trials import UNSET_PATTERN, CompiledTrials
 from grader.feedback.pointers.misconceptions import NAMED, PINNED, SYMPTOM
-from grader.feedback.pointers.program_trials import UNSET_PATTERN, CompiledTrials
 from grader.kinds.program.host.endings import own_file
 from grader.languages import C
 from grader.model.pointer import Pointer

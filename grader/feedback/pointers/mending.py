@@ -48,10 +48,8 @@ def whole_mending(edits: Sequence[Edit], before: Standing, after: Iterable[Obser
     pairs = zip(sources, edits, strict=False)
     lines = {original_line(before.source, source, edit.line) for source, edit in pairs}
     trust = trust_in(edits) * (SAME_LINE if len(lines) < len(edits) else 1)
-    if trust < least_trust(before):
-        return Mending()
-    is_a_removal = any(edit.slip is Slip.EXTRA for edit in edits)
-    if not is_a_removal and _cuts_code_off(edits, before, (seen.lines for seen in after)):
+    reached = (seen.lines for seen in after)
+    if trust < least_trust(before) or _cuts_code_off(edits, before, reached):
         return Mending()
     return Mending(tuple(edits), True, trust)
 

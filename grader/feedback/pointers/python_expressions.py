@@ -139,7 +139,8 @@ def _of_comparison(source: PythonSource, node: ast.Compare) -> Rewrites:
             others = tuple(other for other in others if other not in _WITH_OR_WITHOUT_EQUAL)
         for other in others:
             ops = [*node.ops[:position], other(), *node.ops[position + 1 :]]
-            yield Slip.COMPARISON, changed(node, ops=ops)
+            is_widened = is_equality and other in _WITH_OR_WITHOUT_EQUAL
+            yield Slip.EQUALITY if is_widened else Slip.COMPARISON, changed(node, ops=ops)
     if len(node.ops) == 1 and isinstance(node.ops[0], (ast.In, ast.NotIn)):
         yield Slip.NAME, changed(node, left=node.comparators[0], comparators=[node.left])
     elif len(node.ops) == 1 and not isinstance(node.comparators[0], ast.Constant):

@@ -137,7 +137,7 @@ def _in_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
         for step in ("break", "continue"):
             yield Edit(Slip.MISSING, last.lineno, _added(source, last, step), last.lineno)
         for step in (*resets, *updates):
-            yield Edit(Slip.UPDATE, last.lineno, _added(source, last, step), last.lineno)
+            yield Edit(Slip.UPDATE, last_line(last), _added(source, last, step), last.lineno)
         for name in (name for name in kept if name not in variables_in(first)):
             for overwritten in variables_in(first)[:1]:
                 rows = [f"{source.margin(first)}{name} = {overwritten}"]

@@ -12,15 +12,17 @@ from dataclasses import astuple, replace
 from functools import partial
 
 from grader.feedback.pointers.checked_runs import MISLEADING_INDENTATION, from_checked_builds
+from grader.feedback.pointers.compiled_trials import CompiledTrials
 from grader.feedback.pointers.edits import Edit, difference, original_line
 from grader.feedback.pointers.failed_runs import ENDLESS_LOOP, ONLY_STEP, crashes, only_step
 from grader.feedback.pointers.import_trials import CaseTrials, SnippetTrials, failed_public_cases
 from grader.feedback.pointers.mending import Mending
 from grader.feedback.pointers.misconceptions import PINNED, SYMPTOM, Misconception, misconceptions
 from grader.feedback.pointers.plan import FOUND, Plan, Target
-from grader.feedback.pointers.program_trials import CompiledTrials, ProgramTrials, ScriptTrials
+from grader.feedback.pointers.program_trials import ProgramTrials
 from grader.feedback.pointers.python_source import FUNCTIONS, last_line
 from grader.feedback.pointers.repair import Repair
+from grader.feedback.pointers.script_trials import ScriptTrials
 from grader.feedback.pointers.shared_state import shared_state
 from grader.feedback.pointers.slips import Slip
 from grader.feedback.pointers.standing import Standing, standing_of

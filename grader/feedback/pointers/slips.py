@@ -77,6 +77,7 @@ class Slip(Enum):
         "What does each piece of this line do to the result? Is that wanted?",
     )
 
+    EQUALITY = FAIR, "A comparison", "Which values must this comparison accept: one, or many?"
     CONSTANT = FAIR, "A constant", "Is each fixed value on this line the one that the task needs?"
     LIMIT = (
         FAIR,
