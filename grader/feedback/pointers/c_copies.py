@@ -1,7 +1,7 @@
 """Joins many edited copies of a C file into one program, so that they cost one build.
 
 Its first argument chooses the copy. Each copy has its own names for what it declares, and ends
-once its loops have made too many passes.
+once its loops have made too many passes, or its stack is full.
 """
 
 from __future__ import annotations
@@ -12,10 +12,12 @@ from collections.abc import Sequence
 from grader.feedback.pointers.c_source import CSource
 
 MAX_PASSES = 1_000_000
+MAX_STACK = 16 << 20  # bytes, so that endless recursion ends soon
 _INCLUDE = re.compile(r"^[ \t]*#[ \t]*(?:include[ \t]*<.*>|define[ \t]+_\w+_SOURCE.*)", re.M)
 _MAIN = re.compile(r"\b(void\s+)?main\s*\([^()]*\)\s*\{")
 _BRACE = re.compile(r"""[{}]|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
 _START = f"""
+#include <sys/resource.h>
 static long grader_passes;
 static int grader_pass(void) {{ if (++grader_passes > {MAX_PASSES}) __builtin_trap(); return 0; }}
 #define while(...) while (grader_pass(), (__VA_ARGS__))
@@ -24,6 +26,8 @@ static int grader_pass(void) {{ if (++grader_passes > {MAX_PASSES}) __builtin_tr
 _END = """
 int main(int count, char **words) {{
     int copy = 0;
+    struct rlimit stack = {{{stack}, {stack}}};
+    setrlimit(RLIMIT_STACK, &stack);
     char *digit = words[1];
     while (*digit) copy = 10 * copy + *digit++ - '0';
     words[1] = words[0];
@@ -53,7 +57,9 @@ def joined(sources: Sequence[str]) -> str:
         pieces += [f"#undef {name}" for name in (*names, "main")]
         pieces.append("#endif")
         cases.append(_CASE.format(number, " & 0" if is_void else ""))
-    return "\n".join([*pieces, '#line 1 "chooser"', _END.format(cases="\n".join(cases))])
+    return "\n".join(
+        [*pieces, '#line 1 "chooser"', _END.format(cases="\n".join(cases), stack=MAX_STACK)]
+    )
 
 
 def _ending_well(source: str, is_void: bool) -> str:

@@ -5,9 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from grader.feedback.pointers.c_moves import statement_edits
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.c_steps import guards_of, steps_near
-from grader.feedback.pointers.c_values import MAX_NAMES, SPECIFIER, names_near, value_edits
+from grader.feedback.pointers.c_values import (
+    FEW_NAMES,
+    MAX_NAMES,
+    SPECIFIER,
+    names_near,
+    value_edits,
+)
 from grader.feedback.pointers.edits import Edit, in_order, mistaken_for, repeated
 from grader.feedback.pointers.output_edits import OutputEdits
 from grader.feedback.pointers.slips import Slip
@@ -44,13 +51,14 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
             edits.append(Edit(slip, token.line, source.with_text(token, token, new)))
         edits += value_edits(source, token)
         if source.starts_statement(token):
-            edits += _of_statement(source, token)
+            edits += statement_edits(source, token)
             edits += steps_near(source, token, output)
         if token.text in source.functions and not source.depth_of(token):
             edits += guards_of(source, token)
     edits += [*repeated(edits, text)]
     edits += _of_all_literals(source, output)
     edits += _of_repeated_comparisons(source)
+    edits += _of_repeated_numbers(source)
     edits += _without_extra_prints(source)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
         edits += _of_declaration(source, token)
@@ -135,6 +143,8 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield Slip.MISSING, f"break; {text}"
     elif text[0] == '"':
         yield from _of_literal(text[1:-1], call in _READERS, output)
+        if call == "printf" and text[1:-1] in source.variables:  # its name, and not its value
+            yield Slip.SYNTAX, f'"%d", {text[1:-1]}'
     elif text[0] == "'":
         yield from ((Slip.CONSTANT, each) for each in (text.swapcase(), "' '", "'\\n'", "'0'"))
         yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
@@ -177,15 +187,40 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
         arrays = [f"{name}[0]" for name, kind in source.variables.items() if kind.endswith("[")]
         yield from ((slip, other) for other in ("2147483647", "(-2147483647)"))
         yield from ((Slip.FIRST_VALUE, other) for other in arrays[:2])
-        yield from ((Slip.NAME, name) for name in names_near(source, token)[:MAX_NAMES])
-    if is_in_for and before in _ONE_FURTHER:
-        yield from ((Slip.BOUND, name) for name in names_near(source, token)[:MAX_NAMES])
+    names = names_near(source, token)[:MAX_NAMES]
+    if is_in_for or is_start or number > 1:
+        is_a_limit = is_in_for and before in _ONE_FURTHER
+        yield from ((Slip.BOUND if is_a_limit else Slip.NAME, name) for name in names)
+    for name in _read_names(source) if number > 2 else ():  # a sample's value, written out
+        yield Slip.NAME, name
+        yield from ((Slip.NAME, f"({name} {sign} 1)") for sign in "+-")
     others = [number + 1, number - 1, 0, 1, *mistaken_for(number, source.text)]
     for other in (*others, number * 10) if number >= 10 else others:
         if other >= 0:
             yield slip, str(other)
         elif not (is_start and _is_a_count(source, source.text_at(token, -2))):
             yield slip, f"({other})"
+
+
+def _read_names(source: CSource) -> list[str]:
+    """The first few variables that are read from the input."""
+    return list(dict.fromkeys(re.findall(r"[,(] *& *(\w+) *(?=[,)])", source.text)))[:FEW_NAMES]
+
+
+def _of_repeated_numbers(source: CSource) -> Iterator[Edit]:
+    """A sample's value, written out everywhere in place of the variable that is read."""
+    alike: dict[str, list[Token]] = {}
+    for token in source.tokens[:MAX_TOKENS]:
+        if (
+            token.text.isdecimal()
+            and len(token.text) < 10
+            and int(token.text) > 2
+            and source.depth_of(token)
+        ):
+            alike.setdefault(token.text, []).append(token)
+    for tokens in (tokens for tokens in alike.values() if tokens[1:]):
+        for name in _read_names(source):
+            yield Edit(Slip.NAME, tokens[0].line, source.with_texts(dict.fromkeys(tokens, name)))
 
 
 def _is_a_count(source: CSource, name: str) -> bool:
@@ -206,6 +241,12 @@ def _of_declaration(source: CSource, token: Token) -> Iterator[Edit]:
             )
     if token.text in _WIDER and source.depth_of(token) > 1 and source.text_at(token, 2) == "=":
         yield Edit(Slip.RESULT, token.line, source.with_text(token, token, ""))  # it hides another
+    if (
+        source.is_declared_here(token)
+        and source.depth_of(token) == 1
+        and token.text in source.outer_names()
+    ):
+        yield Edit(Slip.NAME, token.line, source.with_text(token, token, f"{token.text}_unused"))
     for wider, specifier in _WIDER.get(token.text, ()):
         if source.text_at(token, 1) != "main":
             declared = source.tokens[token.position : source.end_of_statement(token).position]
@@ -229,90 +270,3 @@ def _with_specifier(source: CSource, names: set[str], specifier: str) -> dict[To
                     position = found.end()
             changes[token] = "".join(pieces) + token.text[position:]
     return changes
-
-
-def _of_statement(source: CSource, first: Token) -> Iterator[Edit]:
-    last = source.end_of_statement(first)
-    text, line = source.of(first, last), first.line
-    if first.text in ("for", "while", "if"):
-        yield from _of_body(source, first)
-    if first.text == "for":
-        yield from _backwards(source, first)
-    if first.text == "if":
-        yield from _as_one_chain(source, first)
-    if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
-        yield from _with_else(source, first)
-    if first.text not in TYPES:
-        yield Edit(Slip.EXTRA, line, source.with_text(first, last, ";"))
-        yield from _moved(source, first, last)
-    if last.text != ";" or first.text in ("for", "while", "if", "do"):
-        return
-    if first.text in source.functions:
-        yield Edit(Slip.RESULT, line, source.with_text(first, first, f"return {first.text}"))
-    if first.text == "printf" and source.text_at(last, 1) == "}":
-        yield Edit(Slip.MISSING, line, source.with_text(first, last, f"{text} break;"))
-    if copied := re.fullmatch(r"([\w\[\]]+) *= *([A-Za-z_][\w\[\]]*) *;", text):
-        yield Edit(Slip.NAME, line, source.with_text(first, last, f"{copied[2]} = {copied[1]};"))
-    uncast = re.sub(r"\((float|double)\) *\(([^()]*)\)", r"(\1) \2", text)
-    yield Edit(Slip.TYPE, line, source.with_text(first, last, uncast))
-
-
-def _backwards(source: CSource, loop: Token) -> Iterator[Edit]:
-    """A loop that counts up, made to count down."""
-    closer = source.partner(source.tokens[loop.position + 1])
-    counting = (
-        r"for *\( *((?:int )? *(\w+)) *=([^;,]+); *\2 *<(=?)([^;&|]+); *(?:\2\+\+|\+\+\2) *\)"
-    )
-    if found := re.fullmatch(counting, source.of(loop, closer)):
-        start, name, low, is_included, high = found.groups()
-        last = high if is_included else f"{high} - 1"
-        heading = f"for ({start} = {last}; {name} >= {low}; {name}--)"
-        yield Edit(Slip.SORTING, loop.line, source.with_text(loop, closer, heading))
-
-
-def _as_one_chain(source: CSource, first: Token) -> Iterator[Edit]:
-    """Each of the `if`s in a row after this one made an `else if`."""
-    later: list[Token] = []
-    end = source.end_of_statement(first)
-    while source.text_at(end, 1) == "if":
-        later.append(source.tokens[end.position + 1])
-        end = source.end_of_statement(later[-1])
-    if len(later) > 1:
-        yield Edit(Slip.BRANCHES, later[0].line, source.with_texts(dict.fromkeys(later, "else if")))
-
-
-def _with_else(source: CSource, first: Token) -> Iterator[Edit]:
-    """The statement after an `if` made its `else`."""
-    before = source.tokens[first.position - 1]
-    for token in source.tokens[: first.position]:
-        if token.text == "if" and source.end_of_statement(token) is before:
-            yield Edit(
-                Slip.BRANCHES, first.line, source.with_text(first, first, f"else {first.text}")
-            )
-            return
-
-
-def _moved(source: CSource, first: Token, last: Token) -> Iterator[Edit]:
-    """The statement on the other side of a closing brace, or after the next statement."""
-    text, line = source.of(first, last), first.line
-    before, after = source.tokens[first.position - 1], source.tokens[last.position + 1 :][:1]
-    if before.text == "}" and first.text != "return":
-        yield Edit(Slip.INDENT, line, source.with_text(before, last, f"{text} }}"))
-    for token in after:
-        if token.text == "}" and source.depth_of(first) > 1:
-            yield Edit(Slip.INDENT, line, source.with_text(first, token, f"}} {text}"))
-        elif source.starts_statement(token):
-            end = source.end_of_statement(token)
-            edited = source.with_text(first, end, f"{source.of(token, end)} {text}")
-            yield Edit(Slip.ORDER, token.line if last.text == "}" else line, edited)
-
-
-def _of_body(source: CSource, heading: Token) -> Iterator[Edit]:
-    """Braces that were left out."""
-    closer = source.partner(source.tokens[heading.position + 1])
-    body, last = source.tokens[closer.position + 1], source.end_of_statement(heading)
-    following = source.tokens[last.position + 1 :][:1]
-    if body.text != "{" and following and source.starts_statement(following[0]):
-        end = source.end_of_statement(following[0])
-        edited = source.with_text(body, end, f"{{ {source.of(body, end)} }}")
-        yield Edit(Slip.INDENT, following[0].line, edited)

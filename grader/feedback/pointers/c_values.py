@@ -61,6 +61,18 @@ def _of_name(source: CSource, token: Token) -> Iterator[Edit]:
     ]
     for name in (name for name in names[:MAX_NAMES] if name not in beside):  # `b = b` does nothing
         yield Edit(Slip.NAME, token.line, source.with_text(token, token, name))
+    if (source.text_at(token, -1), source.text_at(token, 1)) == ("[", "]"):
+        for array in names_near(source, token, are_arrays=True)[:FEW_NAMES]:
+            item = f"{array}[{token.text}]"
+            yield Edit(Slip.ITEM, token.line, source.with_text(token, token, item))
+    if source.variables[token.text].endswith("[") and source.text_at(token, 1) in (
+        "==",
+        "!=",
+        "<",
+        ">",
+    ):
+        names = names_near(source, token)  # a whole array is not compared
+        yield from (Edit(Slip.NAME, token.line, source.with_text(token, token, n)) for n in names)
     twins = [t for t in source.tokens if (t.line, t.text) == (token.line, token.text)]
     for name in names[:FEW_NAMES] if twins[1:] and twins[0] is token else ():
         yield Edit(Slip.NAME, token.line, source.with_texts(dict.fromkeys(twins, name)))

@@ -101,7 +101,9 @@ def _changes_what_it_loops_over(source: PythonSource, node: ast.stmt) -> _Found:
             ast.Call(ast.Attribute(ast.Name(name), "remove" | "pop" | "insert"))
         ) | ast.Delete([ast.Subscript(ast.Name(name))]) if not _final_exit(source.block_of(node)):
             for loop in source.ancestors(node):
-                forms = (name, f"enumerate({name})", f"range(len({name}))")
+                forms = [name, f"enumerate({name})"]
+                # By position, an insertion does no harm: the fault is then not to stop after it.
+                forms += [f"range(len({name}))"] * (".insert(" not in source.of(node))
                 if not isinstance(loop, ast.For) or ast.unparse(loop.iter) not in forms:
                     continue
                 if name not in variables_in(loop) and node.lineno <= last_line(loop.body[-1]):

@@ -57,6 +57,7 @@ def python_edits(
         if reached is None or statement.lineno in reached:
             edits += _of_statement(source, statement, exits)
             edits += _of_expressions(source, statement, output)
+    edits += _without_separators(source)
     edits += [*_without_prompts(source, output), *repeated(edits, text)]
     return in_order(edits, text)
 
@@ -72,6 +73,17 @@ def python_guesses(
     suspects = [node for node in ran if _may_be_at_fault(source, node, reached, sound)]
     edits = (edit for node in suspects for edit in guesses(source, node))
     return in_order(islice(edits, MAX_EDITS), text)
+
+
+def _without_separators(source: PythonSource) -> Iterator[Edit]:
+    """Every `print` that repeats a character, and has commas, made to put no spaces for them."""
+    changes: dict[Node, str] = {}
+    for node in source.parents:
+        match node:
+            case ast.Call(ast.Name("print"), [_, _, *_] as values, []) if "*" in source.of(node):
+                changes[node] = f"print({', '.join(map(source.of, values))}, sep='')"
+    if changes:
+        yield Edit(Slip.FORMAT, min(call.lineno for call in changes), source.with_texts(changes))
 
 
 def _without_prompts(source: PythonSource, output: OutputEdits) -> Iterator[Edit]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, permutations, takewhile
 
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.python_names import text_of
@@ -25,6 +25,7 @@ from grader.feedback.pointers.slips import Slip
 MAX_VALUES, MAX_PAIRED = 8, 5  # that are used alone, and in pairs
 MAX_PIECES = 16  # expressions or statements that are taken from elsewhere in the function
 MAX_PIECE, MAX_CONSTANT = 50, 12  # characters
+LETTERS = 26
 _TESTS = ("{}", "not {}", "{} > 0", "{} >= 0", "{} <= 0", "{} < 0", "{} > 1")
 _STEPS = (ast.Assign, ast.AugAssign, ast.Expr)
 
@@ -61,6 +62,7 @@ def _values_near(source: PythonSource, node: ast.stmt) -> list[str]:
     texts = [text_of(each) for each in own if not isinstance(each, ast.Name) or each.id in known]
     if isinstance(outer := source.parents[node], ast.If):
         texts += names_in(outer.test)
+    texts += [each.arg for each in ast.walk(scope) if isinstance(each, ast.arg)][:2]
     uses = [each for each in ast.walk(scope) if isinstance(each, ast.Name) and each.id in known]
     uses.sort(key=lambda use: abs(use.lineno - node.lineno))
     return list(dict.fromkeys([*texts, *(use.id for use in uses), *known]))[:MAX_VALUES]
@@ -122,7 +124,8 @@ def _constants_near(source: PythonSource, node: ast.stmt) -> list[str]:
     found = [each for each in ast.walk(source.scope_of(node)) if isinstance(each, ast.Constant)]
     found.sort(key=lambda each: abs(each.lineno - node.lineno))
     texts = [repr(each.value) for each in found if type(each.value) in (int, str)]
-    return [text for text in dict.fromkeys(texts) if len(text) <= MAX_CONSTANT][:MAX_PAIRED]
+    short = [text for text in dict.fromkeys(texts) if len(text) <= MAX_CONSTANT]
+    return list(dict.fromkeys([*short[:MAX_PAIRED], "0", "1", "2"]))
 
 
 def _assigned_in(node: ast.stmt) -> Iterator[tuple[str, str]]:
@@ -152,6 +155,8 @@ def _with_another_term(source: PythonSource, node: ast.expr, values: list[str]) 
     numbers = {each for each in constants if type(each) is int and each > 2}
     for number in sorted({*sorted(numbers)[:MAX_PAIRED], 7, 10, 12, 24, 26, 60}):
         yield f"{text} % {number}"
+    if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Name):
+        yield f"{text_of(node.left)} + {node.right.id} % {LETTERS}"
     if isinstance(source.parents[node], ast.Assign):
         return  # any term there could make up for a fault where the variable is used
     for other in values:
@@ -232,9 +237,10 @@ def _with_the_rest(source: PythonSource, loop: ast.For | ast.While) -> Iterator[
                 results.append(items)
             case ast.AugAssign(ast.Name(items), value=value) if names_in(value):
                 results.append(items)
-    rests = list(dict.fromkeys(rests))
+    rests, block = list(dict.fromkeys(rests)), source.block_of(loop)
+    *_, last_loop = takewhile(lambda each: isinstance(each, LOOPS), block[block.index(loop) :])
     for result in dict.fromkeys(results):
         for rest in (*rests, " + ".join(rests)) if rests else ():
             rows = [f"{source.margin(loop)}{result} += {rest}"]
             edited = source.with_rows(last_line(loop), rows)
-            yield Edit(Slip.LEFTOVER, source.line_after(loop), edited, loop.lineno)
+            yield Edit(Slip.LEFTOVER, source.line_after(last_loop), edited, loop.lineno)

@@ -43,6 +43,10 @@ def moved(source: PythonSource, node: ast.stmt) -> Iterator[tuple[Slip, str]]:
     if position and isinstance(loop := block[position - 1], (ast.If, *LOOPS)) and not loop.orelse:
         rows = [f"{source.margin(loop)}else:", *source.rows_of(node, source.margin(loop.body[0]))]
         yield Slip.BRANCHES, source.with_rows(last_line(loop), rows, node)
+        if isinstance(loop, ast.If) and block[position + 1 :]:  # with all the rest of its block
+            rest = source.with_margin(block[position:], source.margin(loop.body[0])).split("\n")
+            rest.insert(node.lineno - 1, rows[0])
+            yield Slip.BRANCHES, "\n".join(rest)
     for after in block[position + 1 : position + 2]:
         rows = source.rows_of(node, source.margin(node))
         yield Slip.ORDER, source.with_rows(last_line(after), rows, node)

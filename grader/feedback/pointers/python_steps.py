@@ -107,6 +107,8 @@ def _reset_in(source: PythonSource, node: ast.For | ast.While) -> Iterator[Edit]
     for start in block[: block.index(node)]:
         match start:
             case ast.Assign([ast.Name(name)], first) if name in names_in(node):
+                if set(names_in(first)) & set(variables_in(node)):
+                    continue  # it would be an update, which may belong anywhere
                 values = [ast.unparse(first)]
                 if name in variables_in(node) and name not in counters:
                     values += [f"{counter} + 1" for counter in counters]
