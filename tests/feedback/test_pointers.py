@@ -269,6 +269,17 @@ def test_c_is_pointed_at_its_faulty_lines(grader, tmp_path):
     assert "never set" in found["unset"]["pointers"][0]["text"]
 
 
+@pytest.mark.tool("gcc")
+def test_an_edit_that_does_not_compile_takes_no_others_with_it(grader, tmp_path):
+    """`return show(n);` does not compile, and the error is in a word that each copy renames."""
+    source = '#include <stdio.h>\nvoid show(int n) {\n    printf("%d\\n", n * 2);\n}\n'
+    source += 'int main() {\n    int n;\n    scanf("%d", &n);\n    show(n);\n}\n'
+    inputs = {f"io/{n}.in": f"{n}\n" for n in (3, 14, 25, 60)}
+    submissions = {"plus": source.replace("n * 2", "n + 2")}
+    found = graded(grader, tmp_path, "twice.c", source, submissions, inputs=inputs)
+    assert lines_of(found) == {"plus": [3]}
+
+
 @pytest.mark.docker
 @pytest.mark.tool("gcc")
 def test_sanitizers_find_lines_in_the_container(grader, tmp_path):

@@ -123,6 +123,8 @@ def test_a_line_that_an_edit_added_goes_with_the_line_after_it():
     [
         ("for x in xs:\n  x = x + 1 #\nreturn xs", "Assigning to a loop's variable"),
         ("n = 1\ndouble(n) #\nreturn n", "A result thrown away"),
+        ("if not double: #\n  return 1", "A function that is not called"),
+        ("return xs[0] and xs[1] == 'X' #", "One comparison for two values"),
     ],
 )
 def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
@@ -138,6 +140,9 @@ def test_a_misconception_is_found_only_where_a_run_reaches(body, title):
         "import numpy as np\nreturn np.sort(xs)",
         "import matplotlib.pyplot as plt\nplt.title('A')",
         "xs.set(1)",
+        "return xs and xs[0] == 1",
+        "return xs[0] and xs[0][1] == 1",
+        "def g(): pass\ng = xs\nif g: return 1",
         "xs.replace(1, 2, inplace=True)",
         "xs.title = 'A'\nreturn xs.title",
         "for row in xs:\n  row += [0]",

@@ -76,6 +76,15 @@ def test_a_slip_is_found_beside_a_mistake_that_no_small_edit_mends():
     assert repaired(NO_SMALL_EDIT.replace("age + 5", "age - 5")) == ([5], False)
 
 
+def test_no_line_is_given_when_edits_of_two_lines_mend_the_same_part_of_the_failures():
+    rows = "def price(age):\n    more = age + 5\n    cube = age**3\n    less = more - age\n"
+    right = rows + "    return less + age if age >= 0 else cube * cube - 40\n"
+    source = right.replace("cube * cube - 40", "cube").replace("age + 5", "age + 6")
+    assert repaired(source, right=right) == ([2], False)
+    with_a_rival = source.replace("more - age", "more - age - 0")  # where `- 1` would do as well
+    assert repaired(with_a_rival, right=right) == ([], False)
+
+
 def test_no_edit_is_given_for_a_mistake_that_none_mends():
     assert repaired(NO_SMALL_EDIT) == ([], False)
 

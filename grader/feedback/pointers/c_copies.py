@@ -51,7 +51,8 @@ def joined(sources: Sequence[str]) -> str:
     names = sorted(first.outer_names() - {"main"})
     pieces, cases = [*_INCLUDE.findall(sources[0]), _START], []
     for number, source in enumerate(sources):
-        pieces.append(f"#ifndef GRADER_SKIP_{number}")
+        # An error in a renamed word is reported where the macro is defined.
+        pieces += [f"#ifndef GRADER_SKIP_{number}", f'#line 1 "copy-{number}"']
         pieces += [f"#define {name} {name}_copy_{number}" for name in (*names, "main")]
         pieces += [f'#line 1 "copy-{number}"', _ending_well(_INCLUDE.sub("", source), is_void)]
         pieces += [f"#undef {name}" for name in (*names, "main")]

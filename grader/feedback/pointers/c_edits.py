@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from grader.feedback.pointers.c_idioms import as_a_swap, idiom_edits
 from grader.feedback.pointers.c_moves import statement_edits
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.c_steps import guards_of, steps_near
@@ -37,6 +38,7 @@ _SIGNS = {
 }  # fmt: skip
 _ONE_FURTHER = {"<": -1, "<=": 1, ">": 1, ">=": -1}  # the other way, a new sign does as much
 _READERS = ("scanf", "fscanf", "sscanf")
+_SEARCHERS = ("strtok", "strchr", "strcspn")  # whose texts are never printed
 _WIDER = {
     "char": (("int", "%d"),),
     "int": (("long long", "%lld"), ("double", "%lf")),
@@ -52,11 +54,14 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
         edits += value_edits(source, token)
         if source.starts_statement(token):
             edits += statement_edits(source, token)
+            edits += as_a_swap(source, token)
             edits += steps_near(source, token, output)
         if token.text in source.functions and not source.depth_of(token):
             edits += guards_of(source, token)
     edits += [*repeated(edits, text)]
+    edits += idiom_edits(source)
     edits += _of_all_literals(source, output)
+    edits += _of_repeated_literals(source, output)
     edits += _of_repeated_comparisons(source)
     edits += _of_repeated_numbers(source)
     edits += _without_extra_prints(source)
@@ -101,6 +106,18 @@ def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
             yield Edit(Slip.FORMAT, min(t.line for t in changes), source.with_texts(changes))
 
 
+def _of_repeated_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
+    """One change to a text, in each of the places that print it."""
+    alike: dict[str, list[Token]] = {}
+    for token in source.tokens[:MAX_TOKENS]:
+        if token.text[0] == '"' and source.text_at(token, -2) == "printf":
+            alike.setdefault(token.text[1:-1], []).append(token)
+    for literal, tokens in alike.items():
+        for other in output.of(literal) if tokens[1:] else ():
+            edited = source.with_texts(dict.fromkeys(tokens, f'"{other}"'))
+            yield Edit(Slip.FORMAT, tokens[0].line, edited)
+
+
 def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     text, before, after = token.text, source.text_at(token, -1), source.text_at(token, 1)
     opener = source.opener_of(token)
@@ -141,12 +158,13 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield Slip.BRANCHES, ""
     elif text in ("case", "default") and before == ";":
         yield Slip.MISSING, f"break; {text}"
-    elif text[0] == '"':
+    elif text[0] == '"' and call not in _SEARCHERS:
         yield from _of_literal(text[1:-1], call in _READERS, output)
         if call == "printf" and text[1:-1] in source.variables:  # its name, and not its value
             yield Slip.SYNTAX, f'"%d", {text[1:-1]}'
     elif text[0] == "'":
-        yield from ((Slip.CONSTANT, each) for each in (text.swapcase(), "' '", "'\\n'", "'0'"))
+        others = (text.swapcase(), "' '", "'\\n'", "'\\0'", "'0'")
+        yield from ((Slip.CONSTANT, other) for other in others)
         yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
     elif text.isdecimal() and len(text) < 10:
         yield from _of_number(source, token)
@@ -211,12 +229,8 @@ def _of_repeated_numbers(source: CSource) -> Iterator[Edit]:
     """A sample's value, written out everywhere in place of the variable that is read."""
     alike: dict[str, list[Token]] = {}
     for token in source.tokens[:MAX_TOKENS]:
-        if (
-            token.text.isdecimal()
-            and len(token.text) < 10
-            and int(token.text) > 2
-            and source.depth_of(token)
-        ):
+        is_number = token.text.isdecimal() and len(token.text) < 10
+        if is_number and int(token.text) > 2 and source.depth_of(token):
             alike.setdefault(token.text, []).append(token)
     for tokens in (tokens for tokens in alike.values() if tokens[1:]):
         for name in _read_names(source):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from grader.feedback.pointers.c_idioms import as_a_digit, without_a_condition
 from grader.feedback.pointers.c_source import CSource, Token
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.slips import Slip
@@ -22,6 +23,7 @@ def value_edits(source: CSource, token: Token) -> Iterator[Edit]:
     """Those that begin at this token."""
     if token.text in source.variables and not source.is_declared_here(token):
         yield from _of_name(source, token)
+        yield from as_a_digit(source, token)
         if source.text_at(token, 1) == "[":
             yield from _of_item(source, token)
     is_known_call = token.text in ("scanf", "printf", *source.functions)
@@ -31,6 +33,8 @@ def value_edits(source: CSource, token: Token) -> Iterator[Edit]:
         yield from _of_assignment(source, token)
     if token.text in ("/", "%", "*") and source.depth_of(token):
         yield from _bracketed(source, token)
+    if token.text in ("&&", "||") and source.depth_of(token):
+        yield from without_a_condition(source, token)
 
 
 def names_near(source: CSource, token: Token, are_arrays: bool = False) -> list[str]:
@@ -65,35 +69,42 @@ def _of_name(source: CSource, token: Token) -> Iterator[Edit]:
         for array in names_near(source, token, are_arrays=True)[:FEW_NAMES]:
             item = f"{array}[{token.text}]"
             yield Edit(Slip.ITEM, token.line, source.with_text(token, token, item))
-    if source.variables[token.text].endswith("[") and source.text_at(token, 1) in (
-        "==",
-        "!=",
-        "<",
-        ">",
-    ):
-        names = names_near(source, token)  # a whole array is not compared
-        yield from (Edit(Slip.NAME, token.line, source.with_text(token, token, n)) for n in names)
+    if source.text_at(token, 1) in ("==", "!=", "<", ">"):
+        yield from _of_compared(source, token)
     twins = [t for t in source.tokens if (t.line, t.text) == (token.line, token.text)]
     for name in names[:FEW_NAMES] if twins[1:] and twins[0] is token else ():
         yield Edit(Slip.NAME, token.line, source.with_texts(dict.fromkeys(twins, name)))
 
 
+def _of_compared(source: CSource, token: Token) -> Iterator[Edit]:
+    """A whole array is compared, or two positions are, where their items are meant."""
+    if source.variables[token.text].endswith("["):
+        for name in names_near(source, token):
+            yield Edit(Slip.NAME, token.line, source.with_text(token, token, name))
+    elif source.text_at(token, 2) in source.variables:
+        sides = token, source.tokens[token.position + 2]
+        for array in names_near(source, token, are_arrays=True)[:FEW_NAMES]:
+            if all(f"{array}[{side.text}]" in source.text for side in sides):
+                items = {side: f"{array}[{side.text}]" for side in sides}
+                yield Edit(Slip.ITEM, token.line, source.with_texts(items))
+
+
 def _of_item(source: CSource, array: Token) -> Iterator[Edit]:
     """A variable that keeps an item, in place of the array's own item, or a grid's axes swapped."""
-    closer = source.partner(source.tokens[array.position + 1])
+    last = closer = source.partner(source.tokens[array.position + 1])
     if source.text_at(closer, 1) == "[":
         opener = source.tokens[closer.position + 1]
         last = source.partner(opener)
         row = source.of(source.tokens[array.position + 1], closer)
         swapped = array.text + source.of(opener, last) + row
         yield Edit(Slip.NAME, array.line, source.with_text(array, last, swapped))
-    elif source.text_at(closer, 1) != "=" and source.text_at(array, -1) != "&":
+    if source.text_at(last, 1) != "=" and source.text_at(array, -1) != "&":
         index = source.tokens[array.position + 2 : closer.position]
         for name in names_near(source, array)[:MAX_NAMES] if index[1:] else ():
             yield Edit(Slip.NAME, array.line, source.with_text(index[0], index[-1], name))
         keepers = re.findall(rf"(\w+) *= *{array.text} *\[", source.text[: array.start])
         for name in list(dict.fromkeys(reversed(keepers)))[:FEW_NAMES]:
-            yield Edit(Slip.NAME, array.line, source.with_text(array, closer, name))
+            yield Edit(Slip.NAME, array.line, source.with_text(array, last, name))
 
 
 def _of_call(source: CSource, name: Token) -> Iterator[Edit]:

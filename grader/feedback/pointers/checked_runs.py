@@ -26,6 +26,7 @@ _ONE_STATEMENT = (
 _UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _NEVER_SET = "A value that is never set"
 _WRONG_FORMAT = "A format that does not fit its value"
+_WRONG_TYPE = "An argument of another type"
 _INDEXES = "An array of n items has the indexes 0 to n - 1."
 _INDEX = ("An index out of range", f"This line reaches outside an array. {_INDEXES}")
 _NO_INPUT = (
@@ -82,6 +83,20 @@ _WARNINGS = {
     r"comparisons like .X<=Y<=Z": (
         "A chain of comparisons",
         "`a < b < c` compares the 0 or 1 of `a < b` with c. It takes two comparisons.",
+    ),
+    r"integer absolute value function": (
+        "The absolute value of a whole number",
+        "`abs` takes a whole number, so it drops the fraction of the value that it is given here.",
+    ),
+    r"sizeof. on array function parameter": (
+        "The size of a parameter",
+        "An array that is a parameter is only an address. So `sizeof` gives the size of an "
+        "address here, and not that of the array.",
+    ),
+    r"passing argument .* from incompatible pointer type": (
+        _WRONG_TYPE,
+        "An argument on this line is not of the type that the function declares for it. The "
+        "function will read it as that type all the same.",
     ),
     r"statement with no effect|statement has no effect": (
         "A result thrown away",
@@ -199,7 +214,7 @@ def _from_warnings(part: str, said: str, files: Files, uses_unset: bool) -> Iter
         elif file and (found := _looked_up(_WARNINGS, message)):
             row = "".join(files[file].split("\n")[line - 1 : line])
             if not re.search(_HARMLESS, f"{message}\n{row}"):
-                trust = PINNED if found[0] == _WRONG_FORMAT else NAMED
+                trust = PINNED if found[0] in (_WRONG_FORMAT, _WRONG_TYPE) else NAMED
                 yield Pointer(part, file, line, found[1], found[0], trust=trust)
 
 

@@ -58,6 +58,7 @@ def mistaken_for(number: float, source: str) -> list[float]:
     if 0 < number < 1:
         return [1 + number]
     limits = {int(each) for each in re.findall(r"(?<![\w.])[1-9]\d{1,8}(?![\w.])", source)}
+    limits |= {limit - 1 for limit in limits if limit % 100 == 1 and limit > 1}  # as in `< 301`
     gaps = {number - limit for limit in limits if number - limit >= 10}
     others = sorted((limits | gaps) - {number}, key=lambda other: (abs(other - number), other))
     return others[:MAX_LIMITS] if number >= 10 else []

@@ -5,7 +5,7 @@ The thresholds were chosen on labelled sets of wrong programs. `docs/pointers.md
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -54,12 +54,18 @@ def whole_mending(edits: Sequence[Edit], before: Standing, after: Iterable[Obser
     return Mending(tuple(edits), True, trust)
 
 
-def partial_mending(edit: Edit, before: Standing, after: Standing) -> Mending:
-    """Of an edit that leaves some cases failing. It is empty unless one mistake has been mended."""
+def partial_mending(edit: Edit, before: Standing, after: Standing, is_suspect: bool) -> Mending:
+    """Of an edit that leaves some cases failing. It is empty unless one mistake has been mended.
+
+    An edit of a line that `is_suspect`, as through a crash, need mend no more than a trusted one.
+    """
     mended = [case for case in after.passing if before.rank(case) is not Rank.RIGHT]
     within_reach = [case for case in before.failing if before.may_reach(case, edit.needs)]
     share = len(mended) / max(len(within_reach), 1)
-    if share * edit.slip.trust < MIN_MENDED or edit.slip in _ONLY_IF_WHOLE:
+    if (
+        share * (HIGH if is_suspect else edit.slip.trust) < MIN_MENDED
+        or edit.slip in _ONLY_IF_WHOLE
+    ):
         return Mending()
     has_lost = any(after.rank(case) is not Rank.RIGHT for case in before.passing)
     if has_lost or after.results.keys() != before.results.keys() or least_trust(before) == HIGH:
@@ -72,6 +78,18 @@ def partial_mending(edit: Edit, before: Standing, after: Standing) -> Mending:
     if _cuts_code_off([edit], before, after.reached.values()):
         return Mending()
     return Mending((edit,), False, PARTIAL * edit.slip.trust * min(share, 1) ** 0.5)
+
+
+def has_rivals(edit: Edit, afters: Mapping[Edit, Standing]) -> bool:
+    """Whether an edit as trusted, of another line, passes just the same cases.
+
+    Neither mends everything, so both may only steer runs away from the fault.
+    """
+    for other, after in afters.items():
+        is_elsewhere = abs(other.line - edit.line) > 1 and other.slip.trust >= edit.slip.trust
+        if is_elsewhere and after.passing == afters[edit].passing:
+            return True
+    return False
 
 
 def _cuts_code_off(

@@ -7,6 +7,7 @@ triggers it. Where linters have a rule, its code is given.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -92,6 +93,42 @@ def _compares_with_one_of_two(source: PythonSource, node: ast.stmt) -> _Found:
                     "Python reads `x == a or b` as `(x == a) or b`, and a value such as `b` counts "
                     "as true by itself. Each side of `or` and `and` needs its own comparison.",
                 )
+
+
+def _compares_only_the_last(source: PythonSource, node: ast.stmt) -> _Found:
+    """Three variables, or items of one list. Two variables may be a flag and a value."""
+    for each in own_expressions(node):
+        match each:
+            case ast.BoolOp(_, [*firsts, ast.Compare(last, [ast.Eq()])]):
+                values = [*firsts, last]
+                are_names = len(values) > 2 and all(isinstance(n, ast.Name) for n in values)
+                are_items = all(isinstance(n, ast.Subscript) for n in values)
+                owners = {ast.unparse(value).partition("[")[0] for value in values}
+                is_a_guard = ast.unparse(last).startswith(ast.unparse(firsts[-1]))
+                if are_names or (are_items and len(owners) == 1 and not is_a_guard):
+                    yield Misconception(
+                        each.lineno,
+                        "One comparison for two values",
+                        "Python reads `a and b == x` as `a and (b == x)`, so `a` is not compared "
+                        "with `x`. Is each side of `and` and `or` a whole condition here?",
+                    )
+
+
+def _tests_a_function(source: PythonSource, node: ast.stmt) -> _Found:
+    """W0125"""
+    test = getattr(node, "test", None)
+    test = test.operand if isinstance(test, ast.UnaryOp) else test
+    name = ast.unparse(test).removeprefix("self.") if test else ""
+    own = [n for n in source.parents if isinstance(n, FUNCTIONS) and n.name == name]
+    is_assigned = re.search(rf"\b{re.escape(name)} *=[^=]", source.text)
+    is_variable = is_assigned or name in variables_in(source.scope_of(node))
+    if own and not is_variable and not any(function.decorator_list for function in own):
+        yield Misconception(
+            node.lineno,
+            "A function that is not called",
+            f"Without brackets after it, `{name}` is only named, and does not run. A function "
+            "that is only named counts as true.",
+        )
 
 
 def _changes_what_it_loops_over(source: PythonSource, node: ast.stmt) -> _Found:
@@ -260,6 +297,8 @@ def _repeats_one_row(source: PythonSource, node: ast.stmt) -> _Found:
 
 _RULES: tuple[Rule, ...] = (
     _compares_with_one_of_two,
+    _compares_only_the_last,
+    _tests_a_function,
     _keeps_none,
     _does_not_call,
     _throws_a_result_away,

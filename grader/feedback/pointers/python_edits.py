@@ -200,8 +200,10 @@ def _rewritten(
             if isinstance(target, ast.Subscript):
                 items, key = ast.unparse(target.value), ast.unparse(target.slice)
                 yield Slip.MISSING, f"{items}.setdefault({key}, {right})"
-                if right != "0":
-                    yield Slip.OPERATOR, f"{name} = {items}.get({key}, 0) + {right}"
+                if right != "0":  # in a branch, it would make up for a wrong condition
+                    is_in_branch = isinstance(source.parents[node], ast.If)
+                    slip = Slip.MISSING if is_in_branch else Slip.OPERATOR
+                    yield slip, f"{name} = {items}.get({key}, 0) + {right}"
             if name not in right and any(isinstance(n, LOOPS) for n in source.ancestors(node)):
                 yield from (
                     (Slip.MISSING, f"{name} = {name} {word} ({right})") for word in ("or", "and")
@@ -212,6 +214,8 @@ def _rewritten(
         case ast.AugAssign(target, op, value):
             name, right = ast.unparse(target), ast.unparse(value)
             for other in OPERATORS.get(type(op), ()):
+                if other is ast.Mult and right == "1":
+                    continue  # leaving the line out says the same more plainly
                 changed = copy.copy(node)
                 changed.op = other()
                 yield Slip.OPERATOR, ast.unparse(changed)
@@ -240,7 +244,9 @@ def _rewritten(
         case ast.If():
             leaves = isinstance(node.body[-1], (ast.Break, ast.Continue, ast.Return))
             if not text.startswith("elif") and not leaves:
-                yield Slip.FLOW, "while" + text.removeprefix("if")
+                is_used_up = set(names_in(node.test)) & set(variables_in(node))
+                slip = Slip.REPEAT if is_used_up and not node.orelse else Slip.FLOW
+                yield slip, "while" + text.removeprefix("if")
         case ast.While():
             yield Slip.FLOW, "if" + text.removeprefix("while")
     if isinstance(node, (*SIMPLE, ast.If)) and not text.startswith("elif"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import copy
 import string
-from itertools import combinations
 
 from grader.feedback.pointers.edits import mistaken_for
 from grader.feedback.pointers.python_names import (
@@ -19,6 +18,7 @@ from grader.feedback.pointers.python_names import (
     of_name,
     sequences_near,
     text_of,
+    with_a_swap,
 )
 from grader.feedback.pointers.python_places import by_place, is_bound
 from grader.feedback.pointers.python_source import (
@@ -27,7 +27,6 @@ from grader.feedback.pointers.python_source import (
 )
 from grader.feedback.pointers.slips import Slip
 
-MAX_SWAPPED = 5  # items of a tuple
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt, ast.GtE, ast.NotEq),
     ast.LtE: (ast.Lt, ast.GtE, ast.Gt, ast.Eq),
@@ -92,11 +91,10 @@ def rewrites(source: PythonSource, node: ast.expr) -> Rewrites:
             yield Slip.NAME, changed(node, elts=[second, first])
             if isinstance(first, ast.Subscript) and isinstance(second, ast.Subscript):
                 yield Slip.ITEM, changed(node, elts=[first.slice, second.slice])
-        case ast.Tuple(elts=values) if len(values) <= MAX_SWAPPED:
-            for one, other in combinations(range(len(values)), 2):
-                swapped = list(values)
-                swapped[one], swapped[other] = values[other], values[one]
-                yield Slip.NAME, changed(node, elts=swapped)
+        case ast.Tuple(elts=values):
+            yield from ((Slip.NAME, changed(node, elts=each)) for each in with_a_swap(values))
+        case ast.List(elts=values) if isinstance(source.parents[node], ast.Return):
+            yield Slip.TYPE, ast.unparse(ast.Tuple(values))
         case ast.Subscript(ast.Subscript(grid, row), column):
             yield Slip.NAME, f"{text_of(grid)}[{text_of(column)}][{text_of(row)}]"
         case ast.Subscript(value, ast.Slice() as part):
@@ -157,6 +155,11 @@ def _of_logic(node: ast.BoolOp) -> Rewrites:
         if any(not isinstance(value, ast.Compare) for value in rest):
             yield Slip.LOGIC, changed(node, values=compared)
             yield Slip.LOGIC, changed(node, values=compared, op=other)
+    match node.values:  # as in `a and b == x`
+        case [*firsts, ast.Compare(_, [ast.Eq()], sides)]:
+            each = [ast.Compare(value, [ast.Eq()], sides) for value in firsts]
+            if not any(isinstance(value, (ast.Compare, ast.BoolOp)) for value in firsts):
+                yield Slip.LOGIC, changed(node, values=[*each, rest[-1]])
     yield Slip.LOGIC, changed(node, op=other)
     match node.values:  # brackets that were left out
         case [ast.BoolOp(op, [*firsts, middle]), last]:
@@ -195,6 +198,8 @@ def _of_arithmetic(source: PythonSource, node: ast.BinOp) -> Rewrites:
         # To drop a whole sum changes the method, as from a binary search to a linear one.
         slip = Slip.VALUE if isinstance(dropped, ast.BinOp) else Slip.EXTRA
         yield Slip.BOUND if getattr(dropped, "value", None) == 1 else slip, text_of(kept)
+    if isinstance(node.op, ast.FloorDiv):
+        yield Slip.CALL, f"(-(-{text_of(left)} // {text_of(right)}))"  # rounded up
     if isinstance(node.op, ast.Mult) and isinstance(left, ast.List) and len(left.elts) == 1:
         yield Slip.OPERATOR, f"[{text_of(left.elts[0])} for _ in range({text_of(right)})]"
 
@@ -223,6 +228,8 @@ def _of_constant(source: PythonSource, node: ast.Constant | ast.List) -> Rewrite
         others += [value.split()] if value.strip().count(" ") > 1 else []
         others += [f"{value} ", value[1:]] if value.isspace() else []
         others += [string.digits] if value.isdecimal() and len(value) > 5 else []
+        if len(value) > 20 and value.isalpha():
+            others += [string.ascii_lowercase, string.ascii_uppercase]
         others += [int(value)] if value.isdecimal() and len(value) < 10 else []
         others += [value.lower() == "true"] if value.lower() in ("true", "false") else []
     elif isinstance(node, ast.List) and is_start:

@@ -94,7 +94,7 @@ def as_a_swap(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:
     match block[block.index(node) :][:2]:
         case [ast.Assign([one], first), ast.Assign([other], second) as after]:
             left, right, *values = (ast.unparse(each) for each in (one, other, first, second))
-            if left in values[1]:
+            if left in values[1] and "input(" not in values[0]:
                 start, end = source.span(node)[0], source.span(after)[1]
                 both = f"{left}, {right} = ({values[0]}), ({values[1]})"
                 edited = source.text[:start] + both + source.text[end:]

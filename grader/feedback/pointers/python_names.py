@@ -8,6 +8,7 @@ import copy
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import combinations
 from typing import Any
 
 from grader.feedback.pointers.edits import Edit
@@ -24,6 +25,7 @@ Rewrites = Iterator[tuple[Slip, str]]  # texts to put in an expression's place
 
 MAX_NAMES = 10  # that are tried in place of one
 MAX_SEQUENCES = 3
+MAX_SWAPPED = 5  # arguments, or items of a tuple
 _CONFUSED = [
     group.split()
     for group in (
@@ -130,8 +132,8 @@ def of_attribute(source: PythonSource, node: ast.Attribute) -> Rewrites:
 
 def of_call(node: ast.Call) -> Rewrites:
     name, args = getattr(node.func, "id", getattr(node.func, "attr", "")), node.args
-    if len(args) >= 2 and name != "range":
-        yield Slip.NAME, changed(node, args=[args[1], args[0], *args[2:]])
+    if name != "range":
+        yield from ((Slip.NAME, changed(node, args=swapped)) for swapped in with_a_swap(args))
     if args:
         yield Slip.CALL, changed(node, args=args[:-1])
         yield Slip.CALL, text_of(args[0])
@@ -145,11 +147,16 @@ def of_call(node: ast.Call) -> Rewrites:
     if name == "print":
         yield Slip.FORMAT, changed(node, args=[*args, ast.Name("sep=''")])
         yield Slip.FORMAT, changed(node, args=[*args, ast.Name("end=' '")])
+    if name == "print":
+        yield from ((Slip.FORMAT, changed(node, args=joined)) for joined in _with_no_space(args))
+    if name in ("int", "float") and len(args) == 1 and isinstance(args[0], ast.BinOp):
+        left = ast.Name(changed(node, args=[args[0].left]))  # a bracket that closes too late
+        yield Slip.TYPE, f"({changed(args[0], left=left)})"
     if name == "print" and len(args) == 1 and isinstance(args[0], ast.Name):
         yield Slip.TYPE, changed(node, args=[ast.Starred(args[0])])
     if name == "str" and len(args) == 1:
         yield Slip.TYPE, f"''.join({text_of(args[0])})"
-        yield from ((Slip.FORMAT, f"{text_of(node)}.{pad}(2)") for pad in ("zfill", "rjust"))
+        yield from ((Slip.CALL, f"{text_of(node)}.{pad}(2)") for pad in ("zfill", "rjust"))
     if name in ("round", "int") and len(args) == 1:
         yield Slip.CALL, f"-int(-{text_of(args[0])} // 1)"
     if name in ("sort", "sorted") and any(keyword.arg == "reverse" for keyword in node.keywords):
@@ -192,6 +199,24 @@ def of_call(node: ast.Call) -> Rewrites:
         yield Slip.TYPE, f"{text_of(args[0])}[::-1]"
     if name == "append" and args and isinstance(node.func, ast.Attribute):
         yield Slip.CALL, f"{text_of(node.func.value)}.insert(0, {text_of(args[0])})"
+
+
+def with_a_swap(values: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    for one, other in combinations(range(min(len(values), MAX_SWAPPED)), 2):
+        swapped = list(values)
+        swapped[one], swapped[other] = values[other], values[one]
+        yield swapped
+
+
+def _with_no_space(values: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    """The arguments of a `print`, with a text joined to the value before it, after it, or both."""
+    for position, value in enumerate(values):
+        if isinstance(getattr(value, "value", None), str):
+            for start, end in ((-1, 1), (0, 2), (-1, 2)):
+                start, end = max(position + start, 0), position + end
+                joined = " + ".join(f"str({ast.unparse(each)})" for each in values[start:end])
+                if values[start + 1 : end]:
+                    yield [*values[:start], ast.Name(joined), *values[end:]]
 
 
 def of_extent(source: PythonSource, node: ast.Call) -> Rewrites:

@@ -10,6 +10,7 @@ from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.mending import (
     Mending,
+    has_rivals,
     least_trust,
     partial_mending,
     trust_in,
@@ -70,7 +71,7 @@ class Repair:
         for edit in _most_helpful(gains)[: FOLLOWED[len(made)]]:
             afters[edit] = standing_of(self._trials, edit.source)
             if not made and not self._whole.edits:
-                self._keep_partial(edit, afters[edit])
+                self._keep_partial(edit, afters)
         for edit, after in afters.items():
             if after.failing and self._could_win((*made, edit)):
                 self._search(after, (*made, edit))
@@ -125,10 +126,13 @@ class Repair:
             self._whole = mending
         return is_kept
 
-    def _keep_partial(self, edit: Edit, after: Standing) -> None:
-        mending = partial_mending(edit, self._start, after)
+    def _keep_partial(self, edit: Edit, afters: dict[Edit, Standing]) -> None:
+        """`afters` are the standings of the edits that have been weighed so far."""
+        mending = partial_mending(edit, self._start, afters[edit], edit.line in self._suspects)
         if mending.trust > self._partial.trust and self._is_confirmed(edit.source, False):
             self._partial = mending
+        if self._partial.edits and has_rivals(self._partial.edits[0], afters):
+            self._partial = Mending(trust=self._partial.trust)
 
     def _gains(self, before: Standing, probe: Case, worths: dict[Edit, float]) -> dict[Edit, float]:
         """How much each edit that helps on the probe helps on a sample; 0 if it does harm."""

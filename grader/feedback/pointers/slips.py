@@ -70,7 +70,8 @@ class Slip(Enum):
         "What a loop leaves over",
         "What is still to be dealt with when the loop has ended?",
     )
-    REPEAT = HIGH, "A single pass", "Is it enough to go through this loop once?"
+    LINE_END = HIGH, "The end of a line", "Which character comes last in the text that this reads?"
+    REPEAT = HIGH, "A single pass", "Is it always enough to do this once?"
     EXTRA = (
         HIGH,
         "A needless step",
