@@ -127,6 +127,22 @@ def test_a_table_is_named_unless_each_call_sets_its_place():
     assert shared_state(source + "    else:\n        DAYS[1] = 28\n", [4, 6]) == []
 
 
+@pytest.mark.parametrize(
+    ("start", "body", "is_named"),
+    [
+        ("total = 0", "global total; total += x; return total", True),
+        ("seen = []", "seen.append(x); return sum(seen)", True),
+        ("total = 0", "global total; total = 0; total += x; return total", False),
+        ("total = 0", "total = 0; total += x; return total", False),
+        ("seen = []", "seen.clear(); seen.append(x); return sum(seen)", False),
+        ("known = {}", "known[x] = x * x; return known[x]", False),
+    ],
+)
+def test_a_global_is_named_if_calls_add_to_it_and_none_sets_it_back(start, body, is_named):
+    found = shared_state(f"{start}\ndef work(x):\n    {body}\n", range(9))
+    assert [each.line for each in found] == [1] * is_named
+
+
 def test_an_output_is_nearer_with_more_right_lines_or_less_besides():
     assert share_right("1\n2\n", "3\n4\n") == 0
     assert share_right("1\n2\n", "1\n4\n") == 0.5

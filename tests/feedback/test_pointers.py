@@ -227,6 +227,24 @@ def test_a_fault_in_another_file_is_pointed_at(grader, tmp_path):
     assert [(p["file"], p["line"]) for p in found["split"]["pointers"]] == [("helper.py", 3)]
 
 
+def test_an_edit_of_the_main_file_does_not_work_round_a_fault_in_another(grader, tmp_path):
+    write(tmp_path / "class", {"split/helper.py": "def before(a, b):\n    return a < b\n"})
+    main = "from helper import before\n" + changed(
+        SOLUTION, ("sought <= item", "before(sought, item)")
+    )
+    found = graded(grader, tmp_path, "work.py", SOLUTION, {"split": main}, TESTS)
+    assert [(p["file"], p["line"]) for p in found["split"]["pointers"]] == [("helper.py", 2)]
+
+
+def test_a_script_is_not_blamed_for_what_only_its_copies_cannot_do(grader, tmp_path):
+    solution = "n = int(input())\nprint(n > 10, flush=True)\n"
+    inputs = {f"io/secret/{n}.in": f"{n}\n" for n in (10, 3, 25, 60)} | {"io/sample/1.in": "7\n"}
+    submissions = {"exits": changed(solution, (">", ">=")) + "import os\nos._exit(0)\n"}
+    found = graded(grader, tmp_path, "large.py", solution, submissions, inputs=inputs)
+    assert found["exits"]["score"] < 100
+    assert 4 not in lines_of(found)["exits"]
+
+
 def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
     found = graded(grader, tmp_path, "mean.py", MEAN_PY, wrong(MEAN_PY, SCRIPTS))
     assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}
@@ -272,12 +290,13 @@ def test_c_is_pointed_at_its_faulty_lines(grader, tmp_path):
 @pytest.mark.tool("gcc")
 def test_an_edit_that_does_not_compile_takes_no_others_with_it(grader, tmp_path):
     """`return show(n);` does not compile, and the error is in a word that each copy renames."""
-    source = '#include <stdio.h>\nvoid show(int n) {\n    printf("%d\\n", n * 2);\n}\n'
+    source = "#include <stdio.h>\nvoid show(int n) {\n    SHOW(n * 2);\n}\n"
+    source = '#define SHOW(n) printf("%d\\n", n)\n#if 0\nint unfinished(\n#endif\n' + source
     source += 'int main() {\n    int n;\n    scanf("%d", &n);\n    show(n);\n}\n'
     inputs = {f"io/{n}.in": f"{n}\n" for n in (3, 14, 25, 60)}
     submissions = {"plus": source.replace("n * 2", "n + 2")}
     found = graded(grader, tmp_path, "twice.c", source, submissions, inputs=inputs)
-    assert lines_of(found) == {"plus": [3]}
+    assert lines_of(found) == {"plus": [7]}
 
 
 @pytest.mark.docker

@@ -15,8 +15,8 @@ TYPES = {
     *("size_t", "const", "static", "struct", "enum", "union", "typedef"),
 }
 _TOKEN = re.compile(
-    r"(?P<skipped>//[^\n]*|/\*.*?\*/|\#[ \t]*(?:include|if|else|endif|pragma|undef)[^\n]*"
-    r"|\#[ \t]*define[ \t]+\w+)"
+    r"(?P<skipped>//[^\n]*|/\*.*?\*/|\#[ \t]*if[ \t]+0\b.*?\#[ \t]*(?:else|endif)"
+    r"|\#[ \t]*(?:include|if|else|endif|pragma|undef)[^\n]*|\#[ \t]*define[ \t]+\w+)"
     r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d[\w.]*|\w+|->|\+\+|--|&&|\|\||<<=?|>>=?"""
     r"|[-+*/%<>=!&|^]=?|\S",
     re.S,
@@ -126,10 +126,12 @@ class CSource:
     def outer_names(self) -> set[str]:
         """What the file declares outside any function: two copies of it must not share those."""
         names = set()
+        rows = enumerate(self.text.split("\n"), 1)
+        macros = {line for line, row in rows if row.lstrip().startswith("#")}
         for token in self.tokens:
             before, after = self.text_at(token, -1), self.text_at(token, 1)
             around = self._around[token]
-            if not token.text.isidentifier() or token.text in TYPES:
+            if not token.text.isidentifier() or token.text in TYPES or token.line in macros:
                 continue
             if not around and before != "=" and after in ("(", "[", "=", ";", ",", "{"):
                 names.add(token.text)

@@ -29,6 +29,7 @@ class Target(NamedTuple):
     must_pass: Mapping[str, Sequence[str]]  # more public cases for a whole repair, by their part
     must_keep: Mapping[str, Sequence[str]]  # those of them that pass already
     has_crashed: bool = False  # a marked case that uses it raised an exception
+    passed: Sequence[str] = ()  # those of `large` that passed when it was marked
 
 
 class Plan(NamedTuple):
@@ -72,7 +73,8 @@ def pointing_suite(
             parts[id] = _with_examples_first(part, series)
             large = [case.name for case in part.public]
             others = guards if part.kind == "cases" else {}
-            targets.append(Target(id, id, large, others, others))
+            passed = _public_tests(results[id], also=()).get(id, [])
+            targets.append(Target(id, id, large, others, others, passed=passed))
     if not targets:
         return None
     used = {id for target in targets for id in (target.examples, *target.must_pass)}

@@ -24,7 +24,7 @@ from grader.feedback.pointers.python_source import FUNCTIONS, last_line
 from grader.feedback.pointers.repair import Repair
 from grader.feedback.pointers.script_trials import ScriptTrials
 from grader.feedback.pointers.shared_state import shared_state
-from grader.feedback.pointers.slips import Slip
+from grader.feedback.pointers.slips import FAIR, Slip
 from grader.feedback.pointers.standing import Standing, standing_of
 from grader.feedback.pointers.trials import OutOfRuns, Trials, TrialSession
 from grader.kinds.table import host_of
@@ -66,14 +66,24 @@ class _Search:
         self._is_prepared = False
 
     def pointers_for(self, target: Target) -> list[Pointer]:
-        """The main file is looked at first, and each other file only while nothing is mended."""
+        """Files are looked at in turn, until edits of one are well trusted.
+
+        Only the most trusted edits are kept, since those in another file may work round the fault.
+        """
         session, found = self._session, list[Pointer]()
         with suppress(OutOfRuns):
             trials = self._trials_for(target)
+            unedited = dict(session.sources)
             for session.file in self._files_for(trials):
+                best, session.sources = session.sources, dict(unedited)
                 session.sources.setdefault(session.file, self._originals[session.file])
-                found += self._in_file(target, trials)
-                if any(pointer.edit for pointer in found):
+                here = self._in_file(target, trials)
+                if _trust_in_edits(here) > _trust_in_edits(found):
+                    found = [each for each in found if not each.edit] + here
+                else:
+                    found += [each for each in here if not each.edit]
+                    session.sources = best
+                if _trust_in_edits(found) >= FAIR:
                     break
         return found
 
@@ -105,6 +115,10 @@ class _Search:
         before = standing_of(trials, sources[file])
         if not before.failing and any(sources[each] != self._originals[each] for each in sources):
             return []  # the edits for an earlier part have mended this one too
+        if isinstance(trials, ScriptTrials) and any(
+            c.name in target.passed for c in before.failing
+        ):
+            return []  # it needs a process of its own, as with `os._exit`, and copies have none
         suspected: list[Pointer] = []
         with suppress(OutOfRuns):
             suspected += self._suspicions(target, trials, before)
@@ -183,6 +197,10 @@ class _Search:
             if is_named and node.lineno <= line <= last_line(node):
                 return getattr(node, "name", "")
         return ""
+
+
+def _trust_in_edits(pointers: list[Pointer]) -> float:
+    return max((each.trust for each in pointers if each.edit), default=0.0)
 
 
 def _can_be_repaired(part: Part, before: Standing) -> bool:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.feedback.pointers.misconceptions import IN_PLACE, Misconception, found_by
-from grader.feedback.pointers.python_source import FUNCTIONS, PythonSource, variables_in
+from grader.feedback.pointers.python_source import FUNCTIONS, PythonSource, names_in, variables_in
 
 _Found = Iterator[Misconception]
 
@@ -55,26 +55,41 @@ def _shares_a_class_list(source: PythonSource, node: ast.stmt) -> _Found:
 
 
 def _keeps_a_global(source: PythonSource, node: ast.stmt) -> _Found:
-    match node:
-        case ast.Return(ast.Name(name)):
-            declared = [n for n in source.parents if isinstance(n, ast.Global) and name in n.names]
-            around = [each for each in source.ancestors(node) if isinstance(each, FUNCTIONS)]
-            if any(
-                name in variables_in(each) for each in [*around, *map(source.scope_of, declared)]
-            ):
-                return
-            for start in source.tree.body:
-                if (
-                    isinstance(start, ast.Assign)
-                    and ast.unparse(start.targets[0]) == name
-                    and ast.unparse(start.value) in ("[]", "{}", "set()")
-                ):
+    """The answer comes from a global that the function adds to, and that nothing sets back."""
+    scope = source.scope_of(node)
+    if not isinstance(node, ast.Return) or not isinstance(scope, FUNCTIONS):
+        return
+    for start in source.tree.body:
+        match start:
+            case ast.Assign([ast.Name(name)], first) if name in names_in(node):
+                is_empty = ast.unparse(first) in ("[]", "{}", "set()")
+                is_the_result = is_empty and ast.unparse(node) == f"return {name}"
+                is_kept = is_the_result or _is_added_to(name, source.of(scope))
+                if is_kept and _is_set_once(source, name, node):
                     yield Misconception(
                         start.lineno,
                         "A result that is shared",
-                        f"`{name}` is made once, outside the function that returns it. What one "
-                        "call leaves in it is still there for the next.",
+                        f"`{name}` gets its first value once, outside the function that uses it. "
+                        "What one call leaves in it is still there for the next.",
                     )
+
+
+def _is_added_to(name: str, function: str) -> bool:
+    """A table that grows until it is long enough is kept on purpose."""
+    additions = rf"\b{name}( *[-+*]=|\.(append|extend|add)\()"
+    return bool(re.search(additions, function)) and not re.search(rf"while .*len\({name}", function)
+
+
+def _is_set_once(source: PythonSource, name: str, use: ast.stmt) -> bool:
+    """Whether this use is of a global, and no function assigns or empties that."""
+    declared = [n for n in source.parents if isinstance(n, ast.Global) and name in n.names]
+    sharing = [source.scope_of(each) for each in declared]
+    around = [each for each in source.ancestors(use) if isinstance(each, FUNCTIONS)]
+    if any(name in variables_in(each) for each in around if each not in sharing):
+        return False
+    assignments = [n for scope in sharing for n in ast.walk(scope) if isinstance(n, ast.Assign)]
+    is_emptied = re.search(rf"\b{name}\.(clear|pop|remove)\(|del {name}\b", source.text)
+    return not is_emptied and not any(name in variables_in(each) for each in assignments)
 
 
 def _changes_a_table(source: PythonSource, node: ast.stmt) -> _Found:

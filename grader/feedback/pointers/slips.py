@@ -62,7 +62,7 @@ class Slip(Enum):
     BRANCHES = (
         HIGH,
         "Branches",
-        "Which of these branches runs when more than one condition is true?",
+        "For which values does this line run, and what runs for the others?",
     )
     TYPE = HIGH, "A type", "Which type does each value on this line have, and which does it need?"
     LEFTOVER = (
