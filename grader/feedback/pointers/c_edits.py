@@ -36,6 +36,11 @@ _SIGNS = {
     },
     Slip.FLOW: {"break": "continue", "continue": "break", "while": "if"},
 }  # fmt: skip
+_CONFUSED = {
+    "isalpha": "isalnum", "isalnum": "isalpha isdigit", "isdigit": "isalnum",
+    "islower": "isupper isalpha", "isupper": "islower isalpha", "tolower": "toupper",
+    "toupper": "tolower", "floor": "ceil round", "ceil": "floor round", "round": "floor ceil",
+}  # fmt: skip
 _ONE_FURTHER = {"<": -1, "<=": 1, ">": 1, ">=": -1}  # the other way, a new sign does as much
 _READERS = ("scanf", "fscanf", "sscanf")
 _SEARCHERS = ("strtok", "strchr", "strcspn")  # whose texts are never printed
@@ -159,9 +164,14 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text in ("case", "default") and before == ";":
         yield Slip.MISSING, f"break; {text}"
     elif text[0] == '"' and call not in _SEARCHERS:
-        yield from _of_literal(text[1:-1], call in _READERS, output)
+        for slip, new in _of_literal(text[1:-1], call in _READERS, output):
+            # To print another branch's answer mostly makes up for a wrong condition.
+            is_an_answer = slip is Slip.FORMAT and "%" not in new and len(new) > 4
+            yield Slip.VALUE if is_an_answer and new in source.text else slip, new
         if call == "printf" and text[1:-1] in source.variables:  # its name, and not its value
             yield Slip.SYNTAX, f'"%d", {text[1:-1]}'
+    elif after == "(" and text in _CONFUSED:
+        yield from ((Slip.CALL, f"__builtin_{other}") for other in _CONFUSED[text].split())
     elif text[0] == "'":
         others = (text.swapcase(), "' '", "'\\n'", "'\\0'", "'0'")
         yield from ((Slip.CONSTANT, other) for other in others)
@@ -171,6 +181,8 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text in source.variables and not source.is_declared_here(token):
         if call in _READERS and before == ",":
             yield Slip.SYNTAX, f"&{text}"
+        if before in ("<", "<=") and call == "for" and after == ";":
+            yield Slip.BOUND, f"{text} / 2"
         if before == "=" and call == "for":
             yield from ((Slip.BOUND, f"{text} {sign} 1") for sign in "+-")
         elif before in ("=", "return") or (call == "printf" and after in (",", ")")):
@@ -209,6 +221,8 @@ def _of_number(source: CSource, token: Token) -> Rewrites:
     if is_in_for or is_start or number > 1:
         is_a_limit = is_in_for and before in _ONE_FURTHER
         yield from ((Slip.BOUND if is_a_limit else Slip.NAME, name) for name in names)
+    if before == "%" and number < 10:  # as in the rule for leap years
+        yield slip, str(100 * number)
     for name in _read_names(source) if number > 2 else ():  # a sample's value, written out
         yield Slip.NAME, name
         yield from ((Slip.NAME, f"({name} {sign} 1)") for sign in "+-")

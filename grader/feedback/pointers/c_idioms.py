@@ -25,6 +25,9 @@ _MEANT = (
         r'\g<0> \1[__builtin_strcspn(\1, "\\n")] = 0;',
     ),
     (Slip.TYPE, r"(\w+) *([=!]=) *(\"[^\"]*\")", r"__builtin_strcmp(\1, \3) \2 0"),
+    (Slip.SYNTAX, r"(?<=[\s;{])(\* *\w+) *(\+\+|--) *;", r"(\1)\2;"),
+    (Slip.RESULT, rf"^(\s*)((?:tolower|toupper|f?abs) *\( *({_VALUE}) *\)) *;", r"\1\3 = \2;"),
+    (Slip.NAME, r"\bfor *\( *(\w+) *=(?= *[^;,]*;)", r"for (int \1 ="),  # a counter of its own
     (Slip.LOGIC, r"\( *(strcmp *\([^()]*\)) *\)", r"(\1 == 0)"),
 )
 
@@ -35,6 +38,10 @@ def idiom_edits(source: CSource) -> Iterator[Edit]:
     for line, row in enumerate(rows, 1):
         rewrites = [(slip, re.sub(pattern, meant, row)) for slip, pattern, meant in _MEANT]
         rewrites.append((Slip.LOGIC, _ONE_OF_SEVERAL.sub(_each_compared, row)))
+        for one, sign, other in re.findall(r"(\w+) *([=!]=) *(\w+)(?= *\))", row):
+            if source.variables.get(one) == source.variables.get(other) == "char[":
+                compared = f"__builtin_strcmp({one}, {other}) {sign} 0"
+                rewrites.append((Slip.TYPE, re.sub(rf"{one} *{sign} *{other}", compared, row)))
         for slip, new in rewrites:
             if new != row:
                 yield Edit(slip, line, "\n".join([*rows[: line - 1], new, *rows[line:]]))

@@ -9,14 +9,20 @@ from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.slips import Slip
 
+_UPWARDS = re.compile(r"^for *\( *(int +)?(\w+) *= *(\w+) *; *\2 *< *([^=;&|]+); *\2\+\+ *\)")
+
 
 def statement_edits(source: CSource, first: Token) -> Iterator[Edit]:
     last = source.end_of_statement(first)
     text, line = source.of(first, last), first.line
     if first.text in ("for", "while", "if"):
         yield from _of_body(source, first)
+    if first.text == "for" and "scanf" not in text:  # to read backwards only hides a fault
+        downwards = _UPWARDS.sub(r"for (\1\2 = (\4) - 1; \2 >= \3; \2--)", text)
+        yield Edit(Slip.ORDER, line, source.with_text(first, last, downwards))
     if first.text == "if":
         yield from _as_one_chain(source, first)
+        yield from _with_next_branch_first(source, first)
     if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
         yield from _with_else(source, first)
     if first.text not in TYPES:
@@ -43,6 +49,25 @@ def _as_one_chain(source: CSource, first: Token) -> Iterator[Edit]:
         end = source.end_of_statement(later[-1])
     if len(later) > 1:
         yield Edit(Slip.BRANCHES, later[0].line, source.with_texts(dict.fromkeys(later, "else if")))
+
+
+def _with_next_branch_first(source: CSource, first: Token) -> Iterator[Edit]:
+    """An `if` and the `else if` after it change places."""
+    end = _end_of_branch(source, first)
+    if (source.text_at(end, 1), source.text_at(end, 2)) == ("else", "if"):
+        second = source.tokens[end.position + 2]
+        last = _end_of_branch(source, second)
+        swapped = f"{source.of(second, last)} else {source.of(first, end)}"
+        yield Edit(Slip.BRANCHES, second.line, source.with_text(first, last, swapped))
+
+
+def _end_of_branch(source: CSource, heading: Token) -> Token:
+    """The last token of what an `if` runs when its condition holds."""
+    closer = source.partner(source.tokens[heading.position + 1])
+    for token in source.tokens[closer.position + 1 :]:
+        if token.text in (";", "}") and source.depth_of(token) == source.depth_of(heading):
+            return token
+    return closer
 
 
 def _with_else(source: CSource, first: Token) -> Iterator[Edit]:

@@ -37,11 +37,11 @@ def _of_loop(source: CSource, loop: Token) -> Iterator[Edit]:
         return
     for start in _FIRST_VALUE.finditer(source.text[: loop.start]):
         if re.search(rf"\b{start[1]}\b", source.of(body, last)):
-            edited = source.with_text(body, body, f"{{ {start[0]};")
-            yield Edit(Slip.NO_RESET, body.line, edited)
+            line = source.text.count("\n", 0, start.start()) + 1
+            yield Edit(Slip.RESET, line, source.with_text(body, body, f"{{ {start[0]};"))
             if loop.text == "while":
                 edited = source.with_text(loop, last, f"{{ {start[0]}; {source.of(loop, last)} }}")
-                yield Edit(Slip.NO_RESET, loop.line, edited)
+                yield Edit(Slip.RESET, line, edited)
     for token in heading if loop.text == "while" else ():
         for step in ("++", "--", " /= 10") if token.text in source.variables else ():
             edited = source.with_text(last, last, f"{token.text}{step}; }}")

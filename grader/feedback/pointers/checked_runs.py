@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.authoring import Case
 from grader.feedback.pointers.c_source import CSource
-from grader.feedback.pointers.compiled_trials import UNSET_PATTERN, CompiledTrials
+from grader.feedback.pointers.compiled_trials import UNSET_PATTERN, UNSET_ZERO, CompiledTrials
 from grader.feedback.pointers.misconceptions import NAMED, PINNED, SYMPTOM
 from grader.kinds.program.host.endings import own_file
 from grader.languages import C
@@ -23,7 +23,6 @@ _ONE_STATEMENT = (
     "Only the one statement after this heading belongs to it, whatever the indentation says. "
     "A semicolon alone is a statement too."
 )
-_UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _NEVER_SET = "A value that is never set"
 _WRONG_FORMAT = "A format that does not fit its value"
 _WRONG_TYPE = "An argument of another type"
@@ -76,7 +75,7 @@ _WARNINGS = {
     ),
     r"-Wempty-body": ("An empty body", _ONE_STATEMENT),
     r"does not guard|-Wmisleading-indentation": (MISLEADING_INDENTATION, _ONE_STATEMENT),
-    r"comparison with string literal|comparison against a string literal": (
+    r"comparison (with|against a) string literal|comparison between two arrays": (
         "Strings compared by address",
         "== compares where two strings are, and not their characters.",
     ),
@@ -88,15 +87,19 @@ _WARNINGS = {
         "The absolute value of a whole number",
         "`abs` takes a whole number, so it drops the fraction of the value that it is given here.",
     ),
-    r"sizeof. on array function parameter": (
-        "The size of a parameter",
-        "An array that is a parameter is only an address. So `sizeof` gives the size of an "
-        "address here, and not that of the array.",
+    r"sizeof. on array function parameter|-Wsizeof-pointer-div": (
+        "The size of an address",
+        "A pointer, or an array that is a parameter, is only an address. So `sizeof` gives the "
+        "size of an address here, and not that of an array.",
     ),
     r"passing argument .* from incompatible pointer type": (
         _WRONG_TYPE,
         "An argument on this line is not of the type that the function declares for it. The "
         "function will read it as that type all the same.",
+    ),
+    r"value computed is not used": (
+        "A result thrown away",
+        "This works a value out, and nothing keeps it. Is that what you mean this line to do?",
     ),
     r"statement with no effect|statement has no effect": (
         "A result thrown away",
@@ -130,7 +133,7 @@ def from_exceptions(part: str, failures: Sequence[CaseResult]) -> Iterator[Point
 def from_checked_builds(trials: CompiledTrials, cases: Sequence[Case]) -> Iterator[Pointer]:
     """Build the submission with warnings and with sanitizers, and run it until they object."""
     fills = trials.can_fill_unset
-    zeroed, said = trials.build(["-O2", "-Wall", "-Wextra", *[_UNSET_ZERO] * fills])
+    zeroed, said = trials.build(["-O2", "-Wall", "-Wextra", *[UNSET_ZERO] * fills])
     options = ["-O0", "-g", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     header = (
         {f"grader-input-{next(trials.session.builds)}": _WATCHED_INPUT}

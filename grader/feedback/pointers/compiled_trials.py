@@ -31,10 +31,11 @@ from grader.kinds.program.host.commands import (
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
-from grader.model.verdict import CaseResult
+from grader.model.verdict import CaseResult, Verdict
 
 COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
+UNSET_ZERO = "-ftrivial-auto-var-init=zero"
 _CHECKING = ["-fsyntax-only", "-Wformat"]
 
 
@@ -72,6 +73,15 @@ class CompiledTrials(ProgramTrials):
             self._build_copies([source])
         command = self._commands[source]
         return self.outcome(command, case) if command else Outcome(Ending.RAISED)
+
+    def passes_with_zeros(self, source: str, cases: Sequence[Case]) -> bool:
+        """Whether a source passes with 0 in unset memory too. If not, it passes by reading that."""
+        if not self.can_fill_unset:
+            return True
+        name = f"grader-zeroed-{next(self.session.builds)}"
+        program, _ = self.build(["-O0", "-w", "-lm", UNSET_ZERO], {name: source}, name)
+        results = (self.judged(case, self.outcome(program, case)) for case in cases)
+        return bool(program) and all(result.verdict is Verdict.PASSED for result in results)
 
     def outcome(self, command: str, case: Case) -> Outcome:
         outcome = run_case(self.session, self.details._replace(run=command), case)

@@ -16,7 +16,7 @@ from grader.feedback.pointers.trials import Observed
 
 MIN_TRUST = 0.15
 SAME_LINE = 0.5  # the trust that is left when a line is edited twice
-RARE = 0.04  # when no more of the examples fail, almost any edit may mend them by chance
+RARE = 0.06  # when no more of the examples fail, almost any edit may mend them by chance
 
 # For an edit that mends one mistake of several:
 PARTIAL = 0.3  # its trust, as a share of what it would be if it mended all

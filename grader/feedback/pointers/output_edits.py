@@ -105,7 +105,8 @@ def share_right(expected: str, got: str) -> float:
 
 def share_alike(expected: str, got: str) -> float:
     """How many of the words, numbers, signs and spaces of two texts they have in common."""
-    ours, theirs = (Counter(_PIECE.findall(text[:MAX_COMPARED])) for text in (expected, got))
+    trimmed = (re.sub(r" +$", "", text[:MAX_COMPARED], flags=re.M) for text in (expected, got))
+    ours, theirs = (Counter(_PIECE.findall(text.rstrip())) for text in trimmed)
     return (ours & theirs).total() / max((ours | theirs).total(), 1)
 
 

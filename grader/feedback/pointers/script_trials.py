@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 
 from grader.authoring import Case
@@ -23,7 +23,7 @@ from grader.kinds.program.host.commands import (
 from grader.kinds.program.host.details import ProgramInput
 from grader.model.ending import Ending
 from grader.model.outcome import Outcome
-from grader.model.verdict import CaseResult
+from grader.model.verdict import CaseResult, Verdict
 from grader.runner import script_copies, wire
 from grader.runner.script import script_of
 from grader.runner.script_copies import ScriptRun
@@ -54,6 +54,10 @@ class ScriptTrials(ProgramTrials):
         runs = [(source, case) for source in sources]
         outcomes = in_batches(runs, self._batch, max(map(len, sources), default=1))
         return map(partial(self.judged, case), outcomes)
+
+    def passes(self, source: str, names: Collection[str]) -> bool:
+        cases = [case for case in self.part.public if case.name in names]
+        return all(result.verdict is Verdict.PASSED for result in self.run(source, cases))
 
     def run_once(self, source: str, case: Case) -> Outcome:
         return self._batch([(source, case)])[0]

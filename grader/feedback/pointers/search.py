@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import astuple, replace
 from functools import partial
 
+from grader.feedback.pointers.c_misconceptions import changes_of_copies
 from grader.feedback.pointers.checked_runs import MISLEADING_INDENTATION, from_checked_builds
 from grader.feedback.pointers.compiled_trials import CompiledTrials
 from grader.feedback.pointers.edits import Edit, difference, original_line
@@ -112,20 +113,18 @@ class _Search:
         if isinstance(trials, CompiledTrials) and trials.language is CPP:
             found = from_checked_builds(trials, trials.part.public)
             return [replace(each, trust=max(each.trust, PINNED)) for each in found]
+        if isinstance(trials, ScriptTrials) and not trials.passes(sources[file], target.passed[:1]):
+            return []  # it needs a process of its own, as with `os._exit`, and copies have none
         before = standing_of(trials, sources[file])
         if not before.failing and any(sources[each] != self._originals[each] for each in sources):
             return []  # the edits for an earlier part have mended this one too
-        if isinstance(trials, ScriptTrials) and any(
-            c.name in target.passed for c in before.failing
-        ):
-            return []  # it needs a process of its own, as with `os._exit`, and copies have none
         suspected: list[Pointer] = []
         with suppress(OutOfRuns):
             suspected += self._suspicions(target, trials, before)
         if not before.failing or not _can_be_repaired(trials.part, before):
             return suspected
         suspects = {each.line for each in suspected if each.file == file}
-        is_confirmed = partial(self._is_confirmed, target)
+        is_confirmed = partial(self._is_confirmed, target, trials, before)
         repair = Repair(trials, before, self._plan.sound, is_confirmed, suspects)
         # Where the line is known already, an edit would only add a better question.
         is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
@@ -133,7 +132,11 @@ class _Search:
         verified = self._applied(target, mending)
         return _together(verified, suspected, is_compiled=isinstance(trials, CompiledTrials))
 
-    def _is_confirmed(self, target: Target, source: str, is_whole: bool) -> bool:
+    def _is_confirmed(
+        self, target: Target, trials: Trials, before: Standing, source: str, is_whole: bool
+    ) -> bool:
+        if is_whole and isinstance(trials, CompiledTrials):
+            return trials.passes_with_zeros(source, before.probes)
         for id, names in (target.must_pass if is_whole else target.must_keep).items():
             if failed_public_cases(self._session, self._parts[id], source).intersection(names):
                 return False
@@ -144,6 +147,7 @@ class _Search:
         source, found = before.source, list[Misconception]()
         if isinstance(trials, CompiledTrials):
             yield from from_checked_builds(trials, before.failing or trials.part.public)
+            found += changes_of_copies(source) if before.failing else ()
         else:
             results = [before.results[case.name] for case in before.probes]
             if not results and target.has_crashed and isinstance(trials, SnippetTrials):

@@ -117,11 +117,6 @@ class Slip(Enum):
         "Does this line run too early or too late for the lines near it?",
     )
     RESET = FAIR, "A value that is set once", "How often does this line run, and how often must it?"
-    NO_RESET = (
-        FAIR,
-        "A value that is not reset",
-        "Does each variable start afresh here, if it needs to?",
-    )
     RANGE = (
         FAIR,
         "A value past its range",
