@@ -253,7 +253,8 @@ def _of_repeated_numbers(source: CSource) -> Iterator[Edit]:
 
 def _is_a_count(source: CSource, name: str) -> bool:
     """To start a count below 0 would only make up for something that is counted wrongly."""
-    is_stepped = any(step in source.text for step in (f"{name}++", f"++{name}", f"{name} += 1"))
+    steps = f"{name}++", f"++{name}", f"{name}+=1", f"{name}={name}+1"
+    is_stepped = any(step in source.text.replace(" ", "") for step in steps)
     return is_stepped and not re.search(rf"\[[^]]*\b{re.escape(name)}\b", source.text)
 
 

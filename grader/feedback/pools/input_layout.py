@@ -94,7 +94,7 @@ class Layout:
             for rest in rests:
                 rest[:] = rest or [""]
         lengths = [len(rest) for rest in rests]
-        found = self._counted_block(lengths)
+        found = self._counted_block(rests)
         if found and self._starts_a_line_later(rests, *found):
             self._read_line(rests)
         elif found:
@@ -113,12 +113,9 @@ class Layout:
         counts = [self._column(field) for field in self._free_counts()]
         return not all(rests) and max(widths) > 1 and widths in counts
 
-    def _counted_block(self, lengths: list[int]) -> tuple[int, int] | None:
-        """A field that counts the items that come next, and how many lines each item has.
-
-        `lengths` are the numbers of lines that are left in each input.
-        """
-        free = self._free_counts()
+    def _counted_block(self, rests: list[Lines]) -> tuple[int, int] | None:
+        """A field that counts the items that come next, and how many lines each item has."""
+        free, lengths = self._free_counts(), [len(rest) for rest in rests]
         for group in range(1, MAX_GROUP + 1):
             for field in free:
                 counts = self._column(field)
@@ -130,6 +127,8 @@ class Layout:
                 # What follows the block must have a fixed length, or one that another field gives.
                 other_counts = [self._column(other) for other in free if other != field]
                 if len(set(left)) == 1 or left in other_counts:
+                    return field, group
+                if group == 1 and all(map(_ends_with_a_counted_block, rests, left)):
                     return field, group
         return None
 
@@ -264,6 +263,11 @@ def _is_heading(rests: list[Lines]) -> bool:
     first_shapes = {_shape(rest[0]) for rest in rests}
     later_shapes = {_shape(line) for rest in rests for line in rest[1:]}
     return len(first_shapes) == 1 and first_shapes.isdisjoint(later_shapes)
+
+
+def _ends_with_a_counted_block(rest: Lines, length: int) -> bool:
+    """Whether the first of so many last lines counts the others, as a second matrix's size does."""
+    return length > 0 and rest[-length].split()[:1] == [str(length - 1)]
 
 
 def _count_words(line: str) -> int:
