@@ -157,10 +157,15 @@ class Layout:
         """The positions of the fields that are whole numbers, and count no lines yet."""
         used = {section.count for section in self.sections}
         free = []
-        for field in range(len(self.values[0])):
+        for field in self._unused_first():
             if field not in used and all(type(value) is int for value in self._column(field)):
                 free.append(field)
         return free
+
+    def _unused_first(self) -> list[int]:
+        """The fields' positions. Of two that are always equal, each should give its own size."""
+        used = {size for section in self.sections for size in (section.count, section.width)}
+        return sorted(range(len(self.values[0])), key=lambda field: field in used)
 
     def _read_line(self, rests: list[Lines]) -> None:
         rows = [[rest.pop(0)] for rest in rests]
@@ -219,7 +224,7 @@ class Layout:
         widths = [set(map(measure, block)) for block in blocks]
         if all(each <= {1} for each in widths):
             return None
-        for field in range(len(self.values[0])):
+        for field in self._unused_first():
             pairs = zip(widths, self._column(field), strict=True)
             if all(width == value for each, value in pairs for width in each):
                 return field

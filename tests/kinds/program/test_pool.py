@@ -78,6 +78,19 @@ def test_a_count_of_queries_may_come_after_the_list():
         assert (len(items), len(queries)) == (int(length), int(count))
 
 
+def test_each_of_two_matrices_keeps_its_own_sizes():
+    texts = (
+        "1 2\n3 4\n2 1\n5\n6",
+        "3 1\n7\n1\n2\n1 3\n4 4 9",
+        "2 3\n1 2 3\n4 5 6\n3 2\n1 0\n0 1\n2 2",
+    )
+    for lines in vary(*texts):
+        for _ in range(2):
+            height, width = map(int, lines.pop(0))
+            assert [len(lines.pop(0)) for _ in range(height)] == [width] * height
+        assert lines == []
+
+
 def test_a_count_may_be_one_more_than_the_items():
     for (count,), items in vary("5\n2 3 1 5", "2\n1", "3\n3 2", "6\n6 4 1 2 5"):
         assert len(set(items)) == len(items) == int(count) - 1
