@@ -43,5 +43,5 @@ def test_an_edit_of_the_faulty_line_mends_a_slip(wrong, right):
     ],
 )
 def test_a_function_that_changes_only_its_own_copies_is_named(parameters, body, is_named):
-    source = f"int last;\nvoid change({parameters}) {{\n{body}\n}}\nint main() {{ change(); }}"
+    source = f"int last;\n\nvoid change({parameters}) {{ {body}\n}}\nint main() {{ change(); }}"
     assert [each.line for each in changes_of_copies(source)] == [3] * is_named

@@ -133,6 +133,17 @@ TASKS = {
         [("()", 0), ("(a(b))", 2), ("x(y)", 1), ("()()", 2)],
         lambda text, position: text[position] == "(",
     ),
+    "a cell that is named from 1": (
+        [
+            (["*..", "..*", ".*."], 2, 2),
+            ([".*.", "*..", "*.*"], 1, 1),
+            (["*..", ".**", ".*."], 3, 3),
+            (["*.*.", "..**"], 1, 4),
+            (["..", "*.", ".*", "**"], 3, 1),
+            ([".*.*."], 1, 3),
+        ],
+        lambda grid, row, column: grid[row - 1][column - 1] == ".",
+    ),
     "corners in order": (
         alone([0, 0, 2, 2], [4, 1, 5, 3], [1, 3, 2, 6]),
         lambda box: box[0] < box[2] and box[1] < box[3],

@@ -165,9 +165,10 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
         yield Slip.MISSING, f"break; {text}"
     elif text[0] == '"' and call not in _SEARCHERS:
         for slip, new in _of_literal(text[1:-1], call in _READERS, output):
-            # To print another branch's answer mostly makes up for a wrong condition.
-            is_an_answer = slip is Slip.FORMAT and "%" not in new and len(new) > 4
-            yield Slip.VALUE if is_an_answer and new in source.text else slip, new
+            # To print another branch's answer, or none, mostly makes up for a wrong condition.
+            is_an_answer = "%" not in new and len(new) > 4 and new in source.text
+            is_lost = not re.search(r"(?<!\\)\w", new) and re.search(r"\w{3}", text)
+            yield Slip.VALUE if slip is Slip.FORMAT and (is_an_answer or is_lost) else slip, new
         if call == "printf" and text[1:-1] in source.variables:  # its name, and not its value
             yield Slip.SYNTAX, f'"%d", {text[1:-1]}'
     elif after == "(" and text in _CONFUSED:

@@ -32,8 +32,9 @@ def changes_of_copies(text: str) -> Iterator[Misconception]:
             continue
         changed = [target for target in targets if target and target.text in parameters]
         if changed and all(target and target.text in own for target in targets):
+            is_address = source.variables.get(changed[0].text, "").endswith("[")
             yield Misconception(
-                changed[0].line,
+                changed[0].line if is_address else name.line,
                 "A change to a copy",
                 f"`{changed[0].text}` is this function's own copy of what it was given. A change "
                 "to it changes nothing for the caller.",

@@ -26,7 +26,10 @@ def statement_edits(source: CSource, first: Token) -> Iterator[Edit]:
     if source.text_at(first, -1) in ("}", ";") and first.text not in (*TYPES, "if"):
         yield from _with_else(source, first)
     if first.text not in TYPES:
-        yield Edit(Slip.EXTRA, line, source.with_text(first, last, ";"))
+        slip = (
+            Slip.VALUE if first.text in ("for", "while") else Slip.EXTRA
+        )  # a loop is seldom spare
+        yield Edit(slip, line, source.with_text(first, last, ";"))
         yield from _moved(source, first, last)
     if last.text != ";" or first.text in ("for", "while", "if", "do"):
         return
@@ -48,7 +51,7 @@ def _as_one_chain(source: CSource, first: Token) -> Iterator[Edit]:
         later.append(source.tokens[end.position + 1])
         end = source.end_of_statement(later[-1])
     if len(later) > 1:
-        yield Edit(Slip.BRANCHES, later[0].line, source.with_texts(dict.fromkeys(later, "else if")))
+        yield Edit(Slip.REPEATED, later[0].line, source.with_texts(dict.fromkeys(later, "else if")))
 
 
 def _with_next_branch_first(source: CSource, first: Token) -> Iterator[Edit]:

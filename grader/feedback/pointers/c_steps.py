@@ -41,7 +41,7 @@ def _of_loop(source: CSource, loop: Token) -> Iterator[Edit]:
             yield Edit(Slip.RESET, line, source.with_text(body, body, f"{{ {start[0]};"))
             if loop.text == "while":
                 edited = source.with_text(loop, last, f"{{ {start[0]}; {source.of(loop, last)} }}")
-                yield Edit(Slip.RESET, line, edited)
+                yield Edit(Slip.NO_RESET, loop.line, edited)
     for token in heading if loop.text == "while" else ():
         for step in ("++", "--", " /= 10") if token.text in source.variables else ():
             edited = source.with_text(last, last, f"{token.text}{step}; }}")

@@ -170,7 +170,7 @@ def _from_report(part: str, errors: str, files: Files) -> Iterator[Pointer]:
             if found is _INDEX and (heading := _loop_that_indexes(files[file], line)):
                 text = f"This loop takes line {line} outside an array. {_INDEXES}"
                 yield Pointer(part, file, heading, text, found[0], trust=PINNED)
-            trust = PINNED if found in (_BY_ZERO, _FREED) else SYMPTOM
+            trust = PINNED if found is _FREED else SYMPTOM
             yield Pointer(part, file, line, found[1], found[0], trust=trust)
             return
 

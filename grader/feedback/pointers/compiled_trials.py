@@ -12,7 +12,8 @@ from statistics import median_high
 from grader.authoring import Case
 from grader.feedback.pointers.c_copies import joined
 from grader.feedback.pointers.c_edits import c_edits
-from grader.feedback.pointers.edits import Edit
+from grader.feedback.pointers.c_lines import lines_told, telling_its_lines
+from grader.feedback.pointers.edits import Edit, untouched
 from grader.feedback.pointers.program_trials import ProgramTrials
 from grader.feedback.pointers.trials import (
     BUILD_RUNS,
@@ -33,6 +34,7 @@ from grader.model.outcome import Outcome
 from grader.model.suite import Files, Part
 from grader.model.verdict import CaseResult, Verdict
 
+MAX_TRACED = 6  # failing cases, whose statements are asked for
 COPIED_LINES = 2000  # in one build
 UNSET_PATTERN = "-ftrivial-auto-var-init=pattern"  # so that no edit passes by the luck of leftovers
 UNSET_ZERO = "-ftrivial-auto-var-init=zero"
@@ -74,12 +76,30 @@ class CompiledTrials(ProgramTrials):
         command = self._commands[source]
         return self.outcome(command, case) if command else Outcome(Ending.RAISED)
 
+    def cuts_code_off(self, before: str, after: str, failing: Sequence[Case]) -> bool:
+        """Whether a statement that these cases ran is still there, and now runs on no case."""
+        ran = set().union(*self._lines(before, failing[:MAX_TRACED]))
+        idle = set(untouched(before, after, ran).values())
+        is_known = False
+        for lines in self._lines(after, [*failing, *self.part.public]) if idle else ():
+            is_known, idle = True, idle - lines
+            if not idle:
+                break
+        return is_known and bool(idle)
+
+    def _lines(self, source: str, cases: Sequence[Case]) -> Iterator[set[int]]:
+        if program := self._built_alone(telling_its_lines(source), UNSET_PATTERN):
+            yield from (lines_told(self.outcome(program, case).printed) for case in cases)
+
+    def _built_alone(self, source: str, filling: str) -> str:
+        name = f"grader-copy-{next(self.session.builds)}"
+        options = ["-O0", "-w", "-lm", *[filling] * self.can_fill_unset]
+        program, _ = self.build(options, {name: joined([source])}, name)
+        return program and f"{program} 0"
+
     def passes_with_zeros(self, source: str, cases: Sequence[Case]) -> bool:
         """Whether a source passes with 0 in unset memory too. If not, it passes by reading that."""
-        if not self.can_fill_unset:
-            return True
-        name = f"grader-zeroed-{next(self.session.builds)}"
-        program, _ = self.build(["-O0", "-w", "-lm", UNSET_ZERO], {name: source}, name)
+        program = self._built_alone(source, UNSET_ZERO)
         results = (self.judged(case, self.outcome(program, case)) for case in cases)
         return bool(program) and all(result.verdict is Verdict.PASSED for result in results)
 

@@ -22,7 +22,11 @@ RARE = 0.06  # when no more of the examples fail, almost any edit may mend them 
 PARTIAL = 0.3  # its trust, as a share of what it would be if it mended all
 MIN_MENDED = 0.25  # of the failing examples that reach its line; more for a less trusted edit
 MIN_PASSING = 4  # after it
-_ONLY_IF_WHOLE = (Slip.LIMIT, Slip.ANSWER)  # these so often cancel out a fault elsewhere
+_ONLY_IF_WHOLE = (
+    Slip.LIMIT,
+    Slip.ANSWER,
+    Slip.START,
+)  # these so often cancel out a fault elsewhere
 
 
 class Mending(NamedTuple):

@@ -85,7 +85,8 @@ def of_branches(source: PythonSource, node: ast.If) -> Iterator[Edit]:
     for length in {1, len(chain)} if chain and not node.orelse else ():
         end = chain[length - 1].lineno
         edited = "\n".join(rows[:end] + source.rows[end:])
-        yield Edit(Slip.BRANCHES, chain[0].lineno, edited, chain[0].lineno)
+        slip = Slip.BRANCHES if length == 1 else Slip.REPEATED
+        yield Edit(slip, chain[0].lineno, edited, chain[0].lineno)
 
 
 def as_a_swap(source: PythonSource, node: ast.stmt) -> Iterator[Edit]:

@@ -72,8 +72,12 @@ class Repair:
             afters[edit] = standing_of(self._trials, edit.source)
             if not made and not self._whole.edits:
                 self._keep_partial(edit, afters)
+        # If one edit was enough, though it was not trusted, a second could only hide why not.
+        is_one_too_few = all(
+            after.failing or edit.slip.trust < HIGH for edit, after in afters.items()
+        )
         for edit, after in afters.items():
-            if after.failing and self._could_win((*made, edit)):
+            if after.failing and self._could_win((*made, edit)) and is_one_too_few:
                 self._search(after, (*made, edit))
         if not made and not self._whole.edits and least_trust(before) <= LOW:
             self._screen(before, first, self._trials.guesses(before.source, leads), made)

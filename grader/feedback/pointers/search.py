@@ -65,6 +65,8 @@ class _Search:
         self._parts = {part.id: part for part in session.suite.parts}
         self._originals = dict(session.files)
         self._is_prepared = False
+        # An edit that mends only a caller of one of these would work round its fault.
+        self._unmended: list[str] = []
 
     def pointers_for(self, target: Target) -> list[Pointer]:
         """Files are looked at in turn, until edits of one are well trusted.
@@ -125,18 +127,27 @@ class _Search:
             return suspected
         suspects = {each.line for each in suspected if each.file == file}
         is_confirmed = partial(self._is_confirmed, target, trials, before)
-        repair = Repair(trials, before, self._plan.sound, is_confirmed, suspects)
+        spared = [*self._plan.sound, *self._unmended]
+        repair = Repair(trials, before, spared, is_confirmed, suspects)
         # Where the line is known already, an edit would only add a better question.
         is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
         mending = repair.search(BRIEF_RUNS if is_known else None)
+        if (
+            not mending.edits
+            and isinstance(trials, SnippetTrials)
+            and self._files_for(trials) == [file]
+        ):
+            self._unmended.append(target.examples.rpartition("/")[2])
         verified = self._applied(target, mending)
         return _together(verified, suspected, is_compiled=isinstance(trials, CompiledTrials))
 
     def _is_confirmed(
         self, target: Target, trials: Trials, before: Standing, source: str, is_whole: bool
     ) -> bool:
-        if is_whole and isinstance(trials, CompiledTrials):
-            return trials.passes_with_zeros(source, before.probes)
+        if isinstance(trials, CompiledTrials):
+            if trials.cuts_code_off(before.source, source, before.failing):
+                return False
+            return not is_whole or trials.passes_with_zeros(source, before.probes)
         for id, names in (target.must_pass if is_whole else target.must_keep).items():
             if failed_public_cases(self._session, self._parts[id], source).intersection(names):
                 return False

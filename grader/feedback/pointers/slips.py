@@ -117,6 +117,7 @@ class Slip(Enum):
         "Does this line run too early or too late for the lines near it?",
     )
     RESET = FAIR, "A value that is set once", "How often does this line run, and how often must it?"
+    NO_RESET = FAIR, "A value that is not reset", "Which values does this loop start from?"
     RANGE = (
         FAIR,
         "A value past its range",

@@ -116,6 +116,8 @@ class Layout:
     def _counted_block(self, rests: list[Lines]) -> tuple[int, int] | None:
         """A field that counts the items that come next, and how many lines each item has."""
         free, lengths = self._free_counts(), [len(rest) for rest in rests]
+        if self.sections[-1:] and self.sections[-1].is_block and self._has_own_size(rests):
+            return None
         for group in range(1, MAX_GROUP + 1):
             for field in free:
                 counts = self._column(field)
@@ -131,6 +133,11 @@ class Layout:
                 if group == 1 and all(map(_ends_with_a_counted_block, rests, left)):
                     return field, group
         return None
+
+    def _has_own_size(self, rests: list[Lines]) -> bool:
+        """Whether the next line counts all the lines after it, and they are not always as many."""
+        lengths = [len(rest) for rest in rests]
+        return len(set(lengths)) > 1 and all(map(_ends_with_a_counted_block, rests, lengths))
 
     def _starts_a_line_later(self, rests: list[Lines], count: int, group: int) -> bool:
         """Whether the counted lines come after the next one, as queries come after a list."""

@@ -96,7 +96,10 @@ def _indexed_items(structure: Structure) -> Iterator[Measure]:
     neighbours = [first + second for first, second in pairwise(numbers)]
     for path in filter(structure.has_length, arguments):
         for indices in [*numbers, *neighbours, *points]:
-            yield Measure(Kind.MARK, (), partial(_indexed_item, path, indices))
+            yield Measure(Kind.MARK, (), partial(_indexed_item, path, indices, 0))
+            places = [structure.places.get(index) for index in indices]
+            if all(place and min(place.numbers, default=0) == 1 for place in places):
+                yield Measure(Kind.MARK, (), partial(_indexed_item, path, indices, 1))
 
 
 def _totals_of_fields(structure: Structure, path: Path) -> Iterator[Measure]:
@@ -178,9 +181,13 @@ def _items_at(end: int, values: list[Value]) -> list[float]:
     return [mark for sequence in sequences for mark in _mark(sequence[end])]
 
 
-def _indexed_item(path: Path, indices: Iterable[Path], inputs: list[Value]) -> list[float]:
+def _indexed_item(
+    path: Path, indices: Iterable[Path], first: int, inputs: list[Value]
+) -> list[float]:
+    """`first` is the number that names the first item."""
     (arguments,) = inputs
-    positions = [_followed(arguments, index) for index in indices]
+    numbers = [_followed(arguments, index) for index in indices]
+    positions = [number - first if type(number) is int else number for number in numbers]
     return _mark(_followed(arguments, [*path, *positions]))
 
 
