@@ -20,13 +20,18 @@ class Pointer:
 
     @property
     def is_symptom(self) -> bool:
-        """A run went wrong on this line, and nothing says that the cause is there too."""
+        """Nothing says that the cause is on this line.
+
+        A run went wrong here, or an edit here mends the code and so does one elsewhere.
+        """
         return not self.trust
 
     @property
     def opening(self) -> str:
         """The words that a student reads before the line's place."""
-        return "A run went wrong at" if self.is_symptom else "Look at"
+        if not self.is_symptom:
+            return "Look at"
+        return "One place to check is" if self.edit else "A run went wrong at"
 
     @property
     def message(self) -> str:

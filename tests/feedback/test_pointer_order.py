@@ -16,3 +16,8 @@ def test_a_symptom_comes_last_and_says_that_its_cause_may_be_elsewhere():
     partial = Pointer("part", "work.py", 3, "Why?", edit="- a\n+ b", is_partial=True, trust=0.2)
     assert to_show([crash, partial]) == (partial, crash)
     assert ["another line" in each.message for each in (partial, crash)] == [False, True]
+
+
+def test_a_line_that_is_one_of_two_is_not_said_to_be_where_a_run_went_wrong():
+    lead = Pointer("part", "work.py", 1, "Why?", edit="- a\n+ b", trust=0.0)
+    assert (lead.is_symptom, lead.opening) == (True, "One place to check is")

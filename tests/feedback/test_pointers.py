@@ -299,6 +299,17 @@ def test_an_edit_that_does_not_compile_takes_no_others_with_it(grader, tmp_path)
     assert lines_of(found) == {"plus": [7]}
 
 
+@pytest.mark.tool("gcc")
+def test_an_edit_that_only_cuts_a_faulty_line_of_c_off_is_passed_over(grader, tmp_path):
+    source = '#include <stdio.h>\nint main() {\n    int n, m;\n    scanf("%d", &n);\n'
+    source += "    if (n % 2 >= 1)\n        m = n + n;\n    else\n        m = 2 * n;\n"
+    source += '    printf("%d", m);\n}\n'
+    inputs = {f"io/{n}.in": f"{n}\n" for n in (3, 14, 25, 60)}
+    submissions = {"squared": source.replace("n + n", "n * n")}  # `> 1` on line 5 would pass too
+    found = graded(grader, tmp_path, "twice.c", source, submissions, inputs=inputs)
+    assert lines_of(found) == {"squared": [6]}
+
+
 @pytest.mark.docker
 @pytest.mark.tool("gcc")
 def test_sanitizers_find_lines_in_the_container(grader, tmp_path):

@@ -58,11 +58,15 @@ def answer(source, age):
         return error
 
 
-def repaired(source, is_confirmed=lambda source, is_whole: True, right=RIGHT, oldest=20):
+def repair_of(source, is_confirmed=lambda source, is_whole: True, right=RIGHT, oldest=20):
     ages = range(oldest, -4, -1)
     cases = tuple(Case(str(age), age, expected=answer(right, age)) for age in ages)
     trials = InProcessTrials(SimpleNamespace(runs_left=0), Part("p", "p", 0, public=cases), ())
-    mending = Repair(trials, standing_of(trials, source), (), is_confirmed, set()).search()
+    return Repair(trials, standing_of(trials, source), (), is_confirmed, set())
+
+
+def repaired(*arguments, **options):
+    mending = repair_of(*arguments, **options).search()
     return [edit.line for edit in mending.edits], mending.is_whole
 
 
@@ -83,6 +87,18 @@ def test_no_line_is_given_when_edits_of_two_lines_mend_the_same_part_of_the_fail
     assert repaired(source, right=right) == ([2], False)
     with_a_rival = source.replace("more - age", "more - age - 0")  # where `- 1` would do as well
     assert repaired(with_a_rival, right=right) == ([], False)
+
+
+def test_an_edit_has_a_rival_only_if_one_of_another_line_mends_everything_too():
+    right = (
+        "def price(age):\n    more = age + 5\n    twice = 2 * age\n    return more * twice - 3\n"
+    )
+    alone = repair_of(right.replace("age + 5", "age + 6"), right=right)
+    assert alone.rival_of(alone.search()) is None
+    right = right.replace("more * twice", "more + twice")
+    either = repair_of(right.replace("age + 5", "age + 6"), right=right)
+    mending = either.search()
+    assert {mending.edits[0].line, either.rival_of(mending).line} == {2, 4}
 
 
 def test_no_edit_is_given_for_a_mistake_that_none_mends():

@@ -53,7 +53,7 @@ def whole_mending(edits: Sequence[Edit], before: Standing, after: Iterable[Obser
     lines = {original_line(before.source, source, edit.line) for source, edit in pairs}
     trust = trust_in(edits) * (SAME_LINE if len(lines) < len(edits) else 1)
     reached = (seen.lines for seen in after)
-    if trust < least_trust(before) or _cuts_code_off(edits, before, reached):
+    if trust < least_trust(before) or cuts_code_off(edits, before, reached):
         return Mending()
     return Mending(tuple(edits), True, trust)
 
@@ -79,7 +79,7 @@ def partial_mending(edit: Edit, before: Standing, after: Standing, is_suspect: b
     answers = {repr(case.expected) for case in (after.passing if is_checked else mended)}
     if len(after.passing) < MIN_PASSING or len(answers) < 2:
         return Mending()
-    if _cuts_code_off([edit], before, after.reached.values()):
+    if cuts_code_off([edit], before, after.reached.values()):
         return Mending()
     return Mending((edit,), False, PARTIAL * edit.slip.trust * min(share, 1) ** 0.5)
 
@@ -96,7 +96,7 @@ def has_rivals(edit: Edit, afters: Mapping[Edit, Standing]) -> bool:
     return False
 
 
-def _cuts_code_off(
+def cuts_code_off(
     edits: Sequence[Edit], before: Standing, reached: Iterable[set[int] | None]
 ) -> bool:
     """Whether a line that failing cases ran is still there, and now never runs.

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from grader.authoring import Case
 from grader.feedback.pointers.edits import Edit
 from grader.feedback.pointers.mending import (
     Mending,
+    cuts_code_off,
     has_rivals,
     least_trust,
     partial_mending,
     trust_in,
     whole_mending,
 )
-from grader.feedback.pointers.slips import FAIR, HIGH, LOW
+from grader.feedback.pointers.slips import FAIR, HIGH, LOW, Slip
 from grader.feedback.pointers.standing import Rank, Standing, standing_of, worth_of
 from grader.feedback.pointers.trials import Leads, OutOfRuns, Trials
 from grader.model.verdict import Verdict
@@ -24,6 +25,7 @@ from grader.model.verdict import Verdict
 # How many of the edits that help are built on: of first edits, of second ones, and of third ones.
 FOLLOWED = (4, 1, 0)
 WEIGHING_RUNS = 200  # for the edits that help on one probe, to see how much they help on a sample
+RIVAL_RUNS = 600
 SAMPLE = 12  # cases
 MIN_GAIN = 0.003  # any less is chance
 
@@ -45,20 +47,47 @@ class Repair:
         self._is_confirmed, self._suspects = is_confirmed, suspects
         self._cases = list(trials.part.public)  # the latest to have failed an edit comes first
         self._whole = self._partial = Mending()
+        self._first_edits: list[Edit] = []  # those of the source that the search starts from
 
     def search(self, most_runs: int | None = None) -> Mending:
+        with self._within(most_runs):
+            self._search(self._start, ())
+        return self._whole if self._whole.edits else self._partial
+
+    def rival_of(self, mending: Mending) -> Edit | None:
+        """An edit elsewhere that mends everything too, when nothing else points at the first."""
+        if not mending.is_whole or mending.edits[1:] or mending.edits[0].line in self._suspects:
+            return None
+        start, line = self._start, mending.edits[0].line
+        edits = [edit for edit in self._first_edits if abs(edit.line - line) > 1]
+        # A type is as much at fault where it is declared as where it is used.
+        edits = [edit for edit in edits if edit.slip.trust >= FAIR and edit.slip is not Slip.TYPE]
+        edits = [edit for edit in edits if start.may_reach(start.probes[0], edit.needs)]
+        with self._within(RIVAL_RUNS):
+            results = self._trials.screen([edit.source for edit in edits], start.probes[0])
+            for edit, result in zip(edits, results, strict=False):
+                if result.verdict is Verdict.PASSED and self._mends(start, edit):
+                    after = self._trials.observe(edit.source, start.failing + start.passing)
+                    is_fair = not cuts_code_off([edit], start, (seen.lines for seen in after))
+                    if is_fair and self._is_confirmed(edit.source, True):
+                        return edit
+        return None
+
+    @contextmanager
+    def _within(self, most_runs: int | None) -> Iterator[None]:
+        """The work ends quietly when it has used so many runs, or all that are left."""
         session = self._trials.session
         spared = max(session.runs_left - most_runs, 0) if most_runs else 0
         session.runs_left -= spared
         with suppress(OutOfRuns):
-            self._search(self._start, ())
+            yield
         session.runs_left += spared
-        return self._whole if self._whole.edits else self._partial
 
     def _search(self, before: Standing, made: tuple[Edit, ...]) -> None:
         """`made` are the edits that led to `before`."""
         leads = Leads(before.probes, before.lines_of(before.probes), self._sound)
         edits = self._in_order(before, self._trials.edits(before.source, leads))
+        self._first_edits = self._first_edits or edits
         first, *others = before.probes
         worths = self._screen(before, first, edits, made)
         if self._whole.trust >= FAIR * trust_in(made) or not FOLLOWED[len(made)]:

@@ -6,7 +6,7 @@ An executor calls this for a suite that has a `pointing` plan, which `plan.py` m
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import astuple, replace
 from functools import partial
@@ -39,6 +39,7 @@ from grader.model.verdict import CaseResult, Verdict
 from grader.session.session import Sandbox
 
 MIN_CASES = 4  # with fewer, too many edits would pass by chance
+COMMON = 0.25  # of the examples
 BRIEF_RUNS = 400  # for a search that need not find the line
 
 
@@ -65,8 +66,6 @@ class _Search:
         self._parts = {part.id: part for part in session.suite.parts}
         self._originals = dict(session.files)
         self._is_prepared = False
-        # An edit that mends only a caller of one of these would work round its fault.
-        self._unmended: list[str] = []
 
     def pointers_for(self, target: Target) -> list[Pointer]:
         """Files are looked at in turn, until edits of one are well trusted.
@@ -127,17 +126,14 @@ class _Search:
             return suspected
         suspects = {each.line for each in suspected if each.file == file}
         is_confirmed = partial(self._is_confirmed, target, trials, before)
-        spared = [*self._plan.sound, *self._unmended]
-        repair = Repair(trials, before, spared, is_confirmed, suspects)
+        repair = Repair(trials, before, self._plan.sound, is_confirmed, suspects)
         # Where the line is known already, an edit would only add a better question.
         is_known = any(each.cause.startswith((ENDLESS_LOOP, ONLY_STEP)) for each in suspected)
         mending = repair.search(BRIEF_RUNS if is_known else None)
-        if (
-            not mending.edits
-            and isinstance(trials, SnippetTrials)
-            and self._files_for(trials) == [file]
-        ):
-            self._unmended.append(target.examples.rpartition("/")[2])
+        # Each trial of a `cases` part is costly, and rivals are rare in code of that length.
+        if not isinstance(trials, CaseTrials) and (rival := repair.rival_of(mending)):
+            leads = self._leads(target, before.source, [*mending.edits, rival])
+            return [each for each in suspected if each.cause != MISLEADING_INDENTATION] + leads
         verified = self._applied(target, mending)
         return _together(verified, suspected, is_compiled=isinstance(trials, CompiledTrials))
 
@@ -167,7 +163,10 @@ class _Search:
             found += shared_state(source, before.lines_of(before.failing or before.passing) or ())
             found += crashes(source, [self._with_own_frame(result) for result in results])
         if isinstance(trials, ProgramTrials):
-            for line in trials.unwanted_texts(source, before.probes, before.passing):
+            # A text that few runs print may be right for an input that no example has.
+            is_common = len(before.failing) >= COMMON * len(before.results)
+            printing = before.probes if is_common else []
+            for line in trials.unwanted_texts(source, printing, before.passing):
                 found.append(Misconception(line, Slip.FORMAT.title, Slip.FORMAT.question, PINNED))
         elif len(self._files_for(trials)) == 1 and _can_be_repaired(trials.part, before):
             found += only_step(source, before.lines_of(before.failing) or (), self._plan.sound)
@@ -196,6 +195,15 @@ class _Search:
             sources[file] = edit.source
         return [pointers[edit] for edit in sorted(pointers, key=lambda edit: -edit.slip.trust)]
 
+    def _leads(self, target: Target, source: str, edits: Sequence[Edit]) -> list[Pointer]:
+        """Each of these edits mends everything by itself, so none is trusted. The first is kept."""
+        leads = []
+        for edit in edits:
+            lead = self._pointer(target, source, edit.line, edit.slip.title, edit.slip.question)
+            leads.append(replace(lead, edit=difference(source, edit.source), trust=SYMPTOM))
+        self._session.sources[self._session.file] = edits[0].source
+        return leads
+
     def _pointer(self, target: Target, source: str, line: int, title: str, text: str) -> Pointer:
         """At the student's own line, from which this line of an edited source came."""
         file = self._session.file
@@ -215,7 +223,8 @@ class _Search:
 
 
 def _trust_in_edits(pointers: list[Pointer]) -> float:
-    return max((each.trust for each in pointers if each.edit), default=0.0)
+    """Below 0 if there are none."""
+    return max((each.trust for each in pointers if each.edit), default=-1.0)
 
 
 def _can_be_repaired(part: Part, before: Standing) -> bool:
