@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from grader.feedback.pointers.c_idioms import as_a_swap, idiom_edits
 from grader.feedback.pointers.c_moves import statement_edits
+from grader.feedback.pointers.c_prints import of_literal, of_several_prints
 from grader.feedback.pointers.c_source import TYPES, CSource, Token
 from grader.feedback.pointers.c_steps import guards_of, steps_near
 from grader.feedback.pointers.c_values import (
@@ -65,11 +66,9 @@ def c_edits(text: str, output: OutputEdits) -> list[Edit]:
             edits += guards_of(source, token)
     edits += [*repeated(edits, text)]
     edits += idiom_edits(source)
-    edits += _of_all_literals(source, output)
-    edits += _of_repeated_literals(source, output)
+    edits += of_several_prints(source, output)
     edits += _of_repeated_comparisons(source)
     edits += _of_repeated_numbers(source)
-    edits += _without_extra_prints(source)
     for token in source.tokens[:MAX_TOKENS]:  # last, so that a cast is tried before a wider type
         edits += _of_declaration(source, token)
     return in_order(edits, text)
@@ -84,43 +83,6 @@ def _of_repeated_comparisons(source: CSource) -> Iterator[Edit]:
         for slip in (Slip.COMPARISON, Slip.LOGIC) if len(tokens) > 1 else ():
             for other in _SIGNS[slip].get(sign, "").split():
                 yield Edit(slip, line, source.with_texts(dict.fromkeys(tokens, other)))
-
-
-def _without_extra_prints(source: CSource) -> Iterator[Edit]:
-    """Prints that were left from debugging: all those outside `main`, or all but the last."""
-    prints = [t for t in source.tokens if t.text == "printf" and source.starts_statement(t)]
-    outside = [t for t in prints if all(u.text != "main" for u in source.function_around(t))]
-    for extra in (outside, prints[:-1]):
-        if 1 < len(extra) < len(prints):
-            edited = source.with_texts(dict.fromkeys(extra, "(void)"))
-            yield Edit(Slip.EXTRA, extra[0].line, edited)
-
-
-def _of_all_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
-    """Every printed text mended at once, or every prompt left out."""
-    mended: dict[Token, str] = {}
-    emptied: dict[Token, str] = {}
-    for token in source.tokens:
-        if token.text[0] == '"' and source.text_at(token, -2) in ("printf", "puts"):
-            if (text := f'"{output.mended(token.text[1:-1])}"') != token.text:
-                mended[token] = text
-            if output.is_unwanted(token.text[1:-1]):
-                emptied |= {source.tokens[token.position - 2]: "printf", token: '""'}
-    for changes in (emptied, mended, mended | emptied):
-        if changes:
-            yield Edit(Slip.FORMAT, min(t.line for t in changes), source.with_texts(changes))
-
-
-def _of_repeated_literals(source: CSource, output: OutputEdits) -> Iterator[Edit]:
-    """One change to a text, in each of the places that print it."""
-    alike: dict[str, list[Token]] = {}
-    for token in source.tokens[:MAX_TOKENS]:
-        if token.text[0] == '"' and source.text_at(token, -2) == "printf":
-            alike.setdefault(token.text[1:-1], []).append(token)
-    for literal, tokens in alike.items():
-        for other in output.of(literal) if tokens[1:] else ():
-            edited = source.with_texts(dict.fromkeys(tokens, f'"{other}"'))
-            yield Edit(Slip.FORMAT, tokens[0].line, edited)
 
 
 def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
@@ -164,7 +126,7 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
     elif text in ("case", "default") and before == ";":
         yield Slip.MISSING, f"break; {text}"
     elif text[0] == '"' and call not in _SEARCHERS:
-        for slip, new in _of_literal(text[1:-1], call in _READERS, output):
+        for slip, new in of_literal(text[1:-1], call in _READERS, output):
             # To print another branch's answer, or none, mostly makes up for a wrong condition.
             is_an_answer = "%" not in new and len(new) > 4 and new in source.text
             is_lost = not re.search(r"(?<!\\)\w", new) and re.search(r"\w{3}", text)
@@ -188,20 +150,6 @@ def _of_token(source: CSource, token: Token, output: OutputEdits) -> Rewrites:
             yield from ((Slip.BOUND, f"{text} {sign} 1") for sign in "+-")
         elif before in ("=", "return") or (call == "printf" and after in (",", ")")):
             yield from ((Slip.ADJUSTMENT, f"({text} {sign} 1)") for sign in "+-")
-
-
-def _of_literal(literal: str, is_read: bool, output: OutputEdits) -> Rewrites:
-    for found in SPECIFIER.finditer(literal):
-        start, end = found.span(1)
-        for other in ("d", "f", "lf", "ld", "c"):
-            yield Slip.TYPE, f'"{literal[:start]}{other}{literal[end:]}"'
-    if is_read:
-        yield Slip.SYNTAX, '"' + literal.replace("%c", " %c") + '"'
-        yield Slip.SYNTAX, '"' + literal.replace("%i", "%d") + '"'
-        yield Slip.TYPE, '"' + literal.replace("%s", " %[^\\n]") + '"'
-        yield Slip.SYNTAX, '"' + " ".join(m[0] for m in SPECIFIER.finditer(literal)) + '"'
-    else:
-        yield from ((Slip.FORMAT, f'"{other}"') for other in output.of(literal))
 
 
 def _of_number(source: CSource, token: Token) -> Rewrites:
