@@ -127,7 +127,7 @@ class Result(Standing):
     pointers: tuple[ShownPointer, ...] = ()
     """The surest first."""
     symptoms: tuple[ShownPointer, ...] = ()
-    """Lines on which a run went wrong, though the cause may be on another."""
+    """Lines on which a run went wrong, or an edit helps, though the cause may be on another."""
     produced_by: Provenance
 
 
