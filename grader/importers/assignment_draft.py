@@ -94,7 +94,7 @@ class Draft:
             worth = part_points.get(id, TOTAL_POINTS / len(self.parts))
             table = tomlkit.table()
             table.update(id=id, tests=file, points=tomlkit.value(points(worth)), public=[])
-            table["public"].comment('tests that students get, such as ["test_empty*"]')
+            table["public"].comment('more tests that students get, such as ["test_empty*"]')
             parts.append(table)
         document["parts"] = parts
         return tomlkit.dumps(document)

@@ -245,6 +245,23 @@ def test_a_script_is_not_blamed_for_what_only_its_copies_cannot_do(grader, tmp_p
     assert 4 not in lines_of(found)["exits"]
 
 
+def test_a_solution_as_wrong_as_a_void_test_teaches_nobody_its_mistake(grader, tmp_path):
+    solution = "def half(n):\n    return n // 2\ndef twice(n):\n    return 2 * n\n"
+    tests = "from work import *\ndef test_even():\n    assert (half(40), half(8)) == (20, 4)\n"
+    tests += "def test_odd():\n    assert (half(31), half(7)) == (15, 3)\n"
+    tests += "def test_twice():\n    assert (twice(12), twice(5)) == (24, 10)\n"
+    submission = changed(solution, ("//", "/"), ("2 * n", "2 + n"))
+    before = graded(grader, tmp_path, "work.py", solution, {"exact": submission}, tests)["exact"]
+    assert 2 in [each["line"] for each in before["pointers"]]
+    void = "student,action,value,reason\n,void,work/test_odd,Half of 7 is 3.5\n"
+    write(tmp_path, {"void.csv": void})
+    options = ("--out", "../out", "--adjustments", "../void.csv", "--sandbox", "local")
+    grader("grade", "work", *options, cwd=tmp_path / "course", env=AS_SHIPPED)
+    after = json.loads((tmp_path / "out/results/exact.json").read_text())
+    assert after["score"] == 50
+    assert (shown(after), after["counterexamples"]) == ([], [])
+
+
 def test_a_script_is_pointed_at_its_faulty_line(grader, tmp_path):
     found = graded(grader, tmp_path, "mean.py", MEAN_PY, wrong(MEAN_PY, SCRIPTS))
     assert lines_of(found) == {name: row[0] for name, row in SCRIPTS.items()}

@@ -114,8 +114,14 @@ class SubmissionRunner:
             if _fails_on_written_code(marks):
                 for part, observed in failing.items():
                     diagnoses += diagnose_part(part, observed, self._mistakes_in(part))
-            examples, pointers = self._examples_and_pointers(files, marks)
-            unmentioned = self._pools.unmentioned(files, marks, examples, self._searched(marks))
+            # Where a test was wrong, so may the solution be, and examples take its answers.
+            doubted = {name.partition("/")[0] for name in job.void_cases}
+            searched = [part for part in self._searched(marks) if part.id not in doubted]
+            examples = self._pools.counterexamples(files, marks, self._cache, searched)
+            pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
+            pointers = tuple(each for each in pointers if each.part not in doubted)
+            examples = without_repeats(examples, pointers)
+            unmentioned = self._pools.unmentioned(files, marks, examples, searched)
         found = findings(suite, files, marks, diagnoses, examples, pointers, unmentioned)
         return Feedback(
             files=files,
@@ -144,13 +150,6 @@ class SubmissionRunner:
             tested = [part for part in faulty_parts(self._suite, marks) if part.kind == "tests"]
             searched += [part for part in tested if part not in searched]
         return searched
-
-    def _examples_and_pointers(
-        self, files: Files, marks: Marks
-    ) -> tuple[list[Counterexample], tuple[Pointer, ...]]:
-        examples = self._pools.counterexamples(files, marks, self._cache, self._searched(marks))
-        pointers = pointers_for(self.built, self._pools, files, marks, examples, self._cache)
-        return without_repeats(examples, pointers), pointers
 
     def _scores(self, feedback: Feedback) -> RunScores:
         marks, cluster = feedback.marks, ""
