@@ -13,7 +13,7 @@ from grader.authoring import Case
 from grader.feedback.pointers.c_copies import joined
 from grader.feedback.pointers.c_edits import c_edits
 from grader.feedback.pointers.c_lines import lines_told, telling_its_lines
-from grader.feedback.pointers.edits import Edit, untouched
+from grader.feedback.pointers.edits import Edit, leaves_a_line_idle
 from grader.feedback.pointers.program_trials import ProgramTrials
 from grader.feedback.pointers.trials import (
     BUILD_RUNS,
@@ -79,13 +79,8 @@ class CompiledTrials(ProgramTrials):
     def cuts_code_off(self, before: str, after: str, failing: Sequence[Case]) -> bool:
         """Whether a statement that these cases ran is still there, and now runs on no case."""
         ran = set().union(*self._lines(before, failing[:MAX_TRACED]))
-        idle = set(untouched(before, after, ran).values())
-        is_known = False
-        for lines in self._lines(after, [*failing, *self.part.public]) if idle else ():
-            is_known, idle = True, idle - lines
-            if not idle:
-                break
-        return is_known and bool(idle)
+        reached = self._lines(after, [*failing, *self.part.public])
+        return leaves_a_line_idle(before, after, ran, reached)
 
     def _lines(self, source: str, cases: Sequence[Case]) -> Iterator[set[int]]:
         if program := self._built_alone(telling_its_lines(source), UNSET_PATTERN):

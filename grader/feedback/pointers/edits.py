@@ -74,7 +74,24 @@ def original_line(original: str, edited: str, line: int) -> int:
     return line
 
 
-def untouched(original: str, edited: str, lines: Collection[int]) -> dict[int, int]:
+def leaves_a_line_idle(
+    original: str, edited: str, ran: Collection[int], reached: Iterable[set[int] | None]
+) -> bool:
+    """Whether a line that `ran` in the original is still there, and no run of the edit reaches it.
+
+    `reached` has the lines of each run, if they are known. It is read only as far as need be.
+    """
+    idle = set(_untouched(original, edited, ran).values())
+    is_known = False
+    for lines in reached if idle else ():
+        is_known |= lines is not None
+        idle -= lines or set()
+        if not idle:
+            break
+    return is_known and bool(idle)
+
+
+def _untouched(original: str, edited: str, lines: Collection[int]) -> dict[int, int]:
     """For those of the original's lines that the edited text still has, their new numbers."""
     matcher = SequenceMatcher(None, original.split("\n"), edited.split("\n"), False)
     blocks = matcher.get_matching_blocks()

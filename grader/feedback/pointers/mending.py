@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from grader.feedback.pointers.edits import Edit, original_line, untouched
+from grader.feedback.pointers.edits import Edit, leaves_a_line_idle, original_line
 from grader.feedback.pointers.slips import HIGH, Slip
 from grader.feedback.pointers.standing import Rank, Standing
 from grader.feedback.pointers.trials import Observed
@@ -22,11 +22,7 @@ RARE = 0.06  # when no more of the examples fail, almost any edit may mend them 
 PARTIAL = 0.3  # its trust, as a share of what it would be if it mended all
 MIN_MENDED = 0.25  # of the failing examples that reach its line; more for a less trusted edit
 MIN_PASSING = 4  # after it
-_ONLY_IF_WHOLE = (
-    Slip.LIMIT,
-    Slip.ANSWER,
-    Slip.START,
-)  # these so often cancel out a fault elsewhere
+_ONLY_IF_WHOLE = (Slip.LIMIT, Slip.ANSWER, Slip.START)  # these often cancel out a fault elsewhere
 
 
 class Mending(NamedTuple):
@@ -104,11 +100,4 @@ def cuts_code_off(
     Then the fault is likelier to be on that line than on the edited one.
     """
     ran = before.lines_of(before.failing) or ()
-    idle = set(untouched(before.source, edits[-1].source, ran).values())
-    is_known = False
-    for lines in reached if idle else ():
-        is_known |= lines is not None
-        idle -= lines or set()
-        if not idle:
-            break
-    return is_known and bool(idle)
+    return leaves_a_line_idle(before.source, edits[-1].source, ran, reached)
